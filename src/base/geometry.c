@@ -1,0 +1,123 @@
+#include "base/geometry.h"
+
+static bool straddles(Vec a, Vec b, Vec c, Vec d) {
+    Vec e = vec_sub(b, a);
+    return (vec_cross(e, vec_sub(c, a)) < 0) != (vec_cross(e, vec_sub(d, a)) < 0);
+}
+
+// Whether the shadow of cd on the line of ab reaches ab. Segments that cross pass this test, and
+// collinear ones that are apart fail it, whatever sides round-off puts their ends on.
+static bool shadows(Vec a, Vec b, Vec c, Vec d) {
+    Vec e = vec_sub(b, a);
+    double from = vec_dot(e, vec_sub(c, a)), to = vec_dot(e, vec_sub(d, a));
+    return greater(from, to) >= 0 && lesser(from, to) <= vec_dot(e, e);
+}
+
+double segments_distance(Vec a, Vec b, Vec c, Vec d) {
+    if (straddles(a, b, c, d) && straddles(c, d, a, b) && shadows(a, b, c, d)) return 0;
+    return lesser(lesser(segment_distance(a, c, d), segment_distance(b, c, d)),
+                  lesser(segment_distance(c, a, b), segment_distance(d, a, b)));
+}
+
+double ring_area(const Ring *r) {
+    Vec origin = ring_point(r, 0);
+    double twice = 0;
+    for (int i = 1; i + 1 < r->n; i++)
+        twice +=
+            vec_cross(vec_sub(ring_point(r, i), origin), vec_sub(ring_point(r, i + 1), origin));
+    return twice / 2;
+}
+
+double ring_perimeter(const Ring *r) {
+    double sum = 0;
+    for (int i = 0; i < r->n; i++) sum += vec_distance(ring_point(r, i), ring_end(r, i));
+    return sum;
+}
+
+Vec ring_mean(const Ring *r) {
+    Vec origin = ring_point(r, 0), sum = {0, 0};
+    for (int i = 1; i < r->n; i++) sum = vec_add(sum, vec_sub(ring_point(r, i), origin));
+    return vec_step(origin, 1.0 / r->n, sum);
+}
+
+Bounds ring_edge_bounds(const Ring *r, int first, int end) {
+    Bounds b = bounds_empty();
+    for (int k = first; k <= end; k++) {
+        int i = k == r->n ? 0 : k;
+        b = bounds_with(b, (Vec){r->x[i], r->y[i]});
+        if (r->to_x) b = bounds_with(b, (Vec){r->to_x[i], r->to_y[i]});
+    }
+    return bounds_shift(b, r->shift);
+}
+
+Bounds ring_bounds(const Ring *r) { return ring_edge_bounds(r, 0, r->n); }
+
+bool ring_contains(const Ring *r, Vec p) {
+    bool inside = false;
+    for (int i = 0; i < r->n; i++) {
+        Vec a = vec_sub(ring_point(r, i), p), b = vec_sub(ring_end(r, i), p);
+        if ((a.y > 0) != (b.y > 0) && (vec_cross(a, b) > 0) == (b.y > a.y)) inside = !inside;
+    }
+    return inside;
+}
+
+typedef struct {
+    const Ring *ring;
+    int first, end;
+    Bounds bounds;
+} Stretch;
+
+typedef struct {
+    double margin;
+    EdgeVisitor *visit;
+    void *context;
+} Search;
+
+static Stretch stretch(const Ring *r, int first, int end) {
+    return (Stretch){r, first, end, ring_edge_bounds(r, first, end)};
+}
+
+// Halves the longer stretch until the two are apart or are single edges.
+static bool search_between(const Search *s, const Stretch *a, const Stretch *b) {
+    if (!bounds_overlap(bounds_grow(a->bounds, s->margin), b->bounds)) return false;
+    int in_a = a->end - a->first, in_b = b->end - b->first;
+    if (in_a == 1 && in_b == 1) return s->visit(a->ring, a->first, b->ring, b->first, s->context);
+    const Stretch *longer = in_a >= in_b ? a : b;
+    int cuts[3] = {longer->first, (longer->first + longer->end) / 2, longer->end};
+    for (int k = 0; k < 2; k++) {
+        Stretch half = stretch(longer->ring, cuts[k], cuts[k + 1]);
+        if (longer == a ? search_between(s, &half, b) : search_between(s, a, &half)) return true;
+    }
+    return false;
+}
+
+static bool search_within(const Search *s, const Ring *r, int first, int end) {
+    if (end - first < 2) return false;
+    int middle = (first + end) / 2;
+    Stretch a = stretch(r, first, middle), b = stretch(r, middle, end);
+    return search_within(s, r, first, middle) || search_within(s, r, middle, end) ||
+           search_between(s, &a, &b);
+}
+
+bool rings_search(const Ring *a, const Ring *b, double margin, EdgeVisitor *visit, void *context) {
+    Stretch all_a = stretch(a, 0, a->n), all_b = stretch(b, 0, b->n);
+    return search_between(&(Search){margin, visit, context}, &all_a, &all_b);
+}
+
+bool ring_search_self(const Ring *r, double margin, EdgeVisitor *visit, void *context) {
+    return search_within(&(Search){margin, visit, context}, r, 0, r->n);
+}
+
+static bool note_crossing(const Ring *a, int i, const Ring *b, int j, void *context) {
+    if (j == i + 1 || ring_after(j, a->n) == i) return false;
+    if (segments_distance(ring_point(a, i), ring_end(a, i), ring_point(b, j), ring_end(b, j)) > 0)
+        return false;
+    int *edges = context;
+    edges[0] = i;
+    edges[1] = j;
+    return true;
+}
+
+bool ring_crosses_itself(const Ring *r, int edges[2]) {
+    return ring_search_self(r, 0, note_crossing, edges);
+}

@@ -1,0 +1,57 @@
+// Distances between points and segments, and searches along closed outlines.
+#pragma once
+
+#include "base/vec.h"
+
+// Where the segment from a to b is nearest to p, from 0 at a to 1 at b.
+static inline double segment_nearest(Vec p, Vec a, Vec b) {
+    Vec e = vec_sub(b, a);
+    double along = vec_dot(vec_sub(p, a), e), length2 = vec_dot(e, e);
+    if (along <= 0) return 0;
+    return along >= length2 ? 1 : along / length2;
+}
+
+static inline double segment_distance(Vec p, Vec a, Vec b) {
+    return vec_length(vec_step(vec_sub(p, a), -segment_nearest(p, a, b), vec_sub(b, a)));
+}
+
+// 0 when the segments ab and cd cross.
+double segments_distance(Vec a, Vec b, Vec c, Vec d);
+
+// A closed outline, seen moved by `shift`. Edge i joins vertex i to the next one.
+typedef struct {
+    const double *x, *y;
+    int n;
+    Vec shift;
+    const double *to_x,
+        *to_y; // if set, where a step takes the vertices: bounds then cover both ends
+} Ring;
+
+static inline int ring_after(int i, int n) { return i + 1 == n ? 0 : i + 1; }
+static inline int ring_before(int i, int n) { return (i == 0 ? n : i) - 1; }
+static inline Vec ring_point(const Ring *r, int i) {
+    return vec_add((Vec){r->x[i], r->y[i]}, r->shift);
+}
+static inline Vec ring_end(const Ring *r, int i) { return ring_point(r, ring_after(i, r->n)); }
+static inline Vec ring_target(const Ring *r, int i) {
+    return vec_add((Vec){r->to_x[i], r->to_y[i]}, r->shift);
+}
+
+double ring_area(const Ring *r); // negative if clockwise
+double ring_perimeter(const Ring *r);
+Vec ring_mean(const Ring *r);
+Bounds ring_bounds(const Ring *r);
+Bounds ring_edge_bounds(const Ring *r, int first, int end);
+bool ring_contains(const Ring *r, Vec p);
+
+// Looks at edge i of `a` and edge j of `b`; returns true to end the search.
+typedef bool EdgeVisitor(const Ring *a, int i, const Ring *b, int j, void *context);
+
+// Visits at least every pair of edges within `margin` of each other. True if a visit ended it.
+bool rings_search(const Ring *a, const Ring *b, double margin, EdgeVisitor *visit, void *context);
+
+// The same within one outline, for i < j.
+bool ring_search_self(const Ring *r, double margin, EdgeVisitor *visit, void *context);
+
+// True if two edges that share no vertex meet; they are then in edges[0] and edges[1].
+bool ring_crosses_itself(const Ring *r, int edges[2]);

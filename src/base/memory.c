@@ -1,0 +1,41 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CACHE_LINE = 64 };
+
+bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    size_t count = *capacity + *capacity / 2 + 8;
+    if (count < wanted) count = wanted;
+    if (count > SIZE_MAX / item_size) return false;
+    void *block;
+    memcpy(&block, items, sizeof block); // `items` is the address of a pointer of any type
+    block = realloc(block, count * item_size);
+    if (!block) return false;
+    memcpy(items, &block, sizeof block);
+    *capacity = count;
+    return true;
+}
+
+double *doubles_new(size_t count) {
+    size_t bytes = (count * sizeof(double) / CACHE_LINE + 2) * CACHE_LINE;
+    double *block = aligned_alloc(CACHE_LINE, bytes);
+    if (block) memset(block, 0, bytes);
+    return block;
+}
+
+bool doubles_grow(double **block, size_t keep, size_t count) {
+    double *grown = doubles_new(count);
+    if (!grown) return false;
+    if (keep > 0) memcpy(grown, *block, keep * sizeof(double));
+    free(*block);
+    *block = grown;
+    return true;
+}
+
+double memory_installed(void) {
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}

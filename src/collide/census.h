@@ -1,0 +1,39 @@
+// Where whole cells are, for questions about outlines that may lie anywhere: what a cell overlaps,
+// whether a place is free, and whether cells placed by hand cross anything.
+#pragma once
+
+#include "collide/grid.h"
+#include "model/world.h"
+
+typedef enum { APART, TOUCHING, NESTED, CROSSING } Relation;
+
+// Exactly one of `cell` and `wall` is set.
+typedef struct {
+    Relation relation;
+    const Cell *cell;
+    const Wall *wall;
+} Meeting;
+
+typedef struct {
+    uint64_t places; // the world's revision that the grid holds; cells added since are appended
+    size_t sized_for;
+    Grid grid;
+    FoundList found;
+    ARRAY(Meeting) meetings; // of the last census_meet, one for each body and image
+} Census;
+
+typedef struct {
+    Ring outline;
+    double thickness;
+    const Cell *cell; // whose outline it is, if it is in the world
+    bool rough;       // touching is judged by the rough law
+    Relation least;   // what is milder than this is not reported
+    bool first_only;
+} Visitor;
+
+// Fills census->meetings. An outline can meet its own images.
+bool census_meet(Census *census, const World *w, const Visitor *visitor, Error *err);
+
+// Fails, naming the bodies, if a cell or wall placed by hand crosses or nests with another.
+bool census_check(Census *census, World *w, Error *err);
+void census_free(Census *census);

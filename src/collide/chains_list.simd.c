@@ -1,0 +1,201 @@
+#include "base/simd.h"
+#include "collide/chains.h"
+
+enum { BLOCKS = CHAIN_VERTICES / LANES, MAX_LINKS = 1 << 24 };
+
+static const uint64_t BLOCK_BITS = (1U << LANES) - 1;
+
+// One chain of a pair, in the coordinates of the first.
+typedef struct {
+    const Cell *cell;
+    const Chain *chain;
+    const double *x, *y; // the ring
+    Vec shift;
+    int closing;       // the vertex that ends the last edge
+    uint64_t vertices; // those that face the other chain, a bit each
+    uint64_t edges;
+} Side;
+
+typedef struct {
+    const World *world;
+    Tile *tile;
+    bool self;   // both chains are of one outline
+    double skin; // of the two cells together
+} Pairing;
+
+static Side side_of(const World *w, const Chain *chain, Vec shift) {
+    const Cell *c = &w->cells.at[chain->cell];
+    int end = chain->first + chain->count;
+    uint64_t all = ~(uint64_t)0 >> (64 - chain->count);
+    return (Side){c,
+                  chain,
+                  w->position.x + c->first,
+                  w->position.y + c->first,
+                  shift,
+                  end == c->n ? 0 : end,
+                  all,
+                  all};
+}
+
+// How far each vertex lies along `axis` from `origin`; returns the furthest.
+INLINE double project(const Side *s, Vec origin, Vec axis, Lanes *heights, double *closing) {
+    origin = vec_sub(origin, s->shift);
+    *closing = vec_dot(vec_sub((Vec){s->x[s->closing], s->y[s->closing]}, origin), axis);
+    const double *x = s->x + s->chain->first, *y = s->y + s->chain->first;
+    int count = s->chain->count;
+    Lanes most = v_set(*closing);
+    for (int i = 0; i < count; i += LANES) {
+        Lanes h = v_dot(v_load(x + i) - v_set(origin.x), v_load(y + i) - v_set(origin.y),
+                        v_set(axis.x), v_set(axis.y));
+        if (count - i < LANES) h = v_select(v_first(count - i), h, most);
+        heights[i / LANES] = h;
+        most = v_max(most, h);
+    }
+    return v_most(most);
+}
+
+INLINE void keep_above(Side *s, const Lanes *heights, double closing, double level) {
+    int count = s->chain->count;
+    uint64_t above = 0;
+    for (int i = 0; i < count; i += LANES)
+        above |= (uint64_t)v_bits(v_less(v_set(level), heights[i / LANES])) << i;
+    s->vertices &= above;
+    s->edges = s->vertices | s->vertices >> 1 | (uint64_t)(closing > level) << (count - 1);
+}
+
+// Keeps the parts of each chain that come within `reach` of the other along the line of their
+// centres. False if there are none.
+static bool keep_facing(Side *a, Side *b, double reach) {
+    Vec origin = bounds_center(a->chain->bounds);
+    Vec axis = vec_sub(vec_add(bounds_center(b->chain->bounds), b->shift), origin);
+    double length = vec_length(axis);
+    if (!(length > reach)) return true;
+    Lanes heights_a[BLOCKS], heights_b[BLOCKS];
+    double closing_a, closing_b;
+    double front_a = project(a, origin, axis, heights_a, &closing_a);
+    double front_b = project(b, origin, vec_scale(axis, -1), heights_b, &closing_b);
+    if (front_a + front_b + reach * length <= 0) return false;
+    keep_above(a, heights_a, closing_a, -front_b - reach * length);
+    keep_above(b, heights_b, closing_b, -front_a - reach * length);
+    return true;
+}
+
+// A cell of another tile gets the spare room after this tile's vertices.
+static int offset_in_tile(const Tile *t, const Side *s) {
+    return tile_owns(t, s->chain->cell) ? -t->first_vertex
+                                        : t->end_vertex - t->first_vertex - s->cell->first;
+}
+
+static Link link_between(const Tile *t, const Side *points, const Side *outline, Image image,
+                         double range) {
+    return (Link){vec_sub(outline->shift, points->shift),
+                  range,
+                  material_contact_stiffness(&points->cell->material, &outline->cell->material),
+                  points->chain->cell,
+                  outline->chain->cell,
+                  offset_in_tile(t, points),
+                  offset_in_tile(t, outline),
+                  image};
+}
+
+// Rewrites a probe of an outline against itself as one probe a vertex, without what each leaves
+// out.
+static Probe *leave_out(const Cell *c, Probe *out, bool disks) {
+    Probe whole = *out;
+    int other = whole.vertex - c->first;
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!(whole.lanes >> lane & 1U)) continue;
+        int vertex = whole.block + lane - c->first;
+        Probe one = whole;
+        one.lanes = 1U << lane;
+        if (disks) {
+            if (vertex > other && shape_keeps_vertex(c->shape, c->window.radius, vertex, other))
+                *out++ = one;
+            continue;
+        }
+        if (!shape_keeps_edge(c->shape, c->window.radius, vertex, other + one.before))
+            one.before = 0;
+        if (!shape_keeps_edge(c->shape, c->window.radius, vertex, other)) one.after = 0;
+        if (one.before != 0 || one.after != 0) *out++ = one;
+    }
+    return out;
+}
+
+// Lists the facing vertices of `points` that come within `reach` of each facing vertex (for disks)
+// or edge of `outline`. Returns the end of what it wrote; *nearest2 gets the least squared
+// distance.
+INLINE Probe *list_probes(const Pairing *p, const Side *points, const Side *outline, bool disks,
+                          double reach, Probe *out, double *nearest2) {
+    Vec shift = vec_sub(outline->shift, points->shift);
+    int n = outline->cell->n;
+    Lanes reach2 = v_set(reach * reach), least = reach2;
+    for (uint64_t todo = disks ? outline->vertices : outline->edges; todo; todo &= todo - 1) {
+        int a = outline->chain->first + __builtin_ctzll(todo), b = ring_after(a, n);
+        Probe probe = {.vertex = outline->cell->first + a,
+                       .before = (int16_t)(ring_before(a, n) - a),
+                       .after = (int16_t)(b - a),
+                       .link = (uint32_t)p->tile->links.count};
+        Vec e = {outline->x[b] - outline->x[a], outline->y[b] - outline->y[a]};
+        Lanes per_length2 = v_set(disks ? 0 : 1 / vec_dot(e, e));
+        for (uint64_t facing = points->vertices; facing;) {
+            int offset = __builtin_ctzll(facing) & -LANES, block = points->chain->first + offset;
+            Lanes rx = v_load(points->x + block) - v_set(outline->x[a] + shift.x);
+            Lanes ry = v_load(points->y + block) - v_set(outline->y[a] + shift.y);
+            if (!disks) {
+                Lanes t = v_min(
+                    v_max(v_dot(rx, ry, v_set(e.x), v_set(e.y)) * per_length2, v_zero()), v_set(1));
+                rx = v_fnma(t, v_set(e.x), rx);
+                ry = v_fnma(t, v_set(e.y), ry);
+            }
+            Lanes distance2 = v_dot(rx, ry, rx, ry);
+            least = v_min(least, distance2);
+            unsigned lanes = v_bits(v_less(distance2, reach2)) & (unsigned)(facing >> offset);
+            probe.block = points->cell->first + block;
+            probe.lanes = lanes;
+            *out = probe;
+            out = p->self ? leave_out(points->cell, out, disks) : out + (lanes != 0);
+            facing &= ~(BLOCK_BITS << offset);
+        }
+    }
+    *nearest2 = v_least(least);
+    return out;
+}
+
+INLINE bool list_link(const Pairing *p, const Side *points, const Side *outline, Image image,
+                      double range, bool disks, double *nearest2) {
+    Tile *t = p->tile;
+    ProbeList *list = disks ? &t->disks : &t->edges;
+    if (t->links.count >= MAX_LINKS ||
+        !ARRAY_RESERVE(*list, list->count +
+                                  (size_t)points->chain->count * (size_t)outline->chain->count + 1))
+        return false;
+    Probe *start = list->at + list->count,
+          *end = list_probes(p, points, outline, disks, range + p->skin, start, nearest2);
+    list->count += (size_t)(end - start);
+    return end == start || ARRAY_PUSH(t->links, link_between(t, points, outline, image, range));
+}
+
+static bool list_smooth(const Pairing *p, const Side *points, const Side *outline, Image image,
+                        double range) {
+    double nearest2;
+    return list_link(p, points, outline, image, range, false, &nearest2);
+}
+
+bool SIMD_DEFINE(chains_list)(const World *w, Tile *tile, const Chain *a, const Chain *b,
+                              Image image) {
+    Side first = side_of(w, a, (Vec){0, 0}), second = side_of(w, b, box_shift(&w->box, image));
+    Pairing p = {w, tile, a->cell == b->cell && image_is_home(image),
+                 cell_skin(first.cell) + cell_skin(second.cell)};
+    double range = (first.cell->material.thickness + second.cell->material.thickness) / 2;
+    if (!keep_facing(&first, &second, range + p.skin)) return true;
+    if (w->rough) {
+        double nearest2;
+        if (!list_link(&p, &first, &second, image, range, true, &nearest2)) return false;
+        range /= 2; // what follows is the guard against slipping between two disks
+        double guard_reach = range + p.skin, edge2 = greater(a->longest_edge2, b->longest_edge2);
+        bool whole_rings = a->count == first.cell->n && b->count == second.cell->n;
+        if (whole_rings && nearest2 - edge2 / 4 >= guard_reach * guard_reach) return true;
+    }
+    return list_smooth(&p, &first, &second, image, range) &&
+           ((p.self && a == b) || list_smooth(&p, &second, &first, image_opposite(image), range));
+}

@@ -1,0 +1,87 @@
+#include "base/simd.h"
+#include "collide/chains.h"
+
+static Bounds chain_bounds(const World *w, const Cell *c, const Chain *chain) {
+    const double *x = w->position.x + c->first, *y = w->position.y + c->first;
+    int end = chain->first + chain->count, last = v_last_block(end),
+        closing = end == c->n ? 0 : end;
+    Mask real = v_first(end - last);
+    Lanes lo_x = v_select(real, v_load(x + last), v_set(x[closing])), hi_x = lo_x;
+    Lanes lo_y = v_select(real, v_load(y + last), v_set(y[closing])), hi_y = lo_y;
+    for (int i = chain->first; i < last; i += LANES) {
+        lo_x = v_min(lo_x, v_load(x + i));
+        hi_x = v_max(hi_x, v_load(x + i));
+        lo_y = v_min(lo_y, v_load(y + i));
+        hi_y = v_max(hi_y, v_load(y + i));
+    }
+    Bounds b = {{v_least(lo_x), v_least(lo_y)}, {v_most(hi_x), v_most(hi_y)}};
+    return bounds_with(b, (Vec){x[closing], y[closing]});
+}
+
+// A ring written out again and again, so that a load at any offset follows the outline.
+typedef struct {
+    double x[2 * MAX_VERTICES], y[2 * MAX_VERTICES];
+} Unrolled;
+
+static void unroll(Unrolled *out, Ring ring, int length) {
+    for (int start = 0; start < length; start += ring.n) {
+        for (int i = 0; i < ring.n && start + i < length; i += LANES) {
+            v_store(out->x + start + i, v_load(ring.x + i));
+            v_store(out->y + start + i, v_load(ring.y + i));
+        }
+    }
+}
+
+INLINE Lanes squared_gap(const Unrolled *r, int i, int apart) {
+    Lanes dx = v_load(r->x + i + apart) - v_load(r->x + i),
+          dy = v_load(r->y + i + apart) - v_load(r->y + i);
+    return v_dot(dx, dy, dx, dy);
+}
+
+static double clearance(const World *w, const Cell *cell, int from, int to, double enough,
+                        double *longest_edge2) {
+    int n = cell->n;
+    if (to > n / 2) to = n / 2;
+    Unrolled ring;
+    unroll(&ring, world_ring(w, cell), padded(n) + to);
+    Lanes most = v_zero();
+    for (int i = 0; i < n; i += LANES) most = v_max(most, squared_gap(&ring, i, 1));
+    // An edge of length l whose ends are both at least D away is at least sqrt(D^2 - l^2/4) away.
+    double edge2 = v_most(most), edges_per_length = 1 / sqrt(edge2),
+           cap2 = enough * enough + edge2 / 4;
+    *longest_edge2 = edge2;
+    double nearest2 = cap2, nearest = sqrt(cap2);
+    for (int apart = from; apart <= to; apart++) {
+        Lanes least = v_set(INFINITY);
+        for (int i = 0; i < n; i += LANES) least = v_min(least, squared_gap(&ring, i, apart));
+        double gap2 = v_least(least), gap = sqrt(gap2);
+        nearest2 = lesser(nearest2, gap2);
+        nearest = lesser(nearest, gap);
+        // Each further place along the ring comes at most one edge closer.
+        apart += (int)lesser((gap - nearest) * edges_per_length, n);
+    }
+    return nearest2 == cap2 ? enough : sqrt(greater(nearest2 - edge2 / 4, 0));
+}
+
+double SIMD_DEFINE(chains_clearance)(const World *w, const Cell *cell, int from, int to,
+                                     double enough) {
+    double longest_edge2;
+    return clearance(w, cell, from, to, enough, &longest_edge2);
+}
+
+void SIMD_DEFINE(chains_measure)(const World *w, Neighbours *nb, const Tile *tile) {
+    for (int i = tile->first_chain; i < tile->end_chain; i++) {
+        Chain *chain = &nb->chains.at[i];
+        const Cell *c = &w->cells.at[chain->cell];
+        double skin = cell_skin(c), margin = c->material.thickness / 2 + skin;
+        chain->bounds = bounds_grow(chain_bounds(w, c, chain), margin);
+        if (chain->first == 0) {
+            chain->may_fold = clearance(w, c, c->window.kept_from, c->n, 2 * margin,
+                                        &chain->longest_edge2) < 2 * margin;
+            nb->slack.at[chain->cell].lists = skin;
+        } else {
+            chain->may_fold = chain[-1].may_fold;
+            chain->longest_edge2 = chain[-1].longest_edge2;
+        }
+    }
+}

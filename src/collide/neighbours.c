@@ -1,0 +1,179 @@
+#include "collide/neighbours.h"
+
+#include <stdlib.h>
+
+#include "collide/chains.h"
+#include "collide/wall_probes.h"
+
+enum {
+    TILE_VERTICES = 4096,       // a tile's state and forces then stay in the second-level cache
+    VERTICES_PER_THREAD = 2048, // with fewer, starting a thread costs more than it saves
+};
+
+static void tile_free(Tile *t) {
+    free(t->links.at);
+    free(t->disks.at);
+    free(t->edges.at);
+    free(t->walls.at);
+}
+
+void neighbours_free(Neighbours *nb) {
+    for (size_t i = 0; i < nb->tiles.count; i++) tile_free(&nb->tiles.at[i]);
+    free(nb->tiles.at);
+    free(nb->chains.at);
+    free(nb->slack.at);
+    grid_free(&nb->grid);
+}
+
+static bool add_chains(Neighbours *nb, int cell, int n) {
+    int parts = (n + CHAIN_VERTICES - 1) / CHAIN_VERTICES, each = padded((n + parts - 1) / parts);
+    for (int first = 0; first < n; first += each) {
+        if (!ARRAY_PUSH(nb->chains, (Chain){.cell = cell,
+                                            .first = first,
+                                            .count = n - first < each ? n - first : each}))
+            return false;
+    }
+    return true;
+}
+
+static bool resize_tiles(Neighbours *nb, size_t count) {
+    if (!ARRAY_RESERVE(nb->tiles, count)) return false;
+    while (nb->tiles.count > count) tile_free(&nb->tiles.at[--nb->tiles.count]);
+    while (nb->tiles.count < count) nb->tiles.at[nb->tiles.count++] = (Tile){0};
+    return true;
+}
+
+// Gives each thread the same number of tiles, of about the same size.
+static bool partition(Neighbours *nb, const World *w) {
+    nb->threads =
+        (int)clamp(floor((double)w->vertex_count / VERTICES_PER_THREAD), 1, machine.threads);
+    int per_round = nb->threads * TILE_VERTICES;
+    int tiles = nb->threads * ((w->stored + per_round - 1) / per_round);
+    if (!resize_tiles(nb, (size_t)tiles) || !ARRAY_RESERVE(nb->slack, w->cells.count)) return false;
+    nb->chains.count = 0;
+    nb->largest_tile = 0;
+    int cell = 0, vertex = 0;
+    for (int i = 0; i < tiles; i++) {
+        Tile *t = &nb->tiles.at[i];
+        t->first_cell = cell;
+        t->first_vertex = vertex;
+        t->first_chain = (int)nb->chains.count;
+        for (; vertex < (int64_t)w->stored * (i + 1) / tiles; cell++) {
+            if (!add_chains(nb, cell, w->cells.at[cell].n)) return false;
+            nb->slack.at[cell] = (Slack){0, 0};
+            vertex += padded(w->cells.at[cell].n);
+        }
+        t->end_cell = cell;
+        t->end_vertex = vertex;
+        t->end_chain = (int)nb->chains.count;
+        if (vertex - t->first_vertex > nb->largest_tile)
+            nb->largest_tile = vertex - t->first_vertex;
+    }
+    nb->layout = w->revision.layout;
+    nb->thread_limit = machine.threads;
+    nb->simd = machine.simd;
+    return true;
+}
+
+static bool fill_grid(Neighbours *nb, const World *w, Error *err) {
+    TypicalSize size = {0};
+    for (size_t i = 0; i < nb->chains.count; i++) {
+        const Chain *chain = &nb->chains.at[i];
+        if (!box_admits(&w->box, bounds_scaled(chain->bounds, 0.5)))
+            return FAIL(err, "cell %d spans more than %d periods of the box",
+                        w->cells.at[chain->cell].id, MAX_PERIODS);
+        typical_size_add(&size, bounds_span(chain->bounds));
+    }
+    bool ok = grid_reset(&nb->grid, &w->box, typical_size(&size), nb->chains.count);
+    for (size_t i = 0; ok && i < nb->chains.count; i++)
+        ok = grid_insert(&nb->grid, nb->chains.at[i].bounds);
+    return ok || FAIL_MEMORY(err);
+}
+
+typedef struct {
+    int later, earlier;
+    Image image;
+} ChainPair;
+typedef ARRAY(ChainPair) ChainPairs;
+
+static int compare_pairs(const void *a, const void *b) {
+    const ChainPair *p = a, *q = b;
+    if (p->later != q->later) return p->later - q->later;
+    return p->earlier != q->earlier ? p->earlier - q->earlier : image_compare(p->image, q->image);
+}
+
+static bool list_pair(const Neighbours *nb, const World *w, Tile *t, ChainPair pair) {
+    const Chain *later = &nb->chains.at[pair.later], *earlier = &nb->chains.at[pair.earlier];
+    if (later == earlier && image_compare(pair.image, (Image){0, 0}) < 0)
+        return true; // its mirror is listed
+    if (later->cell == earlier->cell && image_is_home(pair.image) && !later->may_fold) return true;
+    return SIMD_CALL(chains_list)(w, t, later, earlier, pair.image);
+}
+
+// Lists a chain's pairs with earlier chains. Pairs with chains of later tiles come last in the
+// fixed order, so they are put aside in `beyond`.
+static bool list_chain(const Neighbours *nb, const World *w, Tile *t, int chain, FoundList *found,
+                       ChainPairs *beyond) {
+    if (!grid_query(&nb->grid, nb->chains.at[chain].bounds, chain + 1, t->end_chain, found))
+        return false;
+    for (size_t i = 0; i < found->count; i++) {
+        Found f = found->at[i];
+        if (f.item > chain
+                ? !ARRAY_PUSH(*beyond, (ChainPair){f.item, chain, image_opposite(f.image)})
+                : !list_pair(nb, w, t, (ChainPair){chain, f.item, f.image}))
+            return false;
+    }
+    return true;
+}
+
+static bool list_tile(const Neighbours *nb, const World *w, Tile *t) {
+    FoundList found = {0};
+    ChainPairs beyond = {0};
+    bool ok = true;
+    t->links.count = t->disks.count = t->edges.count = 0;
+    for (int chain = t->first_chain; ok && chain < t->end_chain; chain++)
+        ok = list_chain(nb, w, t, chain, &found, &beyond);
+    if (beyond.count > 1) qsort(beyond.at, beyond.count, sizeof(ChainPair), compare_pairs);
+    for (size_t i = 0; ok && i < beyond.count; i++) ok = list_pair(nb, w, t, beyond.at[i]);
+    free(found.at);
+    free(beyond.at);
+    return ok;
+}
+
+static bool build_cell_lists(Neighbours *nb, const World *w, Error *err) {
+    int tiles = (int)nb->tiles.count;
+#pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1)
+    for (int i = 0; i < tiles; i++) SIMD_CALL(chains_measure)(w, nb, &nb->tiles.at[i]);
+    if (!fill_grid(nb, w, err)) return false;
+    bool ok = true;
+#pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1) reduction(&& : ok)
+    for (int i = 0; i < tiles; i++) ok = ok && list_tile(nb, w, &nb->tiles.at[i]);
+    nb->builds++;
+    return ok || FAIL_MEMORY(err);
+}
+
+static bool build_wall_lists(Neighbours *nb, const World *w, Error *err) {
+    int tiles = (int)nb->tiles.count;
+    bool ok = true;
+#pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1 && w->walls.count > 0) reduction(&& : ok)
+    for (int i = 0; i < tiles; i++) ok = ok && wall_probes_list(nb, w, &nb->tiles.at[i]);
+    return ok || FAIL_MEMORY(err);
+}
+
+bool neighbours_update(Neighbours *nb, const World *w, Error *err) {
+    if (nb->layout != w->revision.layout || nb->thread_limit != machine.threads ||
+        nb->simd != machine.simd) {
+        nb->cells_stale = true;
+        if (!partition(nb, w)) return FAIL_MEMORY(err);
+    }
+    if (nb->cells_stale) {
+        nb->walls_stale = true;
+        if (!build_cell_lists(nb, w, err)) return false;
+        nb->cells_stale = false;
+    }
+    if (nb->walls_stale) {
+        if (!build_wall_lists(nb, w, err)) return false;
+        nb->walls_stale = false;
+    }
+    return true;
+}

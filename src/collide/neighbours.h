@@ -1,0 +1,90 @@
+// Neighbour lists: which vertices may touch which edges before the lists are next built.
+//
+// Cells are split into tiles, runs of storage that one thread handles in cache. A tile lists every
+// contact that its cells take part in and keeps only the forces on them, so a contact between two
+// tiles is computed twice and no two threads write to one place. Each vertex meets its contacts in
+// an order fixed by the cells alone: by the later chain, the earlier chain, the image and then the
+// vertices. A listed pair that does not touch adds nothing. Sums therefore depend neither on the
+// tiles nor on when the lists were built.
+#pragma once
+
+#include "collide/grid.h"
+#include "model/world.h"
+
+// Long outlines are searched as several chains, so the cost stays linear in the vertices.
+enum { CHAIN_VERTICES = 64 };
+
+typedef struct {
+    int cell;
+    int first, count;     // vertices within the ring; the chain has the edge that starts at each
+    bool may_fold;        // self-contact is not ruled out for the cell
+    double longest_edge2; // of the cell, squared
+    Bounds bounds;        // grown by half the thickness and the skin
+} Chain;
+
+// The vertices of one cell against the outline of another, or of an image.
+typedef struct {
+    Vec shift; // of the outline
+    double range, stiffness;
+    int vertex_cell, outline_cell;
+    int vertex_to_tile, outline_to_tile; // added to a stored index, gives the index in a Workspace
+    Image image;
+} Link;
+
+// A block of vertices against one vertex of an outline and the edge that starts there. `before` and
+// `after` lead to that vertex's neighbours; 0 means that there is no edge on that side.
+typedef struct {
+    int block, vertex;
+    int16_t before, after;
+    uint32_t link : 24, lanes : 8;
+} Probe;
+
+typedef ARRAY(Probe) ProbeList;
+
+// An edge of a cell, with its first vertex, against one piece of a wall.
+typedef struct {
+    int cell, edge, wall, piece;
+    Image image; // of the wall
+} WallProbe;
+
+typedef struct {
+    int first_cell, end_cell, first_chain, end_chain;
+    int first_vertex, end_vertex;
+    ARRAY(Link) links;
+    ProbeList disks; // vertex against vertex
+    ProbeList edges; // the smooth law
+    ARRAY(WallProbe) walls;
+} Tile;
+
+// How much further a cell's vertices may travel before something must be looked at again.
+typedef struct {
+    double lists;    // before the lists may miss a contact
+    double left_out; // before parts that self-contact leaves out may cross
+} Slack;
+
+typedef struct {
+    uint64_t layout; // the world's revision that the tiles were made for
+    int thread_limit;
+    SimdPath simd;
+    int threads;      // that this world is worth
+    int largest_tile; // in stored vertices
+    bool cells_stale, walls_stale;
+    int64_t builds;
+    ARRAY(Tile) tiles;
+    ARRAY(Chain) chains;
+    ARRAY(Slack) slack; // by cell
+    Grid grid;
+} Neighbours;
+
+// Rebuilds whatever is out of date. The world must be compact.
+bool neighbours_update(Neighbours *nb, const World *w, Error *err);
+void neighbours_free(Neighbours *nb);
+
+// How far a cell's vertices may move before the lists are rebuilt.
+static inline double cell_skin(const Cell *c) {
+    return 0.2 * greater(c->material.thickness, cell_mean_edge(c));
+}
+
+static inline bool tile_owns(const Tile *t, int cell) {
+    return cell >= t->first_cell && cell < t->end_cell;
+}

@@ -1,0 +1,163 @@
+#include "collide/swept.h"
+
+#include <stdlib.h>
+
+#include "collide/chains.h"
+
+// The distance between two things at the fraction s of the step.
+typedef double Distance(const void *things, double s);
+
+// Moves on by the time in which the gap could not close even at the full closing `speed`. A gap
+// that closes makes these moves shrink without end; so does a graze too narrow to tell from one.
+static bool gap_closes(Distance *distance, const void *things, double speed) {
+    double s = 0;
+    for (int moves = 0; moves < 10000; moves++) {
+        double gap = distance(things, s);
+        if (gap > speed * (1 - s)) return false;
+        if (!(gap > 1e-9 * speed)) return true;
+        s += gap / speed;
+    }
+    return true;
+}
+
+typedef struct {
+    Vec from, by;
+} Track;
+
+static Track track(const Ring *r, int i) {
+    return (Track){ring_point(r, i), vec_sub(ring_target(r, i), ring_point(r, i))};
+}
+static Vec track_at(Track t, double s) { return vec_step(t.from, s, t.by); }
+
+typedef struct {
+    Track point, a, b;
+} PointAndEdge;
+
+static double point_edge_distance(const void *things, double s) {
+    const PointAndEdge *p = things;
+    return segment_distance(track_at(p->point, s), track_at(p->a, s), track_at(p->b, s));
+}
+
+static PointAndEdge point_and_edge(const Ring *points, int i, const Ring *edges, int j) {
+    return (PointAndEdge){track(points, i), track(edges, j), track(edges, ring_after(j, edges->n))};
+}
+
+static bool point_meets_edge(PointAndEdge p) {
+    double speed = greater(vec_distance(p.point.by, p.a.by), vec_distance(p.point.by, p.b.by));
+    return gap_closes(point_edge_distance, &p, speed);
+}
+
+// Two outlines that were apart can only meet where a vertex of one reaches an edge of the other.
+static bool edges_meet(const Ring *a, int i, const Ring *b, int j, void *context) {
+    (void)context;
+    bool one_ring = a == b;
+    return (!(one_ring && ring_after(j, b->n) == i) &&
+            point_meets_edge(point_and_edge(a, i, b, j))) ||
+           (!(one_ring && ring_after(i, a->n) == j) &&
+            point_meets_edge(point_and_edge(b, j, a, i)));
+}
+
+static Ring moving_ring(const World *w, const Cell *c) {
+    Ring ring = world_ring(w, c);
+    ring.to_x = w->next_position.x + c->first;
+    ring.to_y = w->next_position.y + c->first;
+    return ring;
+}
+
+double swept_left_out(const World *w, const Cell *cell, double travel) {
+    int n = cell->n, reach = cell->window.left_out_to;
+    if (reach < 2) return INFINITY;
+    double bound = SIMD_CALL(chains_clearance)(w, cell, 1, reach, cell_mean_edge(cell));
+    if (bound > 8 * travel) return bound - 2 * travel;
+
+    Ring ring = moving_ring(w, cell);
+    double least = INFINITY;
+    for (int ahead = 1; ahead <= n - 2; ahead++) {
+        if (ahead + 1 > reach && n - ahead > reach) continue;
+        for (int i = 0; i < n; i++) {
+            PointAndEdge p = point_and_edge(&ring, i, &ring, (i + ahead) % n);
+            double gap = point_edge_distance(&p, 0);
+            if (gap <= 2 * travel && point_meets_edge(p)) return -1;
+            least = lesser(least, gap);
+        }
+    }
+    return greater(least - 2 * travel, 0);
+}
+
+typedef struct {
+    Track a, b;
+    const Wall *wall;
+    Frame frame;
+    int piece;
+} EdgeAndWall;
+
+static double edge_wall_distance(const void *things, double s) {
+    const EdgeAndWall *e = things;
+    return path_distance(&e->wall->path, e->piece, frame_in(e->frame, track_at(e->a, s)),
+                         frame_in(e->frame, track_at(e->b, s)));
+}
+
+static bool meets_wall(const Ring *ring, const Wall *wall, Frame frame) {
+    for (int i = 0; i < ring->n; i++) {
+        EdgeAndWall e = {track(ring, i), track(ring, ring_after(i, ring->n)), wall, frame, 0};
+        double speed = greater(vec_length(e.a.by), vec_length(e.b.by));
+        Bounds local = frame_bounds_in(frame, ring_edge_bounds(ring, i, i + 1));
+        EACH_PIECE (piece, &wall->path, local) {
+            e.piece = piece;
+            if (gap_closes(edge_wall_distance, &e, speed)) return true;
+        }
+    }
+    return false;
+}
+
+static bool check_cell(const World *w, const Grid *grid, int index, FoundList *found, Error *err) {
+    const Cell *c = &w->cells.at[index];
+    Ring ring = moving_ring(w, c);
+    Bounds bounds = ring_bounds(&ring);
+    for (size_t i = 0; i < w->walls.count; i++) {
+        const Wall *wall = &w->walls.at[i];
+        EACH_IMAGE (walk, &w->box, wall_bounds(wall), bounds) {
+            if (meets_wall(&ring, wall, wall_frame_at(wall, walk.shift)))
+                return FAIL(err, "cell %d would pass through %s", c->id, wall->label);
+        }
+    }
+    if (!grid_query(grid, bounds, 0, index, found)) return FAIL_MEMORY(err);
+    for (size_t i = 0; i < found->count; i++) {
+        const Cell *other = &w->cells.at[found->at[i].item];
+        if (other == c && image_is_home(found->at[i].image)) continue;
+        Ring other_ring = moving_ring(w, other);
+        other_ring.shift = box_shift(&w->box, found->at[i].image);
+        if (rings_search(&ring, &other_ring, 0, edges_meet, NULL))
+            return FAIL(err, "cell %d would pass through cell %d", c->id, other->id);
+    }
+    return !ring_search_self(&ring, 0, edges_meet, NULL) ||
+           FAIL(err, "cell %d would pass through itself", c->id);
+}
+
+static bool fill_grid(const World *w, Grid *grid, Error *err) {
+    TypicalSize size = {0};
+    for (size_t i = 0; i < w->cells.count; i++) {
+        Ring ring = moving_ring(w, &w->cells.at[i]);
+        Bounds bounds = ring_bounds(&ring);
+        if (!box_admits(&w->box, bounds))
+            return FAIL(err, "cell %d would cross the whole box in one step", w->cells.at[i].id);
+        typical_size_add(&size, bounds_span(bounds));
+    }
+    bool ok = grid_reset(grid, &w->box, typical_size(&size), w->cells.count);
+    for (size_t i = 0; ok && i < w->cells.count; i++) {
+        Ring ring = moving_ring(w, &w->cells.at[i]);
+        ok = grid_insert(grid, ring_bounds(&ring));
+    }
+    return ok || FAIL_MEMORY(err);
+}
+
+bool swept_check(const World *w, Error *err) {
+    Grid grid = {0};
+    FoundList found = {0};
+    bool ok = fill_grid(w, &grid, err);
+    for (size_t i = 0; ok && i < w->cells.count; i++)
+        ok = check_cell(w, &grid, (int)i, &found, err);
+    grid_free(&grid);
+    free(found.at);
+    return ok;
+}

@@ -1,0 +1,12 @@
+// Exact tests of whether anything meets on the straight way from `position` to `next_position`.
+// They settle the steps that the cheap bounds cannot vouch for.
+#pragma once
+
+#include "model/world.h"
+
+// Fails with a message of the form "cell 3 would pass through cell 8".
+bool swept_check(const World *w, Error *err);
+
+// How much closer the parts that self-contact leaves out could come, after the step, without
+// meeting; negative if they meet during it. `travel` bounds how far any vertex moves.
+double swept_left_out(const World *w, const Cell *cell, double travel);

@@ -1,0 +1,42 @@
+#include "force/forces.h"
+
+#include <stdlib.h>
+
+bool workspace_reserve(Workspace *space, int vertices) {
+    if (space->ring && vertices <= space->capacity) return true;
+    size_t count = (size_t)vertices + (size_t)vertices / 4 + MAX_VERTICES;
+    if (!doubles_grow(&space->force.x, 0, count) || !doubles_grow(&space->force.y, 0, count) ||
+        !doubles_grow(&space->stiffness, 0, count))
+        return false;
+    if (!space->ring) space->ring = doubles_new((size_t)RING_SCRATCH * MAX_VERTICES);
+    space->capacity = (int)count - MAX_VERTICES;
+    return space->ring != NULL;
+}
+
+void workspace_free(Workspace *space) {
+    free(space->force.x);
+    free(space->force.y);
+    free(space->stiffness);
+    free(space->ring);
+}
+
+// The shape forces on a cell sum to zero, so any origin gives their virial.
+static void shape_virial(const TileForces *f) {
+    for (int index = f->tile->first_cell; index < f->tile->end_cell; index++) {
+        const Cell *c = &f->world->cells.at[index];
+        Ring ring = world_ring(f->world, c);
+        for (int i = 0; i < c->n; i++) {
+            tally_virial(&f->tally[index], vec_sub(ring_point(&ring, i), ring_point(&ring, 0)),
+                         field_get(f->space->force, c->first + i - f->tile->first_vertex));
+        }
+    }
+}
+
+void tile_forces(const TileForces *f) {
+    f->log->reactions.count = f->log->touches.count = 0;
+    f->log->out_of_memory = f->log->overflowed = false;
+    SIMD_CALL(shape_forces)(f);
+    if (f->virial) shape_virial(f);
+    contact_forces(f);
+    wall_forces(f);
+}

@@ -1,0 +1,100 @@
+// The forces on the cells of one tile: shape, then contact, then walls.
+#pragma once
+
+#include "collide/neighbours.h"
+
+// What each force evaluation learns about a cell, for the step controller and the guards.
+typedef struct {
+    double shape_stiffness; // bounds, over its vertices, a row sum of the shape's stiffness matrix
+    double stiffness;       // the same with contacts
+    double room;            // if no vertex of any cell moves further than its room, nothing crosses
+    double speed;           // of its fastest vertex, once the cell has been moved
+} Watch;
+
+// A cell's share of the energy and of the virial.
+typedef struct {
+    double edge, bend, area, tension, contact, wall;
+    double xx, yy, xy;
+} Tally;
+
+// One spring on a cell, from another cell or from a wall.
+typedef struct {
+    int cell, other; // indices in the world
+    bool wall;
+    Image image; // of the other body
+    Vec point, force;
+    double size; // of the force; negative for a spring that removes a double count
+} Touch;
+
+// What one spring does to a wall.
+typedef struct {
+    int wall;
+    Vec force;
+    double torque; // about its pivot
+} Reaction;
+
+// What a tile's forces give besides forces. It is kept by tile, so that sums have a fixed order.
+typedef struct {
+    ARRAY(Reaction) reactions;
+    ARRAY(Touch) touches;
+    bool out_of_memory, overflowed;
+} TileLog;
+
+// The lanes of a probe that are in range, by the kind of spring: 8 bits each.
+typedef struct {
+    uint32_t probe, lanes;
+} Hit;
+
+enum { HIT_CORNER = 0, HIT_DOUBLE_COUNT = 8, HIT_FACE = 16, HIT_BATCH = 256 };
+
+// One thread's scratch. The first three have an entry for each vertex of a tile, and then room for
+// one ring, where forces on the cells of other tiles go to be ignored.
+typedef struct {
+    Field force;
+    double *stiffness; // of contacts
+    double *ring;      // RING_SCRATCH arrays of MAX_VERTICES
+    int capacity;
+} Workspace;
+
+enum { RING_SCRATCH = 7 };
+
+typedef struct {
+    const World *world;
+    const Tile *tile;
+    Workspace *space;
+    TileLog *log;
+    Watch *watch; // by cell
+    Tally *tally; // by cell, or NULL if energies are not wanted
+    bool virial, touches;
+} TileForces;
+
+bool workspace_reserve(Workspace *space, int vertices);
+void workspace_free(Workspace *space);
+
+// Leaves -grad U in space->force.
+void tile_forces(const TileForces *f);
+
+// The stages of tile_forces. The first sets what the others add to.
+SIMD_DECLARE(void, shape_forces, (const TileForces *f));
+void contact_forces(const TileForces *f);
+void wall_forces(const TileForces *f);
+
+// Each writes the hits among at most HIT_BATCH probes, and returns how many there are.
+SIMD_DECLARE(int, find_disk_hits,
+             (Field position, const Link *links, const Probe *probes, int count, Hit *hits));
+SIMD_DECLARE(int, find_edge_hits,
+             (Field position, const Link *links, const Probe *probes, int count, Hit *hits));
+
+// Adds a share of a spring's force and stiffness to one vertex of a workspace.
+static inline void workspace_add(const Workspace *s, int i, double share, Vec force,
+                                 double stiffness) {
+    s->force.x[i] += share * force.x;
+    s->force.y[i] += share * force.y;
+    s->stiffness[i] += share * stiffness;
+}
+
+static inline void tally_virial(Tally *t, Vec arm, Vec force) {
+    t->xx -= arm.x * force.x;
+    t->yy -= arm.y * force.y;
+    t->xy -= (arm.x * force.y + arm.y * force.x) / 2;
+}

@@ -1,0 +1,165 @@
+// Edge, bending, area and tension forces. Each edge i gets one vector g_i, and the force on vertex
+// i is g_i - g_(i-1), so a cell's forces cancel to round-off.
+#include "base/simd.h"
+#include "force/forces.h"
+
+// By edge, or for `torque` by vertex. `mid` is twice the edge's midpoint, from the first vertex.
+typedef struct {
+    double *tx, *ty, *per_length, *pull, *mid_x, *mid_y, *torque;
+} Scratch;
+
+typedef struct {
+    Lanes twice_area, stiffness, stretch2, length, bent2;
+} Sums;
+
+// asin(s) for |s| <= 1/2, to within round-off: a Chebyshev fit of (asin(s)/s - 1)/s^2.
+INLINE Lanes small_asin(Lanes s) {
+    static const double c[12] = {0.1666666666666665,   0.07500000000021297,   0.044642857102495215,
+                                 0.030381947429894304, 0.022372045466800855,  0.017355303267742414,
+                                 0.013929115203356926, 0.011879763907132485,  0.007781249929379827,
+                                 0.016103776160390715, -0.010870052420376993, 0.028261601553670274};
+    Lanes z = s * s, z2 = z * z, even = v_set(c[10]), odd = v_set(c[11]);
+#pragma GCC unroll 5
+    for (int k = 8; k >= 0; k -= 2) {
+        even = v_fma(even, z2, v_set(c[k]));
+        odd = v_fma(odd, z2, v_set(c[k + 1]));
+    }
+    return v_fma(s * z, v_fma(odd, z, even), s);
+}
+
+// atan2(sine, cosine) of a unit vector. A sharp turn is first reduced by a multiple of 60 degrees.
+INLINE Lanes turning_angle(Lanes sine, Lanes cosine) {
+    const double cos30 = 0.8660254037844386;
+    Mask past30 = v_less(cosine, v_set(cos30));
+    if (!v_bits(past30)) return small_asin(sine);
+    Mask past90 = v_less(cosine, v_zero()), past150 = v_less(cosine, v_set(-cos30));
+    Lanes sign = v_select(v_less(sine, v_zero()), v_set(-1), v_set(1)), size = sine * sign;
+    Lanes slanted = v_fnma(cosine, v_set(cos30), size * v_select(past90, v_set(-0.5), v_set(0.5)));
+    Lanes rest = v_select(past150, -size, v_select(past30, slanted, size));
+    Lanes whole = v_select(past90, v_select(past150, v_set(PI), v_set(2 * PI / 3)),
+                           v_select(past30, v_set(PI / 3), v_zero()));
+    return (whole + small_asin(rest)) * sign;
+}
+
+// In the last block of a ring, lanes past the end become the first vertex, which closes the ring.
+INLINE void measure_edges(const Cell *c, Ring ring, Scratch s, int i, bool last, Sums *sums) {
+    const Material *m = &c->material;
+    Lanes x0 = v_set(ring.x[0]), y0 = v_set(ring.y[0]);
+    Lanes ax = v_load(ring.x + i) - x0, bx = v_load(ring.x + i + 1) - x0;
+    Lanes ay = v_load(ring.y + i) - y0, by = v_load(ring.y + i + 1) - y0;
+    Mask real = v_first(last ? c->n - i : LANES);
+    if (last) {
+        Mask inner = v_first(c->n - i - 1);
+        ax = v_select(real, ax, v_zero()), bx = v_select(inner, bx, v_zero());
+        ay = v_select(real, ay, v_zero()), by = v_select(inner, by, v_zero());
+    }
+    Lanes dx = bx - ax, dy = by - ay, length2 = v_dot(dx, dy, dx, dy),
+          per_length = v_rsqrt(length2);
+    if (last) per_length = v_select(real, per_length, v_zero());
+    Lanes length = length2 * per_length,
+          stretch = v_fnma(v_set(c->scale), v_load(c->shape->length + i), length);
+    v_store(s.tx + i, dx * per_length);
+    v_store(s.ty + i, dy * per_length);
+    v_store(s.per_length + i, per_length);
+    v_store(s.pull + i, v_fma(v_set(m->k_edge), stretch, v_set(m->tension)));
+    v_store(s.mid_x + i, ax + bx);
+    v_store(s.mid_y + i, ay + by);
+    sums->twice_area += v_cross(ax, ay, bx, by);
+    sums->stretch2 = v_fma(stretch, stretch, sums->stretch2);
+    sums->length += length;
+    // The stiffest modes: a zigzag against bending and tension, and breathing against the fluid.
+    Lanes zigzag = per_length * v_fma(per_length, v_set(16 * m->k_bend), v_set(4 * m->tension));
+    sums->stiffness = v_max(sums->stiffness, v_fma(length2, v_set(m->k_area * c->n), zigzag));
+}
+
+INLINE void measure_turns(const Cell *c, Scratch s, Sums *sums) {
+    int n = c->n;
+    Lanes before_x = v_set(s.tx[n - 1]), before_y = v_set(s.ty[n - 1]),
+          k_bend = v_set(c->material.k_bend);
+    const double *rest = c->shape->angle;
+    for (int i = 0; i < n; i += LANES) {
+        Lanes tx = v_load(s.tx + i), ty = v_load(s.ty + i), px = v_prev(before_x, tx),
+              py = v_prev(before_y, ty);
+        Lanes cosine = v_dot(px, py, tx, ty);
+        if (n - i < LANES) cosine = v_select(v_first(n - i), cosine, v_set(1));
+        Lanes bent = turning_angle(v_cross(px, py, tx, ty), cosine) - v_load(rest + i);
+        v_store(s.torque + i, k_bend * bent);
+        sums->bent2 = v_fma(bent, bent, sums->bent2);
+        before_x = tx, before_y = ty;
+    }
+}
+
+typedef struct {
+    Lanes x, y;
+} EdgeVector;
+
+INLINE EdgeVector edge_vector(Scratch s, int i, Lanes next_torque, Lanes half_pressure) {
+    Lanes tx = v_load(s.tx + i), ty = v_load(s.ty + i), pull = v_load(s.pull + i);
+    Lanes shear = (v_load(s.torque + i) - next_torque) * v_load(s.per_length + i);
+    return (EdgeVector){v_fma(half_pressure, v_load(s.mid_y + i), v_fnma(shear, ty, pull * tx)),
+                        v_fnma(half_pressure, v_load(s.mid_x + i), v_fma(shear, tx, pull * ty))};
+}
+
+INLINE void spread_forces(int n, Scratch s, double pressure, Field force, double *stiffness) {
+    int last = v_last_block(n);
+    Lanes half_pressure = v_set(pressure / 2), tail = v_load(s.torque + last);
+    EdgeVector closing = edge_vector(
+        s, last, v_select(v_first(n - last - 1), v_next(tail, tail), v_set(s.torque[0])),
+        half_pressure);
+    EdgeVector before = {v_set(closing.x[n - 1 - last]), v_set(closing.y[n - 1 - last])};
+    for (int i = 0; i < last; i += LANES) {
+        EdgeVector g = edge_vector(s, i, v_next(v_load(s.torque + i), v_load(s.torque + i + LANES)),
+                                   half_pressure);
+        v_store(force.x + i, g.x - v_prev(before.x, g.x));
+        v_store(force.y + i, g.y - v_prev(before.y, g.y));
+        v_store(stiffness + i, v_zero());
+        before = g;
+    }
+    Mask real = v_first(n - last);
+    v_store(force.x + last, v_select(real, closing.x - v_prev(before.x, closing.x), v_zero()));
+    v_store(force.y + last, v_select(real, closing.y - v_prev(before.y, closing.y), v_zero()));
+    v_store(stiffness + last, v_zero());
+}
+
+INLINE void cell_forces(const TileForces *f, int index, bool tally) {
+    const Cell *c = &f->world->cells.at[index];
+    const Material *m = &c->material;
+    Ring ring = world_ring(f->world, c);
+    size_t stride = (size_t)padded(c->n);
+    double *r = f->space->ring;
+    Scratch s = {r,
+                 r + stride,
+                 r + 2 * stride,
+                 r + 3 * stride,
+                 r + 4 * stride,
+                 r + 5 * stride,
+                 r + 6 * stride};
+    Sums sums = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
+
+    int last = v_last_block(c->n), at = c->first - f->tile->first_vertex;
+    for (int i = 0; i < last; i += LANES) measure_edges(c, ring, s, i, false, &sums);
+    measure_edges(c, ring, s, last, true, &sums);
+    if (m->k_bend > 0)
+        measure_turns(c, s, &sums);
+    else
+        for (int i = 0; i <= last; i += LANES) v_store(s.torque + i, v_zero());
+    double excess = v_sum(sums.twice_area) / 2 - c->rest_area, pressure = -m->k_area * excess;
+    spread_forces(c->n, s, pressure, (Field){f->space->force.x + at, f->space->force.y + at},
+                  f->space->stiffness + at);
+
+    f->watch[index].shape_stiffness = 4 * m->k_edge + v_most(sums.stiffness) + fabs(pressure);
+    f->watch[index].room = m->thickness / 4;
+    if (tally) {
+        f->tally[index] = (Tally){.edge = m->k_edge / 2 * v_sum(sums.stretch2),
+                                  .bend = m->k_bend / 2 * v_sum(sums.bent2),
+                                  .area = -pressure * excess / 2,
+                                  .tension = m->tension * v_sum(sums.length)};
+    }
+}
+
+void SIMD_DEFINE(shape_forces)(const TileForces *f) {
+    for (int i = f->tile->first_cell; f->tally && i < f->tile->end_cell; i++)
+        cell_forces(f, i, true);
+    for (int i = f->tile->first_cell; !f->tally && i < f->tile->end_cell; i++)
+        cell_forces(f, i, false);
+}

@@ -1,0 +1,92 @@
+#include "measure/contacts.h"
+
+#include <stdlib.h>
+
+// A spring as the earlier of its two bodies feels it.
+typedef struct {
+    Touch touch;
+    int a, b; // ids
+    size_t order;
+} Entry;
+
+typedef ARRAY(Entry) Entries;
+
+static Entry entry_for(const World *w, Touch t, size_t order) {
+    int a = w->cells.at[t.cell].id, b = t.wall ? w->walls.at[t.other].id : w->cells.at[t.other].id;
+    if (t.wall) t.image = (Image){0, 0};
+    if (t.wall || a < b || (a == b && image_compare(t.image, (Image){0, 0}) > 0))
+        return (Entry){t, a, b, order};
+    Touch mirrored = {t.other,
+                      t.cell,
+                      false,
+                      image_opposite(t.image),
+                      vec_sub(t.point, box_shift(&w->box, t.image)),
+                      vec_scale(t.force, -1),
+                      t.size};
+    return (Entry){mirrored, b, a, order};
+}
+
+static int compare_bodies(const Entry *p, const Entry *q) {
+    if (p->a != q->a) return p->a - q->a;
+    if (p->touch.wall != q->touch.wall) return p->touch.wall - q->touch.wall;
+    return p->b != q->b ? p->b - q->b : image_compare(p->touch.image, q->touch.image);
+}
+
+// Springs are summed by the cell that logged them, then as logged, which no tiling changes.
+static int compare_entries(const void *a, const void *b) {
+    const Entry *p = a, *q = b;
+    int bodies = compare_bodies(p, q);
+    return bodies != 0 ? bodies : (p->order > q->order) - (p->order < q->order);
+}
+
+static bool collect(const Sim *sim, Entries *entries) {
+    for (size_t i = 0; i < sim->neighbours.tiles.count; i++) {
+        const TileLog *log = &sim->logs.at[i];
+        for (size_t k = 0; k < log->touches.count; k++) {
+            Touch t = log->touches.at[k];
+            if (!t.wall && t.cell == t.other && image_is_home(t.image)) continue;
+            if (!ARRAY_PUSH(*entries, entry_for(&sim->world, t, (size_t)t.cell << 32 | k)))
+                return false;
+        }
+    }
+    if (entries->count > 1) qsort(entries->at, entries->count, sizeof(Entry), compare_entries);
+    return true;
+}
+
+static Contact merge(const World *w, const Entry *first, const Entry *end) {
+    Contact c = {.a = first->a, .b = first->b, .wall = first->touch.wall};
+    Vec origin = first->touch.point, moment = {0, 0};
+    double weight = 0;
+    for (const Entry *e = first; e < end; e++) {
+        c.force = vec_add(c.force, e->touch.force);
+        moment = vec_step(moment, e->touch.size, vec_sub(e->touch.point, origin));
+        weight += e->touch.size;
+    }
+    c.point = weight > 0 ? vec_step(origin, 1 / weight, moment) : origin;
+    c.normal = vec_length(c.force);
+    if (c.wall) return c;
+    Ring a = world_ring(w, &w->cells.at[first->touch.cell]),
+         b = world_ring(w, &w->cells.at[first->touch.other]);
+    b.shift = box_shift(&w->box, first->touch.image);
+    Vec line = vec_sub(ring_mean(&a), ring_mean(&b));
+    double length = vec_length(line);
+    if (length == 0) return c;
+    c.normal = vec_dot(line, c.force) / length;
+    c.tangential = vec_cross(line, c.force) / length;
+    return c;
+}
+
+bool measure_contacts(Sim *sim, Contacts *contacts, Error *err) {
+    if (!sim_measure(sim, err) || !sim_sweep(sim, (Sweep){.energies = true, .touches = true}, err))
+        return false;
+    Entries entries = {0};
+    bool ok = collect(sim, &entries);
+    contacts->count = 0;
+    for (size_t first = 0, end = 0; ok && first < entries.count; first = end) {
+        while (end < entries.count && compare_bodies(&entries.at[first], &entries.at[end]) == 0)
+            end++;
+        ok = ARRAY_PUSH(*contacts, merge(&sim->world, entries.at + first, entries.at + end));
+    }
+    free(entries.at);
+    return ok || FAIL_MEMORY(err);
+}

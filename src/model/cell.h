@@ -1,0 +1,47 @@
+// Making, measuring and changing one cell. A change that fails leaves the cell as it was.
+// Changes assume that velocities do not trail positions (see Integrator.lag).
+#pragma once
+
+#include "model/world.h"
+
+typedef struct {
+    Shape *shape;
+    const MaterialDef *material;
+    Vec at; // the centre of mass
+    double angle;
+    Vec velocity;
+    double spin;
+} CellDef;
+
+Cell *cell_add(World *w, const CellDef *def, Error *err);
+
+// The rigid motion with the same momentum and angular momentum as `velocity` gives the cell.
+typedef struct {
+    Vec center, velocity;
+    double spin;
+} RigidMotion;
+
+RigidMotion cell_rigid_motion(const World *w, const Cell *c, Field velocity);
+
+// The turn that best fits the rest shape to the outline, in (-pi, pi].
+double cell_angle(const World *w, const Cell *c);
+double cell_pressure(const World *w, const Cell *c);
+double cell_covered_area(const World *w, const Cell *c); // with its skin
+
+bool cell_set_vertices(World *w, Cell *c, const Ring *outline, Error *err);
+
+// Turns the cell about its centre, velocities too, then shifts it.
+bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err);
+bool cell_can_scale(const World *w, const Cell *c, double factor, Error *err);
+void cell_scale(World *w, Cell *c, double factor);
+bool cell_set_material(World *w, Cell *c, Material m, Error *err);
+
+// Sets the outside force on one vertex; for vertex -1, shares `force` equally among them all.
+bool cell_set_push(World *w, Cell *c, Vec force, int vertex, Error *err);
+
+// Gravity and the outside force on a vertex.
+static inline Vec cell_load(const World *w, const Cell *c, int vertex) {
+    Vec weight = vec_scale(w->gravity, c->material.mass);
+    return c->push ? vec_add(weight, (Vec){c->push[vertex], c->push[padded(c->n) + vertex]})
+                   : weight;
+}

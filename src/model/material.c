@@ -1,0 +1,43 @@
+#include "model/material.h"
+
+Material material_resolve(const MaterialDef *def, const Shape *shape) {
+    Material m = def->given;
+    double edge = shape->perimeter / shape->n;
+    if (m.shell) {
+        double section = def->width * def->depth;
+        m.k_edge = def->young * section / edge;
+        m.k_bend = m.k_edge * def->width * def->width / 12;
+        m.k_area = def->bulk * def->depth / shape->rest_area;
+        m.mass = def->density * section * edge;
+    }
+    if (m.k_contact == 0) m.k_contact = m.k_edge;
+    if (m.thickness == 0) m.thickness = m.shell ? def->width : edge;
+    return m;
+}
+
+Material material_scaled(Material m, double factor) {
+    m.thickness *= factor;
+    if (m.shell) {
+        m.k_bend *= factor * factor;
+        m.k_area /= factor * factor;
+        m.mass *= factor * factor;
+    }
+    return m;
+}
+
+bool material_check(const Material *m, Error *err) {
+    const struct {
+        const char *name;
+        double value, least;
+    } constants[] = {
+        {"k_edge", m->k_edge, 1e-60}, {"k_bend", m->k_bend, 0},
+        {"k_area", m->k_area, 0},     {"k_contact", m->k_contact, 1e-60},
+        {"mass", m->mass, 1e-60},     {"thickness", m->thickness, 1e-60},
+    };
+    for (unsigned i = 0; i < sizeof constants / sizeof *constants; i++) {
+        if (!(constants[i].value >= constants[i].least && constants[i].value <= 1e60))
+            return FAIL(err, "the cell's %s would be %g, outside %g to 1e+60; choose other units",
+                        constants[i].name, constants[i].value, constants[i].least);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+// Turns a tile's forces into its next velocities and positions.
+#pragma once
+
+#include "force/forces.h"
+
+// v becomes keep * v + gain * acceleration, which is exact under drag and a constant force.
+typedef struct {
+    double keep, gain;
+} Kick;
+
+// Velocity Verlet, cut where one pass over memory can do it all: the half kick that closes the last
+// step, damping for both halves, the half kick that opens this step, and the drift.
+typedef struct {
+    Kick close, open;
+    double damping_time;
+    double overdamped_drag; // not 0 if damping shares the load with this drag instead
+    double dt;
+} Motion;
+
+// With dt = 0, the motion only brings velocities level with positions.
+Motion motion_for(const World *w, double dt);
+
+// Writes next_velocity and next_position, and each cell's Watch.speed and Watch.stiffness.
+SIMD_DECLARE(void, integrate, (const TileForces *f, const Motion *motion));
+
+// Sets only each cell's Watch.stiffness.
+SIMD_DECLARE(void, note_stiffness, (const TileForces *f));

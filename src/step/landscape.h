@@ -1,0 +1,38 @@
+// The energy of a world as a function of one long vector, for the minimisers to descend.
+// The vector holds every stored x and then every stored y.
+#pragma once
+
+#include "step/sim.h"
+
+typedef struct {
+    Sim *sim;
+    size_t length;
+    double *block; // holds every vector
+    int vectors_used;
+    double *here;  // where the world is
+    double *force; // the net force there: minus the gradient
+    double *load;  // gravity and outside forces, or NULL if there are none
+    double *start, *scratch;
+    double energy;    // potential, less the work that the loads have done since the start
+    double noise;     // round-off in `energy`
+    double max_force; // on any vertex
+    double stiffness; // bounds the largest curvature
+    int64_t evaluations;
+} Landscape;
+
+// Evaluates the starting point. `vectors` more can then be had from landscape_vector.
+bool landscape_open(Landscape *land, Sim *sim, bool loads, int vectors, Error *err);
+void landscape_close(Landscape *land);
+double *landscape_vector(Landscape *land); // zeroed
+
+// The largest multiple of `direction` by which the world can move from here with nothing crossing.
+double landscape_reach(const Landscape *land, const double *direction);
+
+// Moves the world to from + amount * direction, which must be within reach, and evaluates it there.
+bool landscape_move(Landscape *land, const double *from, double amount, const double *direction,
+                    Error *err);
+
+double landscape_dot(const Landscape *land, const double *a, const double *b);
+void landscape_mix(const Landscape *land, double *out, double p, const double *a, double q,
+                   const double *b);
+void landscape_copy(const Landscape *land, double *out, const double *from);

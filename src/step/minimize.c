@@ -1,0 +1,189 @@
+#include "step/minimize.h"
+
+#include <string.h>
+
+#include "step/landscape.h"
+
+enum { MEMORY = 5, MAX_BACKTRACKS = 30, MAX_FRUITLESS_STEPS = 20000 };
+
+typedef struct {
+    Landscape land;
+    MinimizeDef def;
+    double least_force, least_energy;
+    int64_t improved_at; // the evaluation that last lowered either
+} Descent;
+
+// Also false once round-off has kept both the energy and the force from falling for a long time.
+static bool goes_on(Descent *d) {
+    const Landscape *land = &d->land;
+    if (land->max_force < d->least_force || land->energy < d->least_energy - land->noise) {
+        d->least_force = lesser(d->least_force, land->max_force);
+        d->least_energy = lesser(d->least_energy, land->energy);
+        d->improved_at = land->evaluations;
+    }
+    return land->max_force > d->def.force_tol && land->evaluations <= d->def.max_steps &&
+           land->evaluations - d->improved_at < MAX_FRUITLESS_STEPS && !machine.signal;
+}
+
+static bool descend_overdamped(Descent *d, Error *err) {
+    Landscape *land = &d->land;
+    while (goes_on(d)) {
+        double amount = lesser(1.5 / land->stiffness, landscape_reach(land, land->force));
+        if (!landscape_move(land, land->here, amount, land->force, err)) return false;
+    }
+    return true;
+}
+
+// FIRE with unit masses: inertial descent that steers along the force and stops when it climbs.
+static bool descend_fire(Descent *d, Error *err) {
+    Landscape *land = &d->land;
+    double *velocity = landscape_vector(land), dt = 0.5 / sqrt(land->stiffness), steering = 0.1;
+    int downhill = 0;
+    while (goes_on(d)) {
+        double longest = 1.6 / sqrt(land->stiffness);
+        if (landscape_dot(land, land->force, velocity) < 0) {
+            memset(velocity, 0, land->length * sizeof(double));
+            dt = greater(dt / 2, longest / 50);
+            steering = 0.1;
+            downhill = 0;
+        } else if (++downhill > 5) {
+            dt *= 1.1;
+            steering *= 0.99;
+        }
+        dt = lesser(dt, longest);
+        landscape_mix(land, velocity, 1, velocity, dt, land->force);
+        double speed_per_force = sqrt(landscape_dot(land, velocity, velocity) /
+                                      landscape_dot(land, land->force, land->force));
+        landscape_mix(land, velocity, 1 - steering, velocity, steering * speed_per_force,
+                      land->force);
+        double reach = landscape_reach(land, velocity);
+        if (reach < dt) landscape_mix(land, velocity, reach / dt, velocity, 0, velocity);
+        if (!landscape_move(land, land->here, dt, velocity, err)) return false;
+    }
+    return true;
+}
+
+// The last few moves, and how much the gradient rose in each.
+typedef struct {
+    double *move[MEMORY], *rise[MEMORY], curvature[MEMORY];
+    double softness; // the scale of the inverse Hessian
+    int count, newest;
+} History;
+
+static void choose_direction(const Landscape *land, const History *h, double *direction) {
+    double weight[MEMORY];
+    landscape_copy(land, direction, land->force);
+    for (int age = 0; age < h->count; age++) {
+        int i = (h->newest + MEMORY - age) % MEMORY;
+        weight[i] = landscape_dot(land, h->move[i], direction) / h->curvature[i];
+        landscape_mix(land, direction, 1, direction, -weight[i], h->rise[i]);
+    }
+    landscape_mix(land, direction, h->softness, direction, 0, direction);
+    for (int age = h->count - 1; age >= 0; age--) {
+        int i = (h->newest + MEMORY - age) % MEMORY;
+        landscape_mix(land, direction, 1, direction,
+                      weight[i] - landscape_dot(land, h->rise[i], direction) / h->curvature[i],
+                      h->move[i]);
+    }
+}
+
+static void remember(const Landscape *land, History *h, const double *from,
+                     const double *force_then) {
+    int i = (h->newest + 1) % MEMORY;
+    landscape_mix(land, h->move[i], 1, land->here, -1, from);
+    landscape_mix(land, h->rise[i], 1, force_then, -1, land->force);
+    h->curvature[i] = landscape_dot(land, h->move[i], h->rise[i]);
+    double softness = h->curvature[i] / landscape_dot(land, h->rise[i], h->rise[i]);
+    // Free fall has no curvature but round-off, and a ridge has less than none. Keep the old moves.
+    if (!(softness * land->stiffness > 1e-6 && softness * land->stiffness < 1e12)) {
+        if (h->count == MEMORY) h->count--;
+        h->softness = lesser(2 * h->softness, 1e12 / land->stiffness);
+        return;
+    }
+    h->softness = softness;
+    h->newest = i;
+    if (h->count < MEMORY) h->count++;
+}
+
+// Backtracks until the energy has fallen enough or, where round-off hides that, until the slope
+// shows that it must have. *found is false if no move was good; the world is then back at `from`.
+static bool line_search(Descent *d, const double *from, const double *direction, bool *found,
+                        Error *err) {
+    Landscape *land = &d->land;
+    double energy = land->energy, slope = landscape_dot(land, land->force, direction);
+    double amount = lesser(1, landscape_reach(land, direction));
+    *found = false;
+    if (!(slope > 0 && amount > 0)) return true;
+    for (int tries = 0; tries < MAX_BACKTRACKS && land->evaluations <= d->def.max_steps; tries++) {
+        if (!landscape_move(land, from, amount, direction, err)) return false;
+        double fall = energy - land->energy,
+               slope_now = landscape_dot(land, land->force, direction);
+        *found =
+            fabs(fall) > land->noise ? fall >= 1e-4 * amount * slope : slope_now >= -0.8 * slope;
+        if (*found) return true;
+        amount *= clamp(slope_now < 0 ? slope / (slope - slope_now) : 0.5, 0.1, 0.5);
+    }
+    return landscape_move(land, from, 0, direction, err);
+}
+
+static bool descend_lbfgs(Descent *d, Error *err) {
+    Landscape *land = &d->land;
+    double *from = landscape_vector(land), *force_then = landscape_vector(land),
+           *direction = landscape_vector(land);
+    History h = {.softness = 1 / land->stiffness};
+    for (int i = 0; i < MEMORY; i++)
+        h.move[i] = landscape_vector(land), h.rise[i] = landscape_vector(land);
+    while (goes_on(d)) {
+        choose_direction(land, &h, direction);
+        landscape_copy(land, from, land->here);
+        landscape_copy(land, force_then, land->force);
+        bool found;
+        if (!line_search(d, from, direction, &found, err)) return false;
+        if (found) {
+            remember(land, &h, from, force_then);
+        } else {
+            if (h.count == 0) break;
+            h.count = 0;
+            h.softness = 1 / land->stiffness;
+        }
+    }
+    return true;
+}
+
+static void come_to_rest(World *w) {
+    for (int i = 0; i < w->stored; i++) field_set(w->velocity, i, (Vec){0, 0});
+    w->integrator.lag = w->integrator.next_dt = 0;
+    w->revision.state++;
+}
+
+bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
+    static const struct {
+        bool (*descend)(Descent *, Error *);
+        int vectors;
+    } methods[] = {
+        [MINIMIZE_LBFGS] = {descend_lbfgs, 3 + 2 * MEMORY},
+        [MINIMIZE_FIRE] = {descend_fire, 1},
+        [MINIMIZE_OVERDAMPED] = {descend_overdamped, 0},
+    };
+    if (!sim_prepare(sim, err)) return false;
+    Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
+    bool ok = landscape_open(&d.land, sim, def.loads, methods[def.method].vectors, err);
+    if (ok) come_to_rest(&sim->world);
+    ok = ok && methods[def.method].descend(&d, err);
+    *result = (Minimum){d.land.max_force <= def.force_tol, d.land.evaluations, d.land.max_force};
+    landscape_close(&d.land);
+    return ok;
+}
+
+double world_force_scale(const World *w) {
+    double scale = 0;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        if (!c->shape) continue;
+        const Material *m = &c->material;
+        double edge = cell_mean_edge(c);
+        scale = greater(scale, greater(m->k_edge, m->k_contact) * edge + m->k_bend / edge +
+                                   m->k_area * edge * edge * edge + m->tension);
+    }
+    return scale;
+}

@@ -1,0 +1,25 @@
+// Descent to a state in which forces balance. Time does not pass, and cells end at rest.
+#pragma once
+
+#include "step/sim.h"
+
+typedef enum { MINIMIZE_LBFGS, MINIMIZE_FIRE, MINIMIZE_OVERDAMPED } Minimizer;
+
+typedef struct {
+    Minimizer method;
+    double force_tol;
+    int64_t max_steps; // force evaluations after the first
+    bool loads;        // whether gravity and outside forces count
+} MinimizeDef;
+
+typedef struct {
+    bool converged;
+    int64_t evaluations;
+    double max_force;
+} Minimum;
+
+// Running out of steps, stalling in round-off and a signal all end it unconverged, but not failed.
+bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err);
+
+// The force that deforms the stiffest cell by about one edge.
+double world_force_scale(const World *w);

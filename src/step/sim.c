@@ -1,0 +1,230 @@
+#include "step/sim.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collide/swept.h"
+
+enum {
+    SORT_ABOVE_VERTICES = 4096, // smaller worlds fit in cache in any order
+    STEPS_BETWEEN_SORTS = 8192,
+};
+
+// Contacts that a cell may make at any moment: a vertex on a face, and a face under a vertex.
+static const double CONTACT_ROW_SUM = 4;
+
+void sim_free(Sim *sim) {
+    world_free(&sim->world);
+    neighbours_free(&sim->neighbours);
+    census_free(&sim->census);
+    for (size_t i = 0; i < sim->spaces.count; i++) workspace_free(&sim->spaces.at[i]);
+    for (size_t i = 0; i < sim->logs.count; i++) {
+        free(sim->logs.at[i].reactions.at);
+        free(sim->logs.at[i].touches.at);
+    }
+    free(sim->spaces.at);
+    free(sim->logs.at);
+    free(sim->reports.at);
+    free(sim->watch.at);
+    free(sim->tally.at);
+    free(sim->on_walls.at);
+    free(sim->force.x);
+    free(sim->force.y);
+}
+
+size_t sim_bytes(const Sim *sim) {
+    size_t doubles =
+        12 * (size_t)sim->world.capacity + sim->spaces.count * (RING_SCRATCH + 6) * MAX_VERTICES;
+    return sizeof *sim + doubles * sizeof(double) + sim->world.cells.capacity * 2 * sizeof(Cell);
+}
+
+static bool reserve_caches(Sim *sim, Sweep sweep) {
+    const World *w = &sim->world;
+    const Neighbours *nb = &sim->neighbours;
+    while (sim->spaces.count < (size_t)nb->threads)
+        if (!ARRAY_PUSH(sim->spaces, (Workspace){0})) return false;
+    while (sim->logs.count < nb->tiles.count)
+        if (!ARRAY_PUSH(sim->logs, (TileLog){0})) return false;
+    for (int i = 0; i < nb->threads; i++)
+        if (!workspace_reserve(&sim->spaces.at[i], nb->largest_tile)) return false;
+    if (sweep.energies && sim->force_capacity < w->capacity) {
+        if (!doubles_grow(&sim->force.x, 0, (size_t)w->capacity) ||
+            !doubles_grow(&sim->force.y, 0, (size_t)w->capacity))
+            return false;
+        sim->force_capacity = w->capacity;
+    }
+    return ARRAY_RESERVE(sim->reports, nb->tiles.count) &&
+           ARRAY_RESERVE(sim->watch, w->cells.count) &&
+           ARRAY_RESERVE(sim->on_walls, w->walls.count) &&
+           (!sweep.energies || ARRAY_RESERVE(sim->tally, w->cells.count));
+}
+
+static void raise_to(Extreme *e, Extreme candidate) {
+    if (candidate.value > e->value) *e = candidate;
+}
+
+void sim_spend_slack(Sim *sim, int cell, double travel, Report *report) {
+    Slack *slack = &sim->neighbours.slack.at[cell];
+    slack->lists -= travel;
+    slack->left_out -= 2 * travel;
+    report->lists_spent |= slack->lists <= 0;
+    if (slack->left_out > 0) return;
+    slack->left_out = swept_left_out(&sim->world, &sim->world.cells.at[cell], travel);
+    if (slack->left_out < 0 && report->folded < 0) report->folded = cell;
+}
+
+bool sim_refuse_fold(const Sim *sim, int cell, Error *err) {
+    const World *w = &sim->world;
+    return FAIL(err, "at time %.9g cell %d would pass through itself; %s", w->time,
+                w->cells.at[cell].id,
+                w->self_contact
+                    ? "it is crushed or folded too sharply, so make it stiffer or its load smaller"
+                    : "set self_contact = true");
+}
+
+static Report survey(Sim *sim, const Tile *tile, const Motion *motion, bool overflowed) {
+    Report report = {.folded = -1, .overflowed = overflowed};
+    for (int i = tile->first_cell; i < tile->end_cell; i++) {
+        const Material *m = &sim->world.cells.at[i].material;
+        Watch watch = sim->watch.at[i];
+        double per_mass = 1 / m->mass,
+               wary =
+                   greater(watch.stiffness, watch.shape_stiffness + CONTACT_ROW_SUM * m->k_contact);
+        raise_to(&report.rate, (Extreme){watch.stiffness * per_mass, i});
+        raise_to(&report.wary_rate, (Extreme){wary * per_mass, i});
+        report.damping = greater(report.damping, m->damping);
+        if (!motion) continue;
+        raise_to(&report.haste, (Extreme){watch.speed / watch.room, i});
+        if (motion->dt > 0 && !overflowed)
+            sim_spend_slack(sim, i, motion->dt * watch.speed, &report);
+    }
+    return report;
+}
+
+static void keep_forces(Sim *sim, const TileForces *f) {
+    for (int i = f->tile->first_cell; i < f->tile->end_cell;
+         i++) { // narrow vectors leave padding unset
+        const Cell *c = &sim->world.cells.at[i];
+        for (int k = c->n; k < padded(c->n); k++)
+            field_set(f->space->force, c->first + k - f->tile->first_vertex, (Vec){0, 0});
+    }
+    size_t bytes = (size_t)(f->tile->end_vertex - f->tile->first_vertex) * sizeof(double);
+    memcpy(sim->force.x + f->tile->first_vertex, f->space->force.x, bytes);
+    memcpy(sim->force.y + f->tile->first_vertex, f->space->force.y, bytes);
+}
+
+static void sweep_tile(Sim *sim, Sweep sweep, int index, int thread) {
+    TileForces f = {&sim->world,
+                    &sim->neighbours.tiles.at[index],
+                    &sim->spaces.at[thread],
+                    &sim->logs.at[index],
+                    sim->watch.at,
+                    sweep.energies ? sim->tally.at : NULL,
+                    sweep.virial,
+                    sweep.touches};
+    tile_forces(&f);
+    if (sweep.motion) {
+        SIMD_CALL(integrate)(&f, sweep.motion);
+    } else {
+        SIMD_CALL(note_stiffness)(&f);
+        keep_forces(sim, &f);
+    }
+    sim->reports.at[index] = survey(sim, f.tile, sweep.motion, f.log->overflowed);
+}
+
+// Tiles are taken in storage order, so neither the sums nor the ties depend on how many there are.
+static bool gather(Sim *sim) {
+    Report all = {.folded = -1};
+    for (size_t i = 0; i < sim->world.walls.count; i++) sim->on_walls.at[i] = (Wrench){{0, 0}, 0};
+    for (size_t i = 0; i < sim->neighbours.tiles.count; i++) {
+        const Report *r = &sim->reports.at[i];
+        const TileLog *log = &sim->logs.at[i];
+        if (log->out_of_memory) return false;
+        raise_to(&all.rate, r->rate);
+        raise_to(&all.wary_rate, r->wary_rate);
+        raise_to(&all.haste, r->haste);
+        all.damping = greater(all.damping, r->damping);
+        all.overflowed |= r->overflowed;
+        all.lists_spent |= r->lists_spent;
+        if (all.folded < 0) all.folded = r->folded;
+        for (size_t k = 0; k < log->reactions.count; k++) {
+            Reaction reaction = log->reactions.at[k];
+            Wrench *sum = &sim->on_walls.at[reaction.wall];
+            *sum = (Wrench){vec_add(sum->force, reaction.force), sum->torque + reaction.torque};
+        }
+    }
+    sim->report = all;
+    sim->neighbours.cells_stale |= all.lists_spent;
+    return true;
+}
+
+bool sim_sweep(Sim *sim, Sweep sweep, Error *err) {
+    world_compact(&sim->world);
+    if (!neighbours_update(&sim->neighbours, &sim->world, err)) return false;
+    if (!reserve_caches(sim, sweep)) return FAIL_MEMORY(err);
+    sim->measured = 0;
+    int tiles = (int)sim->neighbours.tiles.count, threads = sim->neighbours.threads;
+    // Every other step goes backwards, and so starts with the tiles that are still in cache.
+    bool backwards = sim->world.steps % 2 == 1;
+    if (threads == 1) {
+        for (int i = 0; i < tiles; i++) sweep_tile(sim, sweep, backwards ? tiles - 1 - i : i, 0);
+    } else {
+        int each = tiles / threads;
+#pragma omp parallel for num_threads(threads) schedule(static)
+        for (int i = 0; i < tiles; i++)
+            sweep_tile(sim, sweep, backwards ? i + each - 1 - 2 * (i % each) : i,
+                       omp_get_thread_num());
+    }
+    return gather(sim) || FAIL_MEMORY(err);
+}
+
+bool sim_measure(Sim *sim, Error *err) {
+    const World *w = &sim->world;
+    if (sim->measured == w->revision.state) return true;
+    if (!sim_sweep(sim, (Sweep){.energies = true, .virial = true}, err)) return false;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Tally *t = &sim->tally.at[i];
+        if (!isfinite(t->edge + t->bend + t->area + t->contact + t->wall + t->xx + t->yy + t->xy) ||
+            sim->watch.at[i].room == 0)
+            return FAIL(err,
+                        "the force on cell %d is infinite: one of its vertices lies right on "
+                        "another outline",
+                        w->cells.at[i].id);
+    }
+    sim->measured = w->revision.state;
+    return true;
+}
+
+bool sim_velocities(Sim *sim, Field *velocity, Error *err) {
+    World *w = &sim->world;
+    *velocity = w->integrator.lag == 0 ? w->velocity : w->next_velocity;
+    if (w->integrator.lag == 0 || sim->levelled == w->revision.state) return true;
+    Motion level = motion_for(w, 0);
+    if (!sim_sweep(sim, (Sweep){.motion = &level}, err)) return false;
+    if (sim->report.overflowed) {
+        // Nothing finite can close the step, so keep the velocities of its middle.
+        *velocity = w->velocity;
+        return true;
+    }
+    sim->levelled = w->revision.state;
+    return true;
+}
+
+bool sim_level(Sim *sim, Error *err) {
+    World *w = &sim->world;
+    Field velocity;
+    if (!sim_velocities(sim, &velocity, err)) return false;
+    if (velocity.x != w->velocity.x) field_swap(&w->velocity, &w->next_velocity);
+    w->integrator.lag = 0;
+    return true;
+}
+
+bool sim_prepare(Sim *sim, Error *err) {
+    World *w = &sim->world;
+    world_compact(w);
+    if (!census_check(&sim->census, w, err)) return false;
+    bool mixed =
+        w->unsorted > (int)w->cells.count / 8 || w->steps - w->sorted_at >= STEPS_BETWEEN_SORTS;
+    return !mixed || w->vertex_count <= SORT_ABOVE_VERTICES || world_sort(w, err);
+}

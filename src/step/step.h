@@ -1,0 +1,20 @@
+// Time: choosing a step, taking it, and refusing one that would let anything through.
+#pragma once
+
+#include "step/sim.h"
+
+// Stepping ends at the first of these, or at a signal. None but `until` affects the trajectory.
+typedef struct {
+    double until; // a time to land on exactly
+    double pause; // a time to reach or pass
+    int64_t steps;
+    double seconds; // on the clock
+    double idle_dt; // the automatic step of a world without cells
+} Leg;
+
+// On failure the world is as it was after the last good step.
+bool sim_advance(Sim *sim, Leg leg, Error *err);
+
+// The largest step that is sure to be stable now, and the one that the next step will try.
+bool sim_stable_dt(Sim *sim, double *dt, Error *err);
+bool sim_planned_dt(Sim *sim, double *dt, Error *err);
