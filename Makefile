@@ -1,0 +1,107 @@
+# make            build/squishy
+# make deps       installs what is missing (Debian and Ubuntu), or says what is needed
+# make demo       runs scenarios/gravity.lua
+# make test       the test suite;  make sanitize  runs it under ASan and UBSan
+# make bench      speed, as ratios to LAMMPS and to itself
+# make soak       thousands of violent scenes
+# make lint       formatting, static analysis and type checks;  make format  reformats
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+
+# Asked when a recipe runs, so that `make deps demo` finds what `deps` has just installed.
+LUA_PACKAGE = $(firstword $(foreach p,lua5.4 lua-5.4 lua54,$(shell pkg-config --exists $p 2>/dev/null && echo $p)) lua)
+PACKAGES = $(LUA_PACKAGE) zlib libpng
+LIBRARY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
+
+# Without contraction, a result depends only on the operations as written.
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -fopenmp -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+SIMD_PATHS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512)
+SIMD_avx2 := -DSIMD_BUILD_AVX2 -mavx2 -mfma
+SIMD_avx512 := -DSIMD_BUILD_AVX512 -mavx512f -mavx512dq -mfma
+
+SOURCES := $(wildcard src/*/*.c)
+SIMD_SOURCES := $(filter %.simd.c,$(SOURCES))
+LUA_SOURCES := $(sort $(wildcard lua/squishy/*.lua lua/squishy/*/*.lua))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES),$(SOURCES))) \
+	$(foreach path,$(SIMD_PATHS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/%.$(path).o))
+ENGINE := $(filter-out $(BUILD)/src/bind/% $(BUILD)/src/host/%,$(OBJECTS))
+TEST_SOURCES := $(wildcard tests/c/*.c)
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+
+.PHONY: all deps demo test sanitize bench soak lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/squishy
+
+deps:
+	@sh src/host/deps.sh build $(filter test sanitize lint,$(MAKECMDGOALS))
+
+# Under -j too, nothing is compiled before `deps`, when it is asked for, has finished.
+$(BUILD)/libraries-found: | $(filter deps,$(MAKECMDGOALS))
+	@pkg-config --exists '$(LUA_PACKAGE) >= 5.4' '$(LUA_PACKAGE) < 5.5' zlib libpng || \
+		{ echo "pkg-config does not find Lua 5.4, zlib and libpng; run 'make deps'" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/libraries-found
+	@mkdir -p $(@D) && echo "  CC  $<" && $(COMPILE)
+
+define SIMD_RULE
+$(BUILD)/%.$(1).o: %.simd.c Makefile | $(BUILD)/libraries-found
+	@mkdir -p $$(@D) && echo "  CC  $$< ($(1))" && $$(COMPILE) $(SIMD_$(1))
+endef
+$(foreach path,$(SIMD_PATHS),$(eval $(call SIMD_RULE,$(path))))
+
+$(BUILD)/lua_files.c: src/host/embed.sh $(LUA_SOURCES) | $(BUILD)/libraries-found
+	@sh $^ >$@
+
+$(BUILD)/lua_files.o: $(BUILD)/lua_files.c
+	@$(COMPILE)
+
+$(BUILD)/squishy: $(OBJECTS) $(BUILD)/lua_files.o
+	@echo "  LD  $@" && $(LINK)
+
+$(BUILD)/engine-tests: $(TEST_OBJECTS) $(ENGINE)
+	@echo "  LD  $@" && $(LINK)
+
+demo: $(BUILD)/squishy
+	$(BUILD)/squishy run scenarios/gravity.lua
+	@echo "Open out/gravity/gravity.apng in a web browser to watch the movie."
+
+test: $(BUILD)/squishy $(BUILD)/engine-tests
+	@sh tests/run.sh $(BUILD)
+
+sanitize: | $(filter deps,$(MAKECMDGOALS))
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O2 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+bench: $(BUILD)/squishy
+	@sh src/host/deps.sh bench
+	@$(BUILD)/squishy run tests/bench/bench.lua program=$(BUILD)/squishy --out $(BUILD)/bench --quiet
+
+soak: $(BUILD)/squishy
+	@$(BUILD)/squishy run tests/lua/soak.lua --out $(BUILD)/soak --quiet
+
+C_FILES := $(wildcard src/*/*.[ch] tests/c/*.[ch])
+
+lint: | $(filter deps,$(MAKECMDGOALS))
+	clang-format --dry-run --Werror $(C_FILES)
+	luacheck --quiet lua scenarios tests
+	lua-language-server --check . --checklevel Warning --logpath $(BUILD)/luals --metapath $(BUILD)/luals/meta
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror'
+	echo $(SOURCES) $(TEST_SOURCES) | xargs -n 4 -P 2 sh -c \
+		'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(LIBRARY_FLAGS)' tidy
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

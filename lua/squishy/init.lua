@@ -1,0 +1,28 @@
+-- The public module: require "squishy".
+local materials = require "squishy.materials"
+local params = require "squishy.params"
+local session = require "squishy.session"
+local world = require "squishy.world"
+
+-- Each of these adds methods to worlds.
+require "squishy.cell"
+require "squishy.wall"
+require "squishy.integrator"
+require "squishy.measure"
+require "squishy.fill"
+require "squishy.relax"
+require "squishy.schedule"
+require "squishy.run"
+require "squishy.record"
+require "squishy.log"
+
+return {
+  world = world.new,
+  shapes = require "squishy.shapes",
+  material = materials.material,
+  shell = materials.shell,
+  materials = materials.presets,
+  params = params.declare,
+  out = session.out,
+  here = session.here,
+}

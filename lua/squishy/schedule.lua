@@ -1,0 +1,190 @@
+-- Callbacks between steps: world:on_step, world:every and world:at.
+local check = require "squishy.check"
+local core = require "squishy.core"
+local kinds = require "squishy.kinds"
+local world = require "squishy.world"
+
+---@class World
+local World = world.methods
+
+local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple has reached it
+
+---@class Callback
+---@field fn? fun(world: World) nil once cancelled
+---@field time? number when it is next due
+---@field order? integer of creation, among `at` calls
+---@field interval? number
+---@field fired_at? integer the step
+---@field at_start? boolean due when a run starts, whatever the time
+
+---@class Schedule
+---@field each_step Callback[] cancelling replaces the list, so that a loop over it is not upset
+---@field periodic Callback[] likewise
+---@field timed Callback[] a binary heap, earliest first
+---@field count integer
+local Schedule = {}
+Schedule.__index = Schedule
+
+local schedule = {}
+
+---@param w World
+---@return Schedule
+function schedule.of(w)
+  local owner = world.state(w)
+  owner.schedule = owner.schedule or setmetatable({ each_step = {}, periodic = {}, timed = {}, count = 0 }, Schedule)
+  return owner.schedule
+end
+
+---@param a Callback
+---@param b Callback
+local function earlier(a, b)
+  return a.time < b.time or a.time == b.time and a.order < b.order
+end
+
+---@param heap Callback[]
+---@param callback Callback
+local function heap_push(heap, callback)
+  local i = #heap + 1
+  while i > 1 and earlier(callback, heap[i // 2]) do
+    heap[i], i = heap[i // 2], i // 2
+  end
+  heap[i] = callback
+end
+
+---@param heap Callback[]
+local function heap_pop(heap)
+  local last, i = table.remove(heap), 1
+  while heap[i] do
+    local child = heap[2 * i + 1] and earlier(heap[2 * i + 1], heap[2 * i]) and 2 * i + 1 or 2 * i
+    if not (heap[child] and earlier(heap[child], last)) then
+      heap[i] = last
+      break
+    end
+    heap[i], i = heap[child], child
+  end
+end
+
+---@param list Callback[]
+---@return Callback[]
+local function living(list)
+  local kept = {}
+  for _, callback in ipairs(list) do
+    kept[#kept + 1] = callback.fn and callback or nil
+  end
+  return kept
+end
+
+---@param callback Callback
+---@param time number
+local function set_next_multiple(callback, time)
+  local passed = time / callback.interval + ROUND_OFF
+  callback.time = (passed - passed % 1 + 1 - ROUND_OFF) * callback.interval
+end
+
+---The time that the next step must not pass, and the one after which stepping must pause.
+---@return number, number
+function Schedule:horizon()
+  local timed, pause = self.timed, math.huge
+  while timed[1] and not timed[1].fn do
+    heap_pop(timed)
+  end
+  local periodic = self.periodic
+  for i = 1, #periodic do
+    pause = math.min(pause, periodic[i].time)
+  end
+  return timed[1] and timed[1].time or math.huge, pause
+end
+
+---Calls what is due: `at`, then `on_step` if a step was just taken, then `every`.
+---@param w World
+---@param time number
+---@param steps integer
+---@param stepped boolean
+function Schedule:fire(w, time, steps, stepped)
+  local timed, each_step, periodic = self.timed, self.each_step, self.periodic
+  while timed[1] and timed[1].time <= time do
+    local fn = timed[1].fn
+    heap_pop(timed)
+    if fn then
+      fn(w)
+    end
+  end
+  for i = 1, stepped and #each_step or 0 do
+    local fn = each_step[i].fn
+    if fn then
+      fn(w)
+    end
+  end
+  for i = 1, #periodic do
+    local callback = periodic[i]
+    if callback.fn and (callback.at_start or time >= callback.time and callback.fired_at ~= steps) then
+      callback.at_start, callback.fired_at = false, steps
+      set_next_multiple(callback, time)
+      callback.fn(w)
+    end
+  end
+end
+
+---@class Handle
+---@field cancel fun()
+
+---@param s Schedule
+---@param list "each_step"|"periodic"|"timed"
+---@param callback Callback
+---@return Handle
+local function add(s, list, callback)
+  if list == "timed" then
+    heap_push(s.timed, callback)
+  else
+    s[list][#s[list] + 1] = callback
+  end
+  return check.strict({
+    cancel = function()
+      callback.fn = nil
+      s[list] = list == "timed" and s.timed or living(s[list])
+    end,
+  }, "a callback's handle")
+end
+
+---Like world:every. With `at_start`, it also fires when the next run starts.
+---@param w World
+---@param interval number
+---@param fn fun(world: World)
+---@param at_start boolean
+---@return Handle
+function schedule.every(w, interval, fn, at_start)
+  local time, steps = core.time(w)
+  local callback = { fn = fn, interval = interval, fired_at = steps, at_start = at_start }
+  set_next_multiple(callback, time)
+  return add(schedule.of(w), "periodic", callback)
+end
+
+---Calls `fn(world)` after every step.
+---@param fn fun(world: World)
+---@return Handle
+function World:on_step(fn)
+  return add(schedule.of(self), "each_step", { fn = check.value("world:on_step", "fn", fn, kinds.func) })
+end
+
+---Calls `fn(world)` on the first step at or past each later multiple of `interval`.
+---@param interval number
+---@param fn fun(world: World)
+---@return Handle
+function World:every(interval, fn)
+  world.state(self)
+  interval = check.value("world:every", "interval", interval, kinds.positive)
+  return schedule.every(self, interval, check.value("world:every", "fn", fn, kinds.func), false)
+end
+
+---Calls `fn(world)` at exactly this time, unless it is past.
+---@param time number
+---@param fn fun(world: World)
+---@return Handle
+function World:at(time, fn)
+  local s = schedule.of(self)
+  time, fn = check.value("world:at", "time", time, kinds.number), check.value("world:at", "fn", fn, kinds.func)
+  s.count = s.count + 1
+  return add(s, "timed", { fn = time >= self.time and fn or nil, time = time, order = s.count })
+end
+
+return schedule

@@ -1,0 +1,177 @@
+-- Walls: world:add_wall, world:enclose, and a wall's properties and methods.
+local check = require "squishy.check"
+local class = require "squishy.class"
+local color = require "squishy.color"
+local core = require "squishy.core"
+local kinds = require "squishy.kinds"
+local world = require "squishy.world"
+
+---@class World
+local World = world.methods
+
+---@class Wall
+---@field name? string
+---@field alive boolean
+---@field thickness number
+---@field color? Color
+---@field data table
+local Wall = {}
+
+local wall = { methods = Wall }
+
+---Raises unless its argument is a living wall.
+---@param w Wall
+---@return table
+function wall.state(w)
+  core.wall_thickness(w)
+  return core.state(w)
+end
+
+---How messages name a wall.
+---@param w Wall
+---@return string
+function wall.label(w)
+  local name = core.state(w).name
+  return name and "wall " .. check.quote(name) or "wall " .. core.wall_id(w)
+end
+
+class.define("wall", Wall, {
+  name = {
+    get = function(w)
+      return core.state(w).name
+    end,
+  },
+  alive = class.result(core.wall_id, 2),
+  thickness = { get = core.wall_thickness },
+  color = class.stored(wall.state, "color", color.kind),
+  data = class.data(wall.state),
+}, function(w)
+  return wall.label(w) .. (w.alive and "" or " (removed)")
+end)
+
+local LOOKS = { thickness = kinds.default(kinds.non_negative, 0), color = color.kind }
+
+local OPTIONS = {
+  from = kinds.point,
+  to = kinds.point,
+  points = kinds.points(2, 1000000),
+  closed = kinds.boolean,
+  center = kinds.point,
+  radius = kinds.positive,
+  angles = kinds.tuple(2, kinds.range(-1e6, 1e6), "{a0, a1} with a0 < a1 <= a0 + 2 pi", function(a)
+    return a[2] - a[1] > 1e-9 and a[2] - a[1] <= 2 * math.pi * (1 + 1e-9)
+  end),
+  name = kinds.string,
+  pivot = kinds.point,
+  thickness = LOOKS.thickness,
+  color = LOOKS.color,
+}
+
+---The wall's path as the core takes it, and its default pivot.
+---@param o table<string, any>
+---@return table, number[]
+local function path_of(o)
+  local line, polyline, arc = o.from or o.to, o.points or o.closed ~= nil, o.center or o.radius or o.angles
+  local forms = (line and 1 or 0) + (polyline and 1 or 0) + (arc and 1 or 0)
+  if forms ~= 1 or not (o.from and o.to or o.points or o.center and o.radius) then
+    check.fail "world:add_wall takes either 'from' and 'to', or 'points' (and 'closed'), or 'center' and 'radius' (and 'angles')"
+  end
+  if arc then
+    local angles = o.angles or { 0, 2 * math.pi }
+    return { x = o.center[1], y = o.center[2], radius = o.radius, start = angles[1], sweep = angles[2] - angles[1] }, o.center
+  end
+  local points, x, y = o.points or { o.from, o.to }, 0, 0
+  local first, last = points[1], points[#points]
+  local count = #points - (first[1] == last[1] and first[2] == last[2] and 1 or 0)
+  for i = 1, count do
+    x, y = x + points[i][1], y + points[i][2]
+  end
+  return { points = kinds.flatten(points), closed = o.closed }, { x / count, y / count }
+end
+
+---@param w World
+---@param name? string
+local function require_free(w, name)
+  if world.state(w).named_walls[name] then
+    check.fail("the world already has a wall named %s", check.quote(name))
+  end
+end
+
+---@class WallOptions
+---@field from? number[]
+---@field to? number[]
+---@field points? number[][]
+---@field closed? boolean
+---@field center? number[]
+---@field radius? number
+---@field angles? number[] {a0, a1}, counter-clockwise; without them, a full circle
+---@field name? string
+---@field thickness? number
+---@field color? Color
+---@field pivot? number[]
+
+---@param options WallOptions
+---@return Wall
+function World:add_wall(options)
+  local owner = world.state(self)
+  local o = check.options("world:add_wall", options, OPTIONS)
+  local path, center = path_of(o)
+  local pivot = o.pivot or center
+  require_free(self, o.name)
+  local added = core.add_wall(self, path, o.name, o.thickness, pivot[1], pivot[2])
+  local own = wall.state(added)
+  own.name, own.color = o.name, o.color
+  owner.walls[core.wall_id(added)] = added
+  if o.name then
+    owner.named_walls[o.name] = added
+  end
+  return added
+end
+
+---Puts walls named left, right, bottom and top on the sides of the box that are not periodic.
+---@param options? { thickness?: number, color?: Color }
+function World:enclose(options)
+  local owner = world.state(self)
+  local o = check.options("world:enclose", options, LOOKS)
+  local x0, y0, x1, y1 = self:bounds()
+  local sides = {}
+  if not owner.periodic_x then
+    sides[#sides + 1] = { name = "left", from = { x0, y0 }, to = { x0, y1 } }
+    sides[#sides + 1] = { name = "right", from = { x1, y0 }, to = { x1, y1 } }
+  end
+  if not owner.periodic_y then
+    sides[#sides + 1] = { name = "bottom", from = { x0, y0 }, to = { x1, y0 } }
+    sides[#sides + 1] = { name = "top", from = { x0, y1 }, to = { x1, y1 } }
+  end
+  for _, side in ipairs(sides) do
+    require_free(self, side.name)
+  end
+  for _, side in ipairs(sides) do
+    side.thickness, side.color = o.thickness, o.color
+    self:add_wall(side)
+  end
+end
+
+---What the cells exert on the wall.
+---@return number fx, number fy
+function Wall:force()
+  local fx, fy = core.wall_wrench(self)
+  return fx, fy
+end
+
+---What the cells exert on the wall, about its pivot.
+---@return number
+function Wall:torque()
+  return (select(3, core.wall_wrench(self)))
+end
+
+function Wall:remove()
+  core.wall_remove(self)
+  local owner = world.state(core.owner(self))
+  owner.walls[core.wall_id(self)] = nil
+  if self.name then
+    owner.named_walls[self.name] = nil
+  end
+end
+
+return wall

@@ -1,0 +1,35 @@
+-- Soft ellipses fall into a box and squash each other.
+-- Try: squishy run scenarios/gravity.lua material=stiff cells=60
+local sq = require "squishy"
+
+-- Anything declared here can be set on the command line, and --help lists it.
+local p = sq.params {
+  cells = { 100, "how many cells to drop" },
+  material = { "soft", "soft, medium or stiff" },
+  duration = { 24, "the time to simulate" },
+}
+
+-- The box is only a frame until `enclose` puts walls on its sides. Drag lets the pile settle.
+local world = sq.world { box = { 24, 28 }, gravity = { 0, -1 }, drag = 0.25 }
+world:enclose()
+
+-- Cells go to random free places. Another seed=N on the command line gives other places.
+world:fill {
+  count = p.cells,
+  shape = sq.shapes.ellipse { a = 1, b = 0.7, n = 32 },
+  material = sq.materials[p.material],
+}
+
+-- A movie, coloured by the pressure in each cell, and a table with a column of our own.
+world:record(sq.out "gravity.apng", { every = 0.2, color = "pressure", width = 640 })
+local function weight_on_floor()
+  local _, fy = world:wall("bottom"):force()
+  return -fy
+end
+world:log(sq.out "gravity.csv", {
+  every = 0.2,
+  columns = { "time", "kinetic", "potential", { "floor", weight_on_floor } },
+})
+
+world:run { duration = p.duration }
+print(("The floor carries %.1f."):format(weight_on_floor()))

@@ -1,0 +1,99 @@
+// What the files of the private module `squishy.core` share. The Lua library checks every value
+// that a user gives before it calls the core, which checks only types and liveness.
+//
+// A Lua error is a longjmp, and any Lua allocation may run a user's finaliser. So no function here
+// holds memory of its own, or a pointer into a world, across a call that can raise or allocate.
+#pragma once
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "measure/contacts.h"
+#include "model/cell.h"
+
+// Embedded Lua files have chunk names that start with this.
+#define LIBRARY_CHUNK "=squishy:"
+
+// Raises the message at the line of the innermost function that is not part of the library.
+_Noreturn void bind_raise(lua_State *L, const char *message);
+static inline void bind_must(lua_State *L, bool ok, const Error *err) {
+    if (!ok) bind_raise(L, err->text);
+}
+
+// Raises once a signal has asked the program to stop.
+void bind_poll(lua_State *L);
+bool bind_is_library(const lua_Debug *frame);
+
+// Makes the metatable `type`, adds it to the core's `metatables`, and adds `functions` to the core,
+// which is on top of the stack. Lua fills in the metatable's properties and methods.
+void bind_type(lua_State *L, const char *type, lua_CFunction finaliser, const luaL_Reg *functions);
+
+// A zeroed userdata. User value 1 is the library's table about it; 2 is the world that it is in.
+void *bind_new(lua_State *L, const char *type, size_t size);
+void *bind_check(lua_State *L, int index, const char *type);
+
+// Tells the collector of memory that a userdata has taken outside Lua.
+void bind_account(lua_State *L, size_t bytes);
+
+static inline double arg_number(lua_State *L, int index) { return luaL_checknumber(L, index); }
+static inline Vec arg_vec(lua_State *L, int index) {
+    return (Vec){arg_number(L, index), arg_number(L, index + 1)};
+}
+static inline Bounds arg_bounds(lua_State *L, int index) {
+    return (Bounds){arg_vec(L, index), arg_vec(L, index + 2)};
+}
+double field_number(lua_State *L, int table, const char *name); // 0 if it is absent
+int push_numbers(lua_State *L, int count, const double *values);
+static inline int push_number(lua_State *L, double value) { return push_numbers(L, 1, &value); }
+static inline int push_vec(lua_State *L, Vec v) { return push_numbers(L, 2, (double[]){v.x, v.y}); }
+static inline int push_bounds(lua_State *L, Bounds b) {
+    return push_vec(L, b.lo) + push_vec(L, b.hi);
+}
+
+// Room for an outline. Lists of points come in flat, as {x1, y1, x2, ...}, and go out as {{x, y},
+// ...}.
+typedef struct {
+    double x[MAX_VERTICES], y[MAX_VERTICES];
+} Points;
+
+Ring arg_points(lua_State *L, int index, Points *room);
+int push_points(lua_State *L, Ring ring);
+
+typedef struct {
+    Sim sim;
+    Contacts contacts;
+    size_t accounted; // bytes
+    bool alive;
+} WorldHandle;
+
+// A cell, a wall or an integrator.
+typedef struct {
+    WorldHandle *owner;
+    int id;
+} Member;
+
+Sim *arg_sim(lua_State *L, int index);
+Sim *member_sim(lua_State *L, int index, const char *type);
+Member *member_new(lua_State *L, int world_index, const char *type);
+void world_account(lua_State *L, int world_index);
+
+// Readies a world for a change that affects its forces or its motion.
+void bind_level(lua_State *L, Sim *sim);
+
+Shape *arg_shape(lua_State *L, int index);
+const MaterialDef *arg_material(lua_State *L, int index);
+Cell *arg_cell(lua_State *L, int index, Sim **sim);
+Wall *arg_wall(lua_State *L, int index, Sim **sim);
+struct Canvas *arg_canvas(lua_State *L, int index);
+
+// Each adds its functions to the core.
+void bind_process(lua_State *L);
+void bind_world(lua_State *L);
+void bind_measure(lua_State *L);
+void bind_integrator(lua_State *L);
+void bind_shape(lua_State *L);
+void bind_material(lua_State *L);
+void bind_cell(lua_State *L);
+void bind_wall(lua_State *L);
+void bind_canvas(lua_State *L);
+void bind_output(lua_State *L);

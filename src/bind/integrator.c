@@ -1,0 +1,49 @@
+// The integrator userdata: a view of a world's time-stepping settings.
+#include "bind/bind.h"
+#include "step/step.h"
+
+static const char TYPE[] = "squishy.integrator";
+static const char *const methods[] = {"verlet", "overdamped", NULL};
+
+static int l_integrator(lua_State *L) {
+    member_new(L, 1, TYPE);
+    return 1;
+}
+
+static int l_settings(lua_State *L) {
+    Integrator in = member_sim(L, 1, TYPE)->world.integrator;
+    lua_pushstring(L, methods[in.method]);
+    return 1 + push_numbers(L, 4, (double[]){in.fixed_dt, in.max_dt, in.safety, in.last_dt});
+}
+
+static int l_set_settings(lua_State *L) {
+    Sim *sim = member_sim(L, 1, TYPE);
+    Integrator *in = &sim->world.integrator;
+    Method method = (Method)luaL_checkoption(L, 2, NULL, methods);
+    if (method != in->method) bind_level(L, sim);
+    in->method = method;
+    in->fixed_dt = arg_number(L, 3);
+    in->max_dt = arg_number(L, 4);
+    in->safety = arg_number(L, 5);
+    in->next_dt = 0;
+    return 0;
+}
+
+static int push_dt(lua_State *L, bool (*find)(Sim *, double *, Error *)) {
+    double dt;
+    Error err;
+    bind_must(L, find(member_sim(L, 1, TYPE), &dt, &err), &err);
+    return push_number(L, dt);
+}
+
+static int l_stable_dt(lua_State *L) { return push_dt(L, sim_stable_dt); }
+static int l_planned_dt(lua_State *L) { return push_dt(L, sim_planned_dt); }
+
+void bind_integrator(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"integrator", l_integrator},     {"settings", l_settings},
+        {"set_settings", l_set_settings}, {"stable_dt", l_stable_dt},
+        {"planned_dt", l_planned_dt},     {NULL, NULL},
+    };
+    bind_type(L, TYPE, NULL, functions);
+}

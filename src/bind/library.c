@@ -1,0 +1,73 @@
+#include "bind/library.h"
+
+#include <string.h>
+
+#include "bind/bind.h"
+
+static const char MODULES[] = "squishy.modules", GLOBALS[] = "squishy.globals";
+
+static void open_core(lua_State *L) {
+    lua_newtable(L);
+    bind_process(L);
+    bind_world(L);
+    bind_measure(L);
+    bind_integrator(L);
+    bind_shape(L);
+    bind_material(L);
+    bind_cell(L);
+    bind_wall(L);
+    bind_canvas(L);
+    bind_output(L);
+}
+
+static int private_require(lua_State *L) {
+    library_require(L, luaL_checkstring(L, 1));
+    return 1;
+}
+
+// The library has its own copy of the standard globals, so a scenario may reuse their names, and
+// its own `require`, so that its inner modules are not part of the public interface.
+static void push_globals(lua_State *L) {
+    if (luaL_getsubtable(L, LUA_REGISTRYINDEX, GLOBALS)) return;
+    lua_pushglobaltable(L);
+    for (lua_pushnil(L); lua_next(L, -2);) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+        lua_rawset(L, -5);
+    }
+    lua_pop(L, 1);
+    lua_pushcfunction(L, private_require);
+    lua_setfield(L, -2, "require");
+}
+
+static void run_file(lua_State *L, const char *name) {
+    const LuaFile *file = lua_files;
+    while (file->name && strcmp(file->name, name) != 0) file++;
+    if (!file->name) luaL_error(L, "the library has no module '%s'", name);
+    const char *chunk = lua_pushfstring(L, LIBRARY_CHUNK "%s", name);
+    if (luaL_loadbufferx(L, (const char *)file->text, file->size, chunk, "t") != LUA_OK)
+        lua_error(L);
+    lua_remove(L, -2);
+    push_globals(L);
+    lua_setupvalue(L, -2, 1);
+    lua_call(L, 0, 1);
+}
+
+void library_require(lua_State *L, const char *name) {
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, MODULES);
+    if (lua_getfield(L, -1, name) == LUA_TNIL) {
+        lua_pop(L, 1);
+        if (strcmp(name, "squishy.core") == 0)
+            open_core(L);
+        else
+            run_file(L, name);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, -3, name);
+    }
+    lua_remove(L, -2);
+}
+
+int luaopen_squishy(lua_State *L) {
+    library_require(L, "squishy.init");
+    return 1;
+}

@@ -1,0 +1,75 @@
+// Measurements of a whole world.
+#include "measure/measure.h"
+
+#include "bind/bind.h"
+
+static int l_energy(lua_State *L) {
+    Energy e;
+    Error err;
+    bind_must(L, measure_energy(arg_sim(L, 1), &e, &err), &err);
+    world_account(L, 1);
+    return push_numbers(
+        L, 8,
+        (double[]){e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.gravity, e.kinetic});
+}
+
+static int l_virial(lua_State *L) {
+    Virial v;
+    Error err;
+    bind_must(L, measure_virial(arg_sim(L, 1), &v, &err), &err);
+    world_account(L, 1);
+    return push_numbers(L, 3, (double[]){v.xx, v.yy, v.xy});
+}
+
+static int push_measured(lua_State *L, bool (*measure)(Sim *, double *, Error *)) {
+    double value;
+    Error err;
+    bind_must(L, measure(arg_sim(L, 1), &value, &err), &err);
+    world_account(L, 1);
+    return push_number(L, value);
+}
+
+static int l_max_force(lua_State *L) { return push_measured(L, measure_max_force); }
+static int l_safe_growth(lua_State *L) { return push_measured(L, measure_safe_growth); }
+
+static int l_covered_area(lua_State *L) {
+    return push_number(L, measure_covered_area(&arg_sim(L, 1)->world, lua_toboolean(L, 2)));
+}
+
+static int l_find_contacts(lua_State *L) {
+    Sim *sim = arg_sim(L, 1);
+    Contacts *contacts = &((WorldHandle *)lua_touserdata(L, 1))->contacts;
+    Error err;
+    bind_must(L, measure_contacts(sim, contacts, &err), &err);
+    lua_pushinteger(L, (lua_Integer)contacts->count);
+    return 1;
+}
+
+// One of those that find_contacts last found.
+static int l_contact(lua_State *L) {
+    arg_sim(L, 1);
+    const Contacts *contacts = &((WorldHandle *)lua_touserdata(L, 1))->contacts;
+    size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < contacts->count, 2, "no such contact");
+    Contact c = contacts->at[index];
+    lua_pushinteger(L, c.a);
+    lua_pushinteger(L, c.b);
+    lua_pushboolean(L, c.wall);
+    return 3 + push_numbers(
+                   L, 6,
+                   (double[]){c.point.x, c.point.y, c.force.x, c.force.y, c.normal, c.tangential});
+}
+
+void bind_measure(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"energy", l_energy},
+        {"virial", l_virial},
+        {"max_force", l_max_force},
+        {"safe_growth", l_safe_growth},
+        {"covered_area", l_covered_area},
+        {"find_contacts", l_find_contacts},
+        {"contact", l_contact},
+        {NULL, NULL},
+    };
+    luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,78 @@
+// The output userdata: a file that is being written.
+#include "bind/bind.h"
+#include "io/png.h"
+
+static const char TYPE[] = "squishy.output";
+
+typedef struct {
+    Output file;
+    Movie movie;
+} Writer;
+
+static Writer *arg_writer(lua_State *L) {
+    Writer *writer = bind_check(L, 1, TYPE);
+    if (!writer->file.path) bind_raise(L, "the file has been closed");
+    return writer;
+}
+
+static int l_collect(lua_State *L) {
+    Error unseen; // every record was checked as it was written
+    output_close(&((Writer *)lua_touserdata(L, 1))->file, &unseen);
+    return 0;
+}
+
+static int l_output(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    Writer *writer = bind_new(L, TYPE, sizeof *writer);
+    Error err;
+    bind_must(L, output_open(&writer->file, path, &err), &err);
+    return 1;
+}
+
+static int l_text(lua_State *L) {
+    Bytes text;
+    text.data = luaL_checklstring(L, 2, &text.size);
+    Error err;
+    bind_must(L, output_append(&arg_writer(L)->file, text, 0, &err), &err);
+    return 0;
+}
+
+static int l_png(lua_State *L) {
+    Error err;
+    bind_must(L, png_write(&arg_writer(L)->file, arg_canvas(L, 2), &err), &err);
+    return 0;
+}
+
+static int l_frame(lua_State *L) {
+    Writer *writer = arg_writer(L);
+    Error err;
+    bind_must(L,
+              movie_append(&writer->movie, &writer->file, arg_canvas(L, 2), arg_number(L, 3), &err),
+              &err);
+    return 0;
+}
+
+static int l_close(lua_State *L) {
+    Error err;
+    bind_must(L, output_close(&((Writer *)bind_check(L, 1, TYPE))->file, &err), &err);
+    return 0;
+}
+
+static int l_make_folders(lua_State *L) {
+    Error err;
+    bind_must(L, folders_make(luaL_checkstring(L, 1), &err), &err);
+    return 0;
+}
+
+void bind_output(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"output", l_output},
+        {"output_text", l_text},
+        {"output_png", l_png},
+        {"output_frame", l_frame},
+        {"output_close", l_close},
+        {"make_folders", l_make_folders},
+        {NULL, NULL},
+    };
+    bind_type(L, TYPE, l_collect, functions);
+}

@@ -1,0 +1,64 @@
+// Errors, signals, the clock and other things that belong to no one object.
+#include <unistd.h>
+
+#include "bind/bind.h"
+
+static int l_raise(lua_State *L) { bind_raise(L, luaL_checkstring(L, 1)); }
+
+static int l_poll(lua_State *L) {
+    bind_poll(L);
+    return 0;
+}
+
+static int l_signal(lua_State *L) {
+    lua_pushinteger(L, machine.signal);
+    return 1;
+}
+
+static int l_clock(lua_State *L) { return push_number(L, machine_clock()); }
+
+static int l_is_terminal(lua_State *L) {
+    lua_pushboolean(L, isatty(STDERR_FILENO));
+    return 1;
+}
+
+static int l_set_threads(lua_State *L) {
+    machine.threads = (int)luaL_checkinteger(L, 1);
+    return 0;
+}
+
+static int l_state(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TUSERDATA);
+    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) return 1;
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, 1, 1);
+    return 1;
+}
+
+static int l_owner(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TUSERDATA);
+    lua_getiuservalue(L, 1, 2);
+    return 1;
+}
+
+static int l_is(lua_State *L) {
+    lua_pushboolean(L, luaL_testudata(L, 1, luaL_checkstring(L, 2)) != NULL);
+    return 1;
+}
+
+void bind_process(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"raise", l_raise},
+        {"poll", l_poll},
+        {"signal", l_signal},
+        {"clock", l_clock},
+        {"is_terminal", l_is_terminal},
+        {"set_threads", l_set_threads},
+        {"state", l_state},
+        {"owner", l_owner},
+        {"is", l_is},
+        {NULL, NULL},
+    };
+    luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,50 @@
+#!/bin/sh
+# Installs the Debian packages that the named jobs (build, test, sanitize, lint, bench) need and
+# that are missing. Without apt, it says what to install.
+set -eu
+
+missing=
+# need PACKAGE COMMAND...: the package is missing if the command fails.
+need() {
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+has_lua() { pkg-config --exists lua5.4 || pkg-config --exists lua-5.4 || pkg-config --exists lua54 || pkg-config --exists 'lua >= 5.4'; }
+has_python() { /usr/bin/python3 -c "import $1" || python3 -c "import $1"; }
+has_compiler() { echo '#include <stdio.h>
+#include <omp.h>' | "$1" -fopenmp -E -; }
+
+for job in "$@"; do
+    case $job in
+    build)
+        need build-essential has_compiler "${CC:-cc}"
+        need pkg-config command -v pkg-config
+        need liblua5.4-dev has_lua
+        need zlib1g-dev pkg-config --exists zlib
+        need libpng-dev pkg-config --exists libpng
+        ;;
+    test | sanitize) need python3-pil has_python PIL ;;
+    lint)
+        need clang command -v clang
+        need libomp-dev has_compiler clang
+        need clang-format command -v clang-format
+        need clang-tidy command -v clang-tidy
+        need lua-check command -v luacheck
+        ;;
+    bench) need lammps command -v lmp ;;
+    esac
+done
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "Squishy needs a C11 compiler with OpenMP, pkg-config, and the headers of Lua 5.4, zlib and libpng." >&2
+    echo "Install your system's equivalents of these Debian packages:$missing" >&2
+    exit 1
+fi
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+echo "Installing$missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # one word a package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

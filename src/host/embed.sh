@@ -1,0 +1,12 @@
+#!/bin/sh
+# Prints C source that holds the given Lua files, each under its module name.
+set -eu
+echo '#include "bind/library.h"'
+echo 'const LuaFile lua_files[] = {'
+for file in "$@"; do
+    name=$(echo "$file" | sed 's|^lua/||; s|\.lua$||; s|/|.|g')
+    echo "{\"$name\", (const unsigned char[]){"
+    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
+    echo "}, $(wc -c <"$file")},"
+done
+echo '{0}};'

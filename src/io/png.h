@@ -1,0 +1,17 @@
+// PNG pictures and APNG movies.
+#pragma once
+
+#include <stdint.h>
+
+#include "io/output.h"
+#include "render/canvas.h"
+
+// Writes the canvas as the only record of `out`.
+bool png_write(Output *out, const Canvas *canvas, Error *err);
+
+typedef struct {
+    uint32_t frames, sequence;
+} Movie; // zeroed at first
+
+// Every frame must have the size of the first.
+bool movie_append(Movie *movie, Output *out, const Canvas *canvas, double fps, Error *err);

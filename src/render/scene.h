@@ -1,0 +1,16 @@
+// Draws cells and walls, with their skins and their periodic images.
+#pragma once
+
+#include "model/world.h"
+#include "render/canvas.h"
+
+typedef struct {
+    Bounds shown; // in the world
+    Vec corner;   // the pixel of its top left corner
+    double scale; // pixels per length
+    double line;  // the width of thin lines, in pixels
+} View;
+
+void scene_draw_cell(Canvas *canvas, const View *view, const World *w, const Cell *cell, Rgb color,
+                     bool vertices);
+void scene_draw_wall(Canvas *canvas, const View *view, const World *w, const Wall *wall, Rgb color);
