@@ -10,7 +10,7 @@ local p = sq.params {
 }
 
 -- The box is only a frame until `enclose` puts walls on its sides. Drag lets the pile settle.
-local world = sq.world { box = { 24, 28 }, gravity = { 0, -1 }, drag = 0.25 }
+local world = sq.world { box = { 20, 34 }, gravity = { 0, -1 }, drag = 0.5 }
 world:enclose()
 
 -- Cells go to random free places. Another seed=N on the command line gives other places.
@@ -20,14 +20,17 @@ world:fill {
   material = sq.materials[p.material],
 }
 
--- A movie, coloured by the pressure in each cell, and a table with a column of our own.
-world:record(sq.out "gravity.apng", { every = 0.2, color = "pressure", width = 640 })
+-- A movie of the lower part of the box, coloured by the pressure in each cell.
+local view = { -0.2, -0.2, 20.2, 19 }
+world:record(sq.out "gravity.apng", { every = 0.15, view = view, color = "pressure", width = 640 })
+
+-- A table of numbers, with a column of our own.
 local function weight_on_floor()
   local _, fy = world:wall("bottom"):force()
   return -fy
 end
 world:log(sq.out "gravity.csv", {
-  every = 0.2,
+  every = 0.15,
   columns = { "time", "kinetic", "potential", { "floor", weight_on_floor } },
 })
 

@@ -8,6 +8,7 @@ local function number_text(value)
   if math.type(value) == "integer" then
     return ("%d"):format(value)
   end
+  value = value + 0.0 -- turns -0 into 0
   local text
   for digits = 15, 17 do
     text = ("%." .. digits .. "g"):format(value)

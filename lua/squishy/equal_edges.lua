@@ -2,13 +2,14 @@
 --
 -- From a starting point, each next point is the first one that lies a chord's length away. The
 -- length is then adjusted until the n-th chord ends at the start. On a rough curve no length may do
--- that, so other starting points are tried too.
+-- that, so other starting points are tried too. Where a chord must pass a thin tip, it does not end
+-- at the first such point; for that case, points are instead slid along until their chords agree.
 local core = require "squishy.core"
 
 ---@alias Curve fun(u: number): number, number
 
 local TOLERANCE = 2e-11 -- of a chord's length
-local STARTS = 48
+local STARTS, MAX_MARCHED = 48, 300000 -- the second bounds the chords laid in all
 
 ---A root of f between a and b, where f has opposite signs: regula falsi, made to bisect when it is slow.
 ---@param f fun(x: number): number
@@ -95,15 +96,56 @@ local function march(curve, s, start, n, chord)
 end
 
 ---@param points number[][]
+---@param i integer
+---@return number
+local function edge_length(points, i)
+  local a, b = points[i], points[i % #points + 1]
+  return math.sqrt((b[1] - a[1]) ^ 2 + (b[2] - a[2]) ^ 2)
+end
+
+---@param points number[][]
 ---@return boolean
 local function has_equal_edges(points)
   local least, most = math.huge, 0
-  for i, a in ipairs(points) do
-    local b = points[i % #points + 1]
-    local length = math.sqrt((b[1] - a[1]) ^ 2 + (b[2] - a[2]) ^ 2)
+  for i = 1, #points do
+    local length = edge_length(points, i)
     least, most = math.min(least, length), math.max(most, length)
   end
   return least > 0 and most - least <= 4 * TOLERANCE * most
+end
+
+---Moves each point toward where the polygon's own length says that it should be, again and again.
+---@param curve Curve
+---@param n integer
+---@return number[][]?
+local function slide(curve, n)
+  local u = {}
+  for i = 1, n + 1 do
+    u[i] = (i - 1) / n
+  end
+  for _ = 1, 200000 // n do
+    core.poll()
+    local points, covered = {}, { 0 }
+    for i = 1, n do
+      points[i] = { curve(u[i]) }
+    end
+    if has_equal_edges(points) then
+      return points
+    end
+    for i = 1, n do
+      covered[i + 1] = covered[i] + edge_length(points, i)
+    end
+    local moved, edge = { 0, [n + 1] = 1 }, 1
+    for i = 2, n do
+      local wanted = covered[n + 1] * (i - 1) / n
+      while edge < n and covered[edge + 1] <= wanted do
+        edge = edge + 1
+      end
+      local target = u[edge] + (u[edge + 1] - u[edge]) * (wanted - covered[edge]) / (covered[edge + 1] - covered[edge])
+      moved[i] = (u[i] + target) / 2
+    end
+    u = moved
+  end
 end
 
 ---@param curve Curve
@@ -119,7 +161,10 @@ return function(curve, n, knots)
     end
   end
   local s = sample(curve, knots)
-  for attempt = 0, s.length > 0 and math.min(STARTS, s.count) - 1 or -1 do
+  if s.length == 0 then
+    return nil
+  end
+  for attempt = 0, math.min(STARTS, s.count, MAX_MARCHED // (20 * n)) - 1 do
     local start = math.floor(attempt * 0.6180339887 % 1 * s.count) + 1
     local function overshoot(chord)
       core.poll()
@@ -138,4 +183,5 @@ return function(curve, n, knots)
       return points
     end
   end
+  return slide(curve, n)
 end

@@ -49,7 +49,7 @@ end
 local function from_curve(what, curve, n, knots)
   local points = equal_edges(curve, n, knots)
   if not points then
-    check.fail("%s: found no %d equal edges along the curve; it must be closed and unbroken, and "
+    check.fail("%s: found no %d equal edges along the curve; it must be closed and must not cross itself, and "
       .. "may need more vertices or less fine detail", what, n)
   end
   return from_points(points --[[@as number[][] ]])

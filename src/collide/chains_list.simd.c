@@ -195,6 +195,7 @@ bool SIMD_DEFINE(chains_list)(const World *w, Tile *tile, const Chain *a, const 
         double guard_reach = range + p.skin, edge2 = greater(a->longest_edge2, b->longest_edge2);
         bool whole_rings = a->count == first.cell->n && b->count == second.cell->n;
         if (whole_rings && nearest2 - edge2 / 4 >= guard_reach * guard_reach) return true;
+        if (!keep_facing(&first, &second, guard_reach)) return true;
     }
     return list_smooth(&p, &first, &second, image, range) &&
            ((p.self && a == b) || list_smooth(&p, &second, &first, image_opposite(image), range));

@@ -82,7 +82,7 @@ void neighbours_free(Neighbours *nb);
 
 // How far a cell's vertices may move before the lists are rebuilt.
 static inline double cell_skin(const Cell *c) {
-    return 0.2 * greater(c->material.thickness, cell_mean_edge(c));
+    return 0.15 * greater(c->material.thickness, cell_mean_edge(c));
 }
 
 static inline bool tile_owns(const Tile *t, int cell) {

@@ -21,8 +21,8 @@ static void narrow_room(const TileForces *f, int cell, double distance) {
 }
 
 // The spring between vertex q and the probe's vertex or, for a face, the nearest point of its edge.
-static inline void press(const TileForces *f, const Link *link, Probe probe, int q, bool face,
-                         double sign) {
+static inline __attribute__((always_inline)) void
+press(const TileForces *f, const Link *link, Probe probe, int q, bool face, double sign) {
     Field position = f->world->position;
     int a = probe.vertex, b = a + probe.after;
     Vec vertex = field_get(position, q), start = field_get(position, a);

@@ -8,7 +8,7 @@ bool workspace_reserve(Workspace *space, int vertices) {
     if (!doubles_grow(&space->force.x, 0, count) || !doubles_grow(&space->force.y, 0, count) ||
         !doubles_grow(&space->stiffness, 0, count))
         return false;
-    if (!space->ring) space->ring = doubles_new((size_t)RING_SCRATCH * MAX_VERTICES);
+    if (!space->ring) space->ring = doubles_new((size_t)RING_SCRATCH * RING_STRIDE);
     space->capacity = (int)count - MAX_VERTICES;
     return space->ring != NULL;
 }

@@ -52,11 +52,12 @@ enum { HIT_CORNER = 0, HIT_DOUBLE_COUNT = 8, HIT_FACE = 16, HIT_BATCH = 256 };
 typedef struct {
     Field force;
     double *stiffness; // of contacts
-    double *ring;      // RING_SCRATCH arrays of MAX_VERTICES
+    double *ring;      // RING_SCRATCH arrays, RING_STRIDE apart
     int capacity;
 } Workspace;
 
-enum { RING_SCRATCH = 7 };
+// The stride is no power of two, so that the arrays fall in different sets of the cache.
+enum { RING_SCRATCH = 7, RING_STRIDE = MAX_VERTICES + 72 };
 
 typedef struct {
     const World *world;

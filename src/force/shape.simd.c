@@ -3,13 +3,18 @@
 #include "base/simd.h"
 #include "force/forces.h"
 
+enum {
+    BATCH_VERTICES = 256,
+    BATCH_CELLS = BATCH_VERTICES / MAX_LANES
+}; // scratch stays in the first-level cache
+
 // By edge, or for `torque` by vertex. `mid` is twice the edge's midpoint, from the first vertex.
 typedef struct {
     double *tx, *ty, *per_length, *pull, *mid_x, *mid_y, *torque;
 } Scratch;
 
 typedef struct {
-    Lanes twice_area, stiffness, stretch2, length, bent2;
+    Lanes twice_area, stiffness, stretch2, length;
 } Sums;
 
 // asin(s) for |s| <= 1/2, to within round-off: a Chebyshev fit of (asin(s)/s - 1)/s^2.
@@ -18,13 +23,13 @@ INLINE Lanes small_asin(Lanes s) {
                                  0.030381947429894304, 0.022372045466800855,  0.017355303267742414,
                                  0.013929115203356926, 0.011879763907132485,  0.007781249929379827,
                                  0.016103776160390715, -0.010870052420376993, 0.028261601553670274};
-    Lanes z = s * s, z2 = z * z, even = v_set(c[10]), odd = v_set(c[11]);
-#pragma GCC unroll 5
-    for (int k = 8; k >= 0; k -= 2) {
-        even = v_fma(even, z2, v_set(c[k]));
-        odd = v_fma(odd, z2, v_set(c[k + 1]));
+    Lanes z = s * s, z2 = z * z, z4 = z2 * z2, part[3];
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        const double *q = c + 4 * k;
+        part[k] = v_fma(v_fma(v_set(q[3]), z, v_set(q[2])), z2, v_fma(v_set(q[1]), z, v_set(q[0])));
     }
-    return v_fma(s * z, v_fma(odd, z, even), s);
+    return v_fma(s * z, v_fma(v_fma(part[2], z4, part[1]), z4, part[0]), s);
 }
 
 // atan2(sine, cosine) of a unit vector. A sharp turn is first reduced by a multiple of 60 degrees.
@@ -72,8 +77,14 @@ INLINE void measure_edges(const Cell *c, Ring ring, Scratch s, int i, bool last,
     sums->stiffness = v_max(sums->stiffness, v_fma(length2, v_set(m->k_area * c->n), zigzag));
 }
 
-INLINE void measure_turns(const Cell *c, Scratch s, Sums *sums) {
+// Returns the squares of the bends, summed by lane.
+INLINE Lanes measure_turns(const Cell *c, Scratch s) {
     int n = c->n;
+    Lanes bent2 = v_zero();
+    if (c->material.k_bend == 0) {
+        for (int i = 0; i < n; i += LANES) v_store(s.torque + i, v_zero());
+        return bent2;
+    }
     Lanes before_x = v_set(s.tx[n - 1]), before_y = v_set(s.ty[n - 1]),
           k_bend = v_set(c->material.k_bend);
     const double *rest = c->shape->angle;
@@ -84,9 +95,10 @@ INLINE void measure_turns(const Cell *c, Scratch s, Sums *sums) {
         if (n - i < LANES) cosine = v_select(v_first(n - i), cosine, v_set(1));
         Lanes bent = turning_angle(v_cross(px, py, tx, ty), cosine) - v_load(rest + i);
         v_store(s.torque + i, k_bend * bent);
-        sums->bent2 = v_fma(bent, bent, sums->bent2);
+        bent2 = v_fma(bent, bent, bent2);
         before_x = tx, before_y = ty;
     }
+    return bent2;
 }
 
 typedef struct {
@@ -121,45 +133,68 @@ INLINE void spread_forces(int n, Scratch s, double pressure, Field force, double
     v_store(stiffness + last, v_zero());
 }
 
-INLINE void cell_forces(const TileForces *f, int index, bool tally) {
-    const Cell *c = &f->world->cells.at[index];
-    const Material *m = &c->material;
-    Ring ring = world_ring(f->world, c);
-    size_t stride = (size_t)padded(c->n);
-    double *r = f->space->ring;
-    Scratch s = {r,
-                 r + stride,
-                 r + 2 * stride,
-                 r + 3 * stride,
-                 r + 4 * stride,
-                 r + 5 * stride,
-                 r + 6 * stride};
-    Sums sums = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
+INLINE Scratch scratch_at(const Workspace *space, int at) {
+    double *r = space->ring + at;
+    const size_t stride = RING_STRIDE;
+    return (Scratch){r,
+                     r + stride,
+                     r + 2 * stride,
+                     r + 3 * stride,
+                     r + 4 * stride,
+                     r + 5 * stride,
+                     r + 6 * stride};
+}
 
-    int last = v_last_block(c->n), at = c->first - f->tile->first_vertex;
-    for (int i = 0; i < last; i += LANES) measure_edges(c, ring, s, i, false, &sums);
-    measure_edges(c, ring, s, last, true, &sums);
-    if (m->k_bend > 0)
-        measure_turns(c, s, &sums);
-    else
-        for (int i = 0; i <= last; i += LANES) v_store(s.torque + i, v_zero());
-    double excess = v_sum(sums.twice_area) / 2 - c->rest_area, pressure = -m->k_area * excess;
-    spread_forces(c->n, s, pressure, (Field){f->space->force.x + at, f->space->force.y + at},
-                  f->space->stiffness + at);
-
-    f->watch[index].shape_stiffness = 4 * m->k_edge + v_most(sums.stiffness) + fabs(pressure);
-    f->watch[index].room = m->thickness / 4;
-    if (tally) {
-        f->tally[index] = (Tally){.edge = m->k_edge / 2 * v_sum(sums.stretch2),
-                                  .bend = m->k_bend / 2 * v_sum(sums.bent2),
-                                  .area = -pressure * excess / 2,
-                                  .tension = m->tension * v_sum(sums.length)};
+// Each pass over a ring is a long chain of dependent operations. Taking several cells through one
+// pass before starting the next gives the processor independent chains to overlap.
+INLINE void batch_forces(const TileForces *f, int first, int end, bool tally) {
+    const Cell *cells = f->world->cells.at;
+    int origin = cells[first].first;
+    double pressure[BATCH_CELLS];
+    for (int index = first; index < end; index++) {
+        const Cell *c = &cells[index];
+        Material m = c->material;
+        Ring ring = world_ring(f->world, c);
+        Scratch s = scratch_at(f->space, c->first - origin);
+        Sums sums = {v_zero(), v_zero(), v_zero(), v_zero()};
+        Cell own = *c;
+        int last = v_last_block(c->n);
+        for (int i = 0; i < last; i += LANES) measure_edges(&own, ring, s, i, false, &sums);
+        measure_edges(&own, ring, s, last, true, &sums);
+        double excess = v_sum(sums.twice_area) / 2 - c->rest_area;
+        pressure[index - first] = -m.k_area * excess;
+        f->watch[index].shape_stiffness =
+            4 * m.k_edge + v_most(sums.stiffness) + fabs(m.k_area * excess);
+        f->watch[index].room = m.thickness / 4;
+        if (tally)
+            f->tally[index] = (Tally){.edge = m.k_edge / 2 * v_sum(sums.stretch2),
+                                      .area = m.k_area / 2 * excess * excess,
+                                      .tension = m.tension * v_sum(sums.length)};
+    }
+    for (int index = first; index < end; index++) {
+        const Cell *c = &cells[index];
+        Lanes bent2 = measure_turns(c, scratch_at(f->space, c->first - origin));
+        if (tally) f->tally[index].bend = c->material.k_bend / 2 * v_sum(bent2);
+    }
+    for (int index = first; index < end; index++) {
+        const Cell *c = &cells[index];
+        int at = c->first - f->tile->first_vertex;
+        spread_forces(c->n, scratch_at(f->space, c->first - origin), pressure[index - first],
+                      (Field){f->space->force.x + at, f->space->force.y + at},
+                      f->space->stiffness + at);
     }
 }
 
 void SIMD_DEFINE(shape_forces)(const TileForces *f) {
-    for (int i = f->tile->first_cell; f->tally && i < f->tile->end_cell; i++)
-        cell_forces(f, i, true);
-    for (int i = f->tile->first_cell; !f->tally && i < f->tile->end_cell; i++)
-        cell_forces(f, i, false);
+    const Cell *cells = f->world->cells.at;
+    for (int first = f->tile->first_cell, end; first < f->tile->end_cell; first = end) {
+        end = first + 1;
+        while (end < f->tile->end_cell &&
+               cells[end].first + cells[end].n - cells[first].first <= BATCH_VERTICES)
+            end++;
+        if (f->tally)
+            batch_forces(f, first, end, true);
+        else
+            batch_forces(f, first, end, false);
+    }
 }

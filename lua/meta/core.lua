@@ -1,0 +1,104 @@
+---@meta squishy.core
+-- The types of the private C module, src/bind. Its functions take values that are already checked.
+
+---@class Core
+---@field metatables table<string, table>
+---@field raise fun(message: string) at the scenario's line
+---@field poll fun() raises if a signal has come
+---@field signal fun(): integer
+---@field clock fun(): number
+---@field is_terminal fun(): boolean
+---@field set_threads fun(threads: integer)
+---@field state fun(object: any): table the library's own table about a userdata
+---@field owner fun(member: any): World
+---@field is fun(value: any, class: string): boolean
+---
+---@field world fun(Lx, Ly, periodic_x, periodic_y, rough, self_contact, seed, stream): World
+---@field time fun(w: World): number, integer
+---@field counts fun(w: World): integer, integer
+---@field box fun(w: World): number, number, number
+---@field bounds fun(w: World): number, number, number, number
+---@field drag fun(w: World): number
+---@field set_drag fun(w: World, drag: number)
+---@field set_gravity fun(w: World, gx: number, gy: number)
+---@field random fun(w: World): number
+---@field mark fun(w: World): integer, integer
+---@field rewind fun(w: World, stream: integer, last_id: integer)
+---@field admit fun(w: World, count: integer, shape: Shape?)
+---@field find_place fun(w, shape, material, tries, wraps_x, wraps_y, x0, y0, x1, y1): integer, number?, number?, number?
+---@field scale_cells fun(w: World, factor: number)
+---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer
+---@field minimize fun(w: World, method, force_tol, max_steps, loads): boolean, integer, number
+---@field force_scale fun(w: World): number
+---
+---@field energy fun(w: World): ...: number
+---@field virial fun(w: World): number, number, number
+---@field max_force fun(w: World): number
+---@field safe_growth fun(w: World): number
+---@field covered_area fun(w: World, skin: boolean): number
+---@field find_contacts fun(w: World): integer
+---@field contact fun(w: World, index: integer): integer, integer, boolean, ...: number
+---
+---@field integrator fun(w: World): Integrator
+---@field settings fun(i: Integrator): string, number, number, number, number
+---@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety)
+---@field stable_dt fun(i: Integrator): number
+---@field planned_dt fun(i: Integrator): number
+---
+---@field shape fun(flat: number[], rest_area: number?): Shape
+---@field shape_size fun(s: Shape): integer, number, number
+---@field shape_center fun(s: Shape): number, number
+---@field shape_points fun(s: Shape, centred: boolean?): number[][]
+---@field material fun(options: table<string, number>): Material
+---
+---@field add_cell fun(w: World, shape, material, x, y, angle, vx, vy, spin): Cell
+---@field cell_remove fun(c: Cell)
+---@field cell_id fun(c: Cell): integer, boolean
+---@field cell_n fun(c: Cell): integer
+---@field cell_size fun(c: Cell): number, number
+---@field cell_center fun(c: Cell): number, number
+---@field cell_vertices fun(c: Cell): number[][]
+---@field cell_pressure fun(c: Cell): number
+---@field cell_angle fun(c: Cell): number
+---@field cell_motion fun(c: Cell): number, number, number
+---@field cell_velocities fun(c: Cell): number[][]
+---@field cell_forces fun(c: Cell): number[][]
+---@field cell_rest_area fun(c: Cell): number
+---@field cell_set_rest_area fun(c: Cell, area: number)
+---@field cell_constant fun(c: Cell, name: string): number
+---@field cell_set_constant fun(c: Cell, name: string, value: number)
+---@field cell_set_vertices fun(c: Cell, flat: number[])
+---@field cell_set_velocities fun(c: Cell, flat: number[])
+---@field cell_set_velocity fun(c: Cell, vx: number, vy: number)
+---@field cell_set_force fun(c: Cell, fx: number, fy: number, vertex: integer?)
+---@field cell_displace fun(c: Cell, dx: number, dy: number, angle: number)
+---@field cell_scale fun(c: Cell, factor: number)
+---@field cell_overlaps fun(c: Cell): integer[]
+---
+---@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y): Wall
+---@field wall_remove fun(w: Wall)
+---@field wall_id fun(w: Wall): integer, boolean
+---@field wall_thickness fun(w: Wall): number
+---@field wall_bounds fun(w: Wall): number, number, number, number
+---@field wall_wrench fun(w: Wall): number, number, number
+---
+---@field canvas fun(width: integer, height: integer): userdata
+---@field canvas_free fun(canvas: userdata)
+---@field canvas_view fun(canvas: userdata, x0, y0, x1, y1, left, top, scale, line)
+---@field canvas_clip fun(canvas: userdata, x0, y0, x1, y1)
+---@field canvas_fill fun(canvas: userdata, x0, y0, x1, y1, rgb: integer)
+---@field canvas_line fun(canvas: userdata, x0, y0, x1, y1, width, rgb: integer)
+---@field canvas_text fun(canvas: userdata, text: string, x, y, size, rgb: integer)
+---@field text_width fun(text: string, size: number): number
+---@field draw_cell fun(canvas: userdata, cell: Cell, rgb: integer, vertices: boolean?)
+---@field draw_wall fun(canvas: userdata, wall: Wall, rgb: integer)
+---
+---@field output fun(path: string): userdata
+---@field output_text fun(file: userdata, text: string)
+---@field output_png fun(file: userdata, canvas: userdata)
+---@field output_frame fun(file: userdata, canvas: userdata, fps: number)
+---@field output_close fun(file: userdata)
+---@field make_folders fun(path: string)
+local core = {}
+
+return core

@@ -1,0 +1,71 @@
+-- Runs the dense workload in LAMMPS, in its fastest set-up that is exact. It has no area term.
+local sq = require "squishy"
+local dense = require "dense"
+local shell = require "shell"
+
+local lammps = {}
+
+local INPUT = [[
+units lj
+dimension 2
+atom_style angle
+atom_modify map array sort 0 0
+read_data dense.data
+mass 1 1
+bond_style harmonic
+bond_coeff 1 50 1
+angle_style harmonic
+angle_coeff 1 50 168.75
+pair_style mie/cut 1.0
+pair_coeff 1 1 50 2 -2 -1
+pair_modify shift yes
+special_bonds lj/coul 0 1 1
+neighbor 0.6 bin
+neigh_modify every 5 delay 15 check yes
+comm_modify cutoff 2.2
+timestep %g
+fix 1 all nve
+thermo_style custom step ebond eangle evdwl ke
+thermo_modify norm no format float %%.12g
+run %d
+]]
+
+local function write(name, text)
+  local file <close> = assert(io.open(sq.out(name), "w"))
+  assert(file:write(text))
+  assert(file:flush())
+end
+
+local function data(side)
+  local n, atoms, velocities, bonds, angles = dense.n, {}, {}, {}, {}
+  for c = 0, side * side - 1 do
+    local x, y, angle, vx, vy = dense.cell(side, c)
+    local function id(k)
+      return c * n + k % n + 1
+    end
+    for k = 0, n - 1 do
+      local i, turn = id(k), angle + 2 * math.pi * k / n
+      atoms[i] = ("%d %d 1 %.17g %.17g 0"):format(i, c + 1, x + dense.radius * math.cos(turn), y + dense.radius * math.sin(turn))
+      velocities[i] = ("%d %.17g %.17g 0"):format(i, vx, vy)
+      bonds[i] = ("%d 1 %d %d"):format(i, i, id(k + 1))
+      angles[i] = ("%d 1 %d %d %d"):format(i, id(k - 1), i, id(k + 1))
+    end
+  end
+  local text = ("dense\n\n%d atoms\n%d bonds\n%d angles\n1 atom types\n1 bond types\n1 angle types\n"):format(#atoms, #bonds, #angles)
+    .. ("0 %.17g xlo xhi\n0 %.17g ylo yhi\n-0.5 0.5 zlo zhi\n"):format(dense.box(side))
+  for _, section in ipairs { { "Atoms", atoms }, { "Velocities", velocities }, { "Bonds", bonds }, { "Angles", angles } } do
+    text = text .. "\n" .. section[1] .. "\n\n" .. table.concat(section[2], "\n") .. "\n"
+  end
+  return text
+end
+
+-- Returns the seconds of the time loop alone, and the final edge, bend, contact and kinetic energies.
+function lammps.run(side, steps)
+  write("dense.data", data(side))
+  write("dense.in", INPUT:format(dense.dt, steps))
+  local output = shell.must { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1", "lmp", "-in", "dense.in", "-log", "none" }
+  local edge, bend, contact, kinetic, seconds = output:match "(%S+) +(%S+) +(%S+) +(%S+) *\nLoop time of (%S+)"
+  return assert(tonumber(seconds), output), { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) }
+end
+
+return lammps

@@ -1,0 +1,157 @@
+-- One good call of everything public, as a function and its arguments, for test_hostile.lua.
+local sq = require "squishy"
+
+local calls = { list = {} }
+
+local SHAPE = sq.shapes.circle { radius = 1, n = 4 }
+local SQUARE = { { 4, 4 }, { 5, 4 }, { 5, 5 }, { 4, 5 } }
+
+function calls.fixture()
+  local world = sq.world { box = { 9, 9 }, periodic = "x", gravity = { 0, -1 }, drag = 1 }
+  world:add_cell { shape = SHAPE, at = { 4.1, 1.05 } }
+  return {
+    world = world,
+    cell = world:add_cell { shape = SHAPE, at = { 2, 1.05 } },
+    wall = world:add_wall { name = "floor", from = { 0, 0 }, to = { 9, 0 } },
+    close = function(result)
+      return type(result) == "table" and rawget(result, "close") and result.close()
+    end,
+  }
+end
+
+local function add(name, make)
+  calls.list[#calls.list + 1] = { name, make }
+end
+
+-- What a constructor makes is then put to use.
+local function constructor(name, fn, argument, use)
+  add(name, function(f)
+    return function(options)
+      use(fn(options), f)
+    end, { argument }
+  end)
+end
+
+local function use_world(world)
+  world:enclose()
+  world:add_cell { shape = SHAPE, at = { 2, 2 } }
+  world:run { steps = 2 }
+  world:snapshot(sq.out "world.png", { width = 16 })
+end
+
+local function use_shape(shape, f)
+  f.world:add_cell { shape = shape, at = { 4, 6 } }
+end
+
+local function use_material(material, f)
+  f.world:add_cell { shape = SHAPE, material = material, at = { 4, 6 } }
+  f.world:snapshot(sq.out "material.png", { width = 16 })
+end
+
+local function circle(u)
+  return math.cos(2 * math.pi * u), math.sin(2 * math.pi * u)
+end
+
+constructor("sq.world", sq.world, { box = { 5, 5 }, periodic = "y", gravity = { 0, 1 }, drag = 1, contact = "rough", self_contact = false, seed = 1 }, use_world)
+constructor("sq.material", sq.material, { k_edge = 1, k_bend = 1, k_area = 1, k_contact = 1, mass = 1, thickness = 1, tension = 1, damping = 1 }, use_material)
+constructor("sq.shell", sq.shell, { young = 1, width = 0.1, depth = 1, density = 1, bulk = 1 }, use_material)
+for name, options in pairs {
+  circle = { radius = 1, n = 5 },
+  ellipse = { a = 1, b = 0.8, n = 4 },
+  rectangle = { width = 1, height = 2, n = 6 },
+  star = { points = 3, outer = 1, inner = 0.4, n = 6 },
+  regular = { n = 5, edge = 1, asphericity = 1.3 },
+  curve = { fn = circle, n = 4 },
+  outline = { points = SQUARE, n = 4 },
+  polygon = SQUARE,
+} do
+  constructor("sq.shapes." .. name, sq.shapes[name], options, use_shape)
+end
+
+local function method(owner, name, ...)
+  local arguments = { ... }
+  add(owner .. ":" .. name, function(f)
+    return f[owner][name], { f[owner], table.unpack(arguments) }
+  end)
+end
+
+local function nothing() end
+
+for name in ("walls random box bounds energy stress pressure max_force contacts stop"):gmatch "%S+" do
+  method("world", name)
+end
+method("world", "cells", "tag")
+method("world", "cell", 1)
+method("world", "wall", "floor")
+method("world", "set_gravity", 0, 1)
+method("world", "add_cell", { shape = SHAPE, material = sq.materials.soft, at = { 4, 6 }, angle = 1, velocity = { 1, 1 }, spin = 1, tag = "a", color = { 1, 0, 0 } })
+method("world", "add_wall", { from = { 0, 8 }, to = { 3, 8 }, name = "w", thickness = 0.1, color = "red", pivot = { 1, 1 } })
+method("world", "add_wall", { points = SQUARE, closed = true })
+method("world", "add_wall", { center = { 5, 5 }, radius = 1, angles = { 0, 1 } })
+method("world", "enclose", { thickness = 0.1, color = "#123" })
+method("world", "fill", { count = 1, shape = SHAPE, material = sq.materials.soft, region = { 0, 3, 9, 9 }, tag = 1, partial = false })
+method("world", "scale_cells", 1.01)
+method("world", "inflate", { packing_fraction = 0.07, skin = true })
+method("world", "packing_fraction", { skin = false })
+method("world", "minimize", { force_tol = 1e-3, max_steps = 20, method = "lbfgs", strict = false })
+method("world", "on_step", nothing)
+method("world", "every", 0.001, nothing)
+method("world", "at", 0.001, nothing)
+for name in ("center velocity vertices velocities forces overlaps remove"):gmatch "%S+" do
+  method("cell", name)
+end
+method("cell", "set_vertices", SQUARE)
+method("cell", "set_velocities", SQUARE)
+method("cell", "set_velocity", 1, 1)
+method("cell", "set_force", 1, 1, 1)
+method("cell", "translate", 0, 1)
+method("cell", "rotate", 1)
+method("cell", "scale", 0.9)
+for name in ("force torque remove"):gmatch "%S+" do
+  method("wall", name)
+end
+
+-- A long run is no fault, so a callback cuts these short.
+for _, options in ipairs { { duration = 0.01 }, { to = 0.01 }, { steps = 2, stop = nothing } } do
+  add("world:run", function(f)
+    f.world:on_step(f.world.stop)
+    return f.world.run, { f.world, options }
+  end)
+end
+
+-- Names stay inside the output folder.
+local function writer(name, file, options)
+  add("world:" .. name, function(f)
+    return function(world, path, ...)
+      local handle = f.world[name](world, type(path) == "string" and not path:find "\0" and sq.out "." .. "/" .. path or path, ...)
+      return handle
+    end, { f.world, file, options }
+  end)
+end
+
+writer("snapshot", "a.png", { width = 20, view = { 0, 0, 9, 9 }, color = "speed", range = { 0, 1 }, label = "a", vertices = true })
+writer("record", "a.apng", { every = 1, fps = 3, width = 20, color = "tag" })
+writer("log", "a.csv", { every = 1, columns = { "time", { "mine", function() return 1 end } } })
+
+add("sq.here", function()
+  return sq.here, { "a" }
+end)
+
+for owner, values in pairs {
+  world = { drag = 1, data = {}, area = 1 },
+  cell = { tag = "a", color = "red", data = {}, rest_area = 2, k_edge = 1, k_bend = 1, k_area = 1, k_contact = 1, mass = 1, thickness = 0.1, tension = 1, damping = 1 },
+  wall = { color = "red", data = {} },
+  integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5 },
+} do
+  for name, value in pairs(values) do
+    add(owner .. "." .. name, function(f)
+      local object = f[owner] or f.world.integrator
+      return function(key, new)
+        object[key] = new
+        return object[key], tostring(object), f.world:pressure()
+      end, { name, value }
+    end)
+  end
+end
+
+return calls

@@ -1,0 +1,70 @@
+-- The Lua tests' harness. A test file is a scenario that prints one "ok" or "FAIL" line a test.
+local sq = require "squishy"
+
+local t = { hash = require "hash" }
+local p = sq.params { program = "build/squishy", only = { "", "run the tests whose names hold this" } }
+t.program = p.program
+
+function t.test(name, body)
+  if name:find(p.only, 1, true) then
+    local ok, failure = xpcall(body, debug.traceback)
+    print(ok and "ok " .. name or ("FAIL %s\n  %s"):format(name, tostring(failure):gsub("\n", "\n  ")))
+  end
+end
+
+function t.equal(actual, expected)
+  if actual ~= expected then
+    error(("expected %s, got %s"):format(expected, actual), 2)
+  end
+end
+
+function t.near(actual, expected, tolerance)
+  local close = math.abs(actual - expected) <= tolerance
+  if not close then
+    error(("expected %.12g within %g, got %.12g"):format(expected, tolerance, actual), 2)
+  end
+end
+
+-- Within a part of the expected value.
+function t.close(actual, expected, part)
+  t.near(actual, expected, part * math.abs(expected))
+end
+
+-- `body` must fail at a line of a test file, with a message that holds each of the other arguments.
+function t.fails(body, ...)
+  local ok, message = pcall(body)
+  assert(not ok, "expected an error")
+  assert(message:find "^[^:]*test_[%w_]+%.lua:%d+: ", "not at the scenario's line: " .. message)
+  for _, part in ipairs { ... } do
+    if not message:find(part, 1, true) then
+      error(("expected %q in: %s"):format(part, message), 2)
+    end
+  end
+  return message
+end
+
+function t.read(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "a"
+end
+
+function t.write(name, text)
+  local file <close> = assert(io.open(sq.out(name), "wb"))
+  assert(file:write(text))
+  return sq.out(name)
+end
+
+-- Moves every vertex by up to `size`, at random.
+function t.rumple(cell, size)
+  local points = cell:vertices()
+  for _, point in ipairs(points) do
+    point[1], point[2] = point[1] + size * (2 * math.random() - 1), point[2] + size * (2 * math.random() - 1)
+  end
+  cell:set_vertices(points)
+end
+
+function t.distance(a, b)
+  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
+end
+
+return t

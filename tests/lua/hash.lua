@@ -1,0 +1,18 @@
+-- A hash of every bit of a world's positions, velocities and time.
+return function(world)
+  local hash = world.steps
+  local function mix(value)
+    hash = (hash ~ string.unpack("i8", string.pack("d", value))) * 0x100000001B3
+    hash = hash ~ hash >> 29
+  end
+  mix(world.time)
+  for _, cell in ipairs(world:cells()) do
+    for _, points in ipairs { cell:vertices(), cell:velocities() } do
+      for _, point in ipairs(points) do
+        mix(point[1])
+        mix(point[2])
+      end
+    end
+  end
+  return ("%016x"):format(hash)
+end

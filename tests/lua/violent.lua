@@ -1,0 +1,86 @@
+-- Seeded violent scenes: fast cells of unlike sizes among thin posts and blades.
+local sq = require "squishy"
+local crossings = require "crossings"
+
+local violent = {}
+
+local SIZE = 14
+
+local function between(low, high)
+  return low * (high / low) ^ math.random()
+end
+
+local function random_shape(i)
+  local radius, kind = i == 1 and 2.5 or between(0.25, 1.2), math.random(4)
+  if kind == 1 then
+    return sq.shapes.star { points = 4, outer = radius, inner = radius / 2, n = 8 * math.random(1, 3) }
+  elseif kind == 2 then
+    return sq.shapes.rectangle { width = 1.6 * radius, height = radius, n = 2 * math.random(3, 12) }
+  end
+  return sq.shapes.ellipse { a = radius, b = radius * between(0.5, 1), n = math.random(5, 30) }
+end
+
+local function random_material()
+  local k = between(300, 5000)
+  return sq.material { k_edge = k, k_bend = k * between(0.003, 0.05), k_area = between(10, 1000), k_contact = between(30, 5000),
+    mass = between(0.02, 0.2), thickness = between(0.02, 0.15) }
+end
+
+local function add_walls(world, periodic)
+  local walls = {}
+  if not periodic then
+    world:enclose()
+    walls[1] = { points = { { 0, 0 }, { SIZE, 0 }, { SIZE, SIZE }, { 0, SIZE } }, closed = true }
+  end
+  for _ = 1, 5 do
+    local x, y, kind, points = between(2, SIZE - 2), between(2, SIZE - 2), math.random(3), {}
+    if kind == 1 then
+      points = { { x, y }, { x + between(0.01, 1.5), y + math.random() }, { x, y + between(0.01, 1.5) } }
+      world:add_wall { points = points }
+    else
+      local radius, from = between(0.005, 0.3), 6 * math.random()
+      local sweep = kind == 2 and 2 * math.pi or between(0.5, 5)
+      world:add_wall { center = { x, y }, radius = radius, angles = { from, from + sweep } }
+      for i = 0, 24 do
+        points[i + 1] = { x + radius * math.cos(from + sweep * i / 24), y + radius * math.sin(from + sweep * i / 24) }
+      end
+    end
+    walls[#walls + 1] = { points = points }
+  end
+  return walls
+end
+
+-- Raises if anything crosses or escapes. Returns false if the engine stopped the run, as it may.
+function violent.run(seed)
+  math.randomseed(seed)
+  local periodic = math.random(3) == 1
+  local world = sq.world { box = { SIZE, SIZE }, periodic = periodic and "xy" or nil, seed = seed,
+    contact = math.random(2) == 1 and "rough" or "smooth", drag = math.random(0, 1) * 0.3 }
+  local walls = add_walls(world, periodic)
+  for i = 1, 14 do
+    local cell = world:fill { count = 1, shape = random_shape(i), material = random_material(), partial = true }[1]
+    local speed, angle = between(3, 60), 7 * math.random()
+    if cell then
+      cell:set_velocity(speed * math.cos(angle), speed * math.sin(angle))
+    end
+  end
+  local fixed = seed % 4 == 0
+  world.integrator.dt = fixed and world.integrator.stable_dt * between(0.05, 2) or "auto"
+  local ok, message
+  for _ = 1, 12 do
+    ok, message = pcall(world.run, world, { steps = 250 })
+    local found = crossings.find(world, periodic, walls)
+    assert(not found, ("seed %d, time %g: %s"):format(seed, world.time, found))
+    for _, cell in ipairs(world:cells()) do
+      local x, y = cell:center()
+      assert(periodic or x > 0 and x < SIZE and y > 0 and y < SIZE, ("seed %d: a cell escaped"):format(seed))
+    end
+    if not ok then
+      assert(message:find(fixed and "at time" or "through itself"), ("seed %d: %s"):format(seed, message))
+      break
+    end
+  end
+  return ok or fixed
+end
+
+return violent

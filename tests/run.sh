@@ -1,0 +1,34 @@
+#!/bin/sh
+# Runs the C tests and every tests/lua/test_*.lua, two at a time, and counts their "ok" and "FAIL"
+# lines. A suite that dies without such a line counts as one failure.
+set -u
+build=$1
+results=$build/test-results
+program=$(cd "$build" && pwd)/squishy
+
+if [ $# -gt 1 ]; then # one suite: BUILD FILE VECTOR-PATH
+    name=$(basename "$2" .lua)-$3
+    [ "$3" = best ] || export SQUISHY_SIMD="$3"
+    case $2 in
+    *.lua) "$program" run "$2" program="$program" --out "$results/$name" --quiet ;;
+    *) "$2" ;;
+    esac >"$results/$name.log" 2>&1 || grep -q '^FAIL' "$results/$name.log" ||
+        echo "FAIL $name ended abnormally" >>"$results/$name.log"
+    echo "$name: $(grep -c '^ok' "$results/$name.log") ok"
+    grep -v '^ok' "$results/$name.log"
+    exit 0
+fi
+
+rm -rf "$results"
+mkdir -p "$results"
+{
+    for file in tests/lua/test_*.lua "$build/engine-tests"; do echo "$file best"; done
+    for path in portable avx2; do
+        SQUISHY_SIMD=$path "$program" --help >/dev/null 2>&1 && echo "tests/lua/test_motion.lua $path"
+    done
+} | OMP_WAIT_POLICY=passive xargs -n 2 -P 2 sh "$0" "$build"
+
+passed=$(cat "$results"/*.log | grep -c '^ok')
+failed=$(cat "$results"/*.log | grep -c '^FAIL')
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ] && [ "$passed" != 0 ]
