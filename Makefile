@@ -92,7 +92,8 @@ C_FILES := $(wildcard src/*/*.[ch] tests/c/*.[ch])
 lint: | $(filter deps,$(MAKECMDGOALS))
 	clang-format --dry-run --Werror $(C_FILES)
 	luacheck --quiet lua scenarios tests
-	lua-language-server --check . --checklevel Warning --logpath $(BUILD)/luals --metapath $(BUILD)/luals/meta
+	lua-language-server --check . --checklevel Warning \
+		--logpath $(abspath $(BUILD))/luals --metapath $(abspath $(BUILD))/luals/meta
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror'
 	echo $(SOURCES) $(TEST_SOURCES) | xargs -n 4 -P 2 sh -c \

@@ -1,9 +1,9 @@
 -- Places n points on a closed curve so that the chords between them are equal.
 --
--- From a starting point, each next point is the first one that lies a chord's length away. The
--- length is then adjusted until the n-th chord ends at the start. On a rough curve no length may do
--- that, so other starting points are tried too. Where a chord must pass a thin tip, it does not end
--- at the first such point; for that case, points are instead slid along until their chords agree.
+-- Sliding all the points along until their chords agree is quick, and works on smooth curves. Where
+-- corners keep it from settling, the chords are laid one after another instead, each ending at the
+-- first point that is far enough, and their length is adjusted until the n-th ends at the start. On a
+-- rough curve no length may do that, so other starting points are tried too.
 local core = require "squishy.core"
 
 ---@alias Curve fun(u: number): number, number
@@ -123,7 +123,7 @@ local function slide(curve, n)
   for i = 1, n + 1 do
     u[i] = (i - 1) / n
   end
-  for _ = 1, 200000 // n do
+  for _ = 1, math.max(100, 20000 // n) do
     core.poll()
     local points, covered = {}, { 0 }
     for i = 1, n do
@@ -134,6 +134,9 @@ local function slide(curve, n)
     end
     for i = 1, n do
       covered[i + 1] = covered[i] + edge_length(points, i)
+    end
+    if covered[n + 1] == 0 then
+      return nil
     end
     local moved, edge = { 0, [n + 1] = 1 }, 1
     for i = 2, n do
@@ -150,9 +153,9 @@ end
 
 ---@param curve Curve
 ---@param n integer
----@param knots? number[] values of u between which the curve is simple; by default, evenly spread
----@return number[][]? points nil if none were found
-return function(curve, n, knots)
+---@param knots? number[]
+---@return number[][]?
+local function lay(curve, n, knots)
   if not knots then
     knots = {}
     local count = math.max(8 * n, 256)
@@ -183,5 +186,12 @@ return function(curve, n, knots)
       return points
     end
   end
-  return slide(curve, n)
+end
+
+---@param curve Curve
+---@param n integer
+---@param knots? number[] values of u between which the curve is simple; by default, evenly spread
+---@return number[][]? points nil if none were found
+return function(curve, n, knots)
+  return slide(curve, n) or lay(curve, n, knots)
 end
