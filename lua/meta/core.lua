@@ -1,6 +1,10 @@
 ---@meta squishy.core
 -- The types of the private C module, src/bind. Its functions take values that are already checked.
 
+---@class Canvas
+
+---@class Output
+
 ---@class Core
 ---@field metatables table<string, table>
 ---@field raise fun(message: string) at the scenario's line
@@ -25,7 +29,7 @@
 ---@field mark fun(w: World): integer, integer
 ---@field rewind fun(w: World, stream: integer, last_id: integer)
 ---@field admit fun(w: World, count: integer, shape: Shape?)
----@field find_place fun(w, shape, material, tries, wraps_x, wraps_y, x0, y0, x1, y1): integer, number?, number?, number?
+---@field find_place fun(w, shape, material, tries, wraps_x, wraps_y, ...): integer, number?, number?, number?
 ---@field scale_cells fun(w: World, factor: number)
 ---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer
 ---@field minimize fun(w: World, method, force_tol, max_steps, loads): boolean, integer, number
@@ -82,22 +86,22 @@
 ---@field wall_bounds fun(w: Wall): number, number, number, number
 ---@field wall_wrench fun(w: Wall): number, number, number
 ---
----@field canvas fun(width: integer, height: integer): userdata
----@field canvas_free fun(canvas: userdata)
----@field canvas_view fun(canvas: userdata, x0, y0, x1, y1, left, top, scale, line)
----@field canvas_clip fun(canvas: userdata, x0, y0, x1, y1)
----@field canvas_fill fun(canvas: userdata, x0, y0, x1, y1, rgb: integer)
----@field canvas_line fun(canvas: userdata, x0, y0, x1, y1, width, rgb: integer)
----@field canvas_text fun(canvas: userdata, text: string, x, y, size, rgb: integer)
+---@field canvas fun(width: integer, height: integer): Canvas
+---@field canvas_free fun(canvas: Canvas)
+---@field canvas_view fun(canvas: Canvas, x0, y0, x1, y1, left, top, scale, line)
+---@field canvas_clip fun(canvas: Canvas, x0, y0, x1, y1)
+---@field canvas_fill fun(canvas: Canvas, x0, y0, x1, y1, rgb: integer)
+---@field canvas_line fun(canvas: Canvas, x0, y0, x1, y1, width, rgb: integer)
+---@field canvas_text fun(canvas: Canvas, text: string, x, y, size, rgb: integer)
 ---@field text_width fun(text: string, size: number): number
----@field draw_cell fun(canvas: userdata, cell: Cell, rgb: integer, vertices: boolean?)
----@field draw_wall fun(canvas: userdata, wall: Wall, rgb: integer)
+---@field draw_cell fun(canvas: Canvas, cell: Cell, rgb: integer, vertices: boolean?)
+---@field draw_wall fun(canvas: Canvas, wall: Wall, rgb: integer)
 ---
----@field output fun(path: string): userdata
----@field output_text fun(file: userdata, text: string)
----@field output_png fun(file: userdata, canvas: userdata)
----@field output_frame fun(file: userdata, canvas: userdata, fps: number)
----@field output_close fun(file: userdata)
+---@field output fun(path: string): Output
+---@field output_text fun(file: Output, text: string)
+---@field output_png fun(file: Output, canvas: Canvas)
+---@field output_frame fun(file: Output, canvas: Canvas, fps: number)
+---@field output_close fun(file: Output)
 ---@field make_folders fun(path: string)
 local core = {}
 

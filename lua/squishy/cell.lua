@@ -94,7 +94,8 @@ function cell.add(w, o)
     x, y = core.shape_center(o.shape)
   end
   local velocity = o.velocity or { 0, 0 }
-  local c = core.add_cell(w, o.shape, o.material, x, y, o.angle or 0, velocity[1], velocity[2], o.spin or 0)
+  local c =
+    core.add_cell(w, o.shape, o.material, x, y, o.angle or 0, velocity[1], velocity[2], o.spin or 0)
   world.state(w).cells[core.cell_id(c)] = c
   if o.tag or o.color then
     local own = state(c)

@@ -46,7 +46,11 @@ local function edit_distance(a, b)
     for j = 1, #b do
       local above = rows[i - 1]
       row[j] = not above and j
-        or math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+        or math.min(
+          above[j] + 1,
+          row[j - 1] + 1,
+          above[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+        )
       if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
         row[j] = math.min(row[j], rows[i - 2][j - 2] + 1)
       end
@@ -122,7 +126,13 @@ function check.value(what, name, value, kind)
   end
   local plain, instead = kind.accept(value)
   if plain == nil then
-    check.fail("%s: '%s' must be %s, got %s", what, name, kind.expects, instead or check.show(value))
+    check.fail(
+      "%s: '%s' must be %s, got %s",
+      what,
+      name,
+      kind.expects,
+      instead or check.show(value)
+    )
   end
   return plain
 end
@@ -139,7 +149,11 @@ function check.options(what, given, kinds)
   end
   for key in next, given do
     if type(key) ~= "string" then
-      check.fail("%s: every option needs a name, as in { name = value }; %s", what, check.hint(key, kinds))
+      check.fail(
+        "%s: every option needs a name, as in { name = value }; %s",
+        what,
+        check.hint(key, kinds)
+      )
     elseif not kinds[key] then
       check.fail("%s: unknown option %s; %s", what, check.quote(key), check.hint(key, kinds))
     end

@@ -24,7 +24,12 @@ function class.define(noun, methods, properties, describe)
         known[name] = true
       end
     end
-    check.fail("%s has no property or method %s; %s", noun, check.quote(key), check.hint(key, known))
+    check.fail(
+      "%s has no property or method %s; %s",
+      noun,
+      check.quote(key),
+      check.hint(key, known)
+    )
   end
 
   local metatable = core.metatables["squishy." .. noun]

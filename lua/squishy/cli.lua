@@ -89,7 +89,10 @@ local function read_arguments(rest)
       elseif not session.scenario and not (name and not word:find "%.lua$") then
         session.scenario = word
       elseif not name then
-        session.usage_error("%s is not of the form name=value; see squishy --help", check.quote(word))
+        session.usage_error(
+          "%s is not of the form name=value; see squishy --help",
+          check.quote(word)
+        )
       elseif params.given[name] then
         session.usage_error("parameter '%s' is given twice", name)
       else
@@ -121,9 +124,21 @@ end
 local function summarise()
   for _, written in ipairs(session.quiet and {} or session.outputs) do
     if written.count > 0 then
-      io.stderr:write(("wrote %s (%d %s%s)\n"):format(written.path, written.count, written.unit, written.count == 1 and "" or "s"))
+      io.stderr:write(
+        ("wrote %s (%d %s%s)\n"):format(
+          written.path,
+          written.count,
+          written.unit,
+          written.count == 1 and "" or "s"
+        )
+      )
     else
-      io.stderr:write(("wrote no %ss to %s: it needs 'every' and a run, or capture()\n"):format(written.unit, written.path))
+      io.stderr:write(
+        ("wrote no %ss to %s: it needs 'every' and a run, or capture()\n"):format(
+          written.unit,
+          written.path
+        )
+      )
     end
   end
 end
@@ -154,7 +169,11 @@ local function run_scenario(path)
     summarise()
   else
     io.stdout:flush()
-    io.stderr:write("squishy: ", core.signal() ~= 0 and "interrupted; what was written so far is complete" or message, "\n")
+    io.stderr:write(
+      "squishy: ",
+      core.signal() ~= 0 and "interrupted; what was written so far is complete" or message,
+      "\n"
+    )
   end
   return ok and 0 or 1
 end

@@ -25,7 +25,8 @@ local NAMES = {
 color.palette = { 0x56B4E9, 0xE69F00, 0x009E73, 0xCC79A7, 0xF0E442, 0x0072B2, 0xD55E00, 0x999999 }
 
 -- Points on viridis, by van der Walt and Smith: it brightens steadily, so it also reads in grey.
-local SCALE = { 0x482878, 0x3E4A89, 0x31688E, 0x26828E, 0x1F9E89, 0x35B779, 0x6DCD59, 0xB4DE2C, 0xFDE725 }
+local SCALE =
+  { 0x482878, 0x3E4A89, 0x31688E, 0x26828E, 0x1F9E89, 0x35B779, 0x6DCD59, 0xB4DE2C, 0xFDE725 }
 
 local FRACTIONS = kinds.tuple(3, kinds.range(0, 1), "")
 
@@ -35,18 +36,23 @@ local FRACTIONS = kinds.tuple(3, kinds.range(0, 1), "")
 ---@return integer?
 function color.parse(value)
   if type(value) == "string" then
-    local digits = value:match "^#(%x%x%x%x%x%x)$" or (value:match "^#(%x%x%x)$" or ""):gsub(".", "%0%0")
+    local digits = value:match "^#(%x%x%x%x%x%x)$"
+      or (value:match "^#(%x%x%x)$" or ""):gsub(".", "%0%0")
     return NAMES[value:lower()] or tonumber(digits, 16)
   end
   local rgb = FRACTIONS.accept(value)
-  return rgb and math.floor(rgb[1] * 255 + 0.5) << 16 | math.floor(rgb[2] * 255 + 0.5) << 8 | math.floor(rgb[3] * 255 + 0.5)
+  return rgb
+    and math.floor(rgb[1] * 255 + 0.5) << 16
+      | math.floor(rgb[2] * 255 + 0.5) << 8
+      | math.floor(rgb[3] * 255 + 0.5)
 end
 
 color.kind = kinds.new('a colour: "#rrggbb", {r, g, b} from 0 to 1, or a name', function(value)
   if color.parse(value) then
     return FRACTIONS.accept(value) or value
   end
-  return nil, type(value) == "string" and check.show(value) .. "; " .. check.hint(value, NAMES) or nil
+  return nil,
+    type(value) == "string" and check.show(value) .. "; " .. check.hint(value, NAMES) or nil
 end)
 
 ---@param fraction number clamped to 0 to 1

@@ -12,8 +12,12 @@ local QUANTITIES = {
     local vx, vy = cell:velocity()
     return math.sqrt(vx * vx + vy * vy)
   end,
+  pressure = function(cell) -- round-off in a cell at rest is not worth a colour
+    local pressure = cell.pressure
+    return math.abs(pressure) > 1e-11 * cell.k_area * cell.rest_area and pressure or 0
+  end,
 }
-for _, name in ipairs { "pressure", "area", "perimeter", "asphericity", "angle", "spin", "id" } do
+for _, name in ipairs { "area", "perimeter", "asphericity", "angle", "spin", "id" } do
   QUANTITIES[name] = function(cell)
     return cell[name]
   end
@@ -40,7 +44,7 @@ local function by_tag(own_colors)
     local colors, entries, listed = {}, {}, {}
     for i, cell in ipairs(cells) do
       local tag, own = cell.tag, own_colors and color.parse(cell.color)
-      local name = tag or false
+      local name = tag or false ---@type any
       if not own and not known[name] then
         known[name], count = color.palette[count % #color.palette + 1], count + 1
       end
@@ -63,7 +67,8 @@ local function by_value(measure, title, range)
   return function(cells)
     local values, colors, any_number = {}, {}, false
     for i, cell in ipairs(cells) do
-      local value = check.value("a picture", ("color(cell %d)"):format(cell.id), measure(cell), RESULT)
+      local value =
+        check.value("a picture", ("color(cell %d)"):format(cell.id), measure(cell), RESULT)
       if type(value) == "number" then
         least, most, any_number = math.min(least, value), math.max(most, value), true
       end
@@ -76,7 +81,8 @@ local function by_value(measure, title, range)
       low, high = ticks.widen(least, most, 8)
     end
     for i, value in ipairs(values) do
-      colors[i] = type(value) == "number" and color.on_scale((value - low) / (high - low)) or color.parse(value)
+      colors[i] = type(value) == "number" and color.on_scale((value - low) / (high - low))
+        or color.parse(value)
     end
     return colors, any_number and { title = title, low = low, high = high } or nil
   end
@@ -88,7 +94,10 @@ function coloring.new(style)
   local by = style.color
   if by == nil or by == "tag" then
     if style.range or style.label then
-      check.fail("a picture's '%s' needs a 'color' that is a quantity or a function", style.range and "range" or "label")
+      check.fail(
+        "a picture's '%s' needs a 'color' that is a quantity or a function",
+        style.range and "range" or "label"
+      )
     end
     return by_tag(by == nil)
   elseif type(by) == "string" then

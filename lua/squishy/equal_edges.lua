@@ -117,13 +117,14 @@ end
 ---Moves each point toward where the polygon's own length says that it should be, again and again.
 ---@param curve Curve
 ---@param n integer
+---@param rounds integer
 ---@return number[][]?
-local function slide(curve, n)
+local function slide(curve, n, rounds)
   local u = {}
   for i = 1, n + 1 do
     u[i] = (i - 1) / n
   end
-  for _ = 1, math.max(100, 20000 // n) do
+  for _ = 1, rounds do
     core.poll()
     local points, covered = {}, { 0 }
     for i = 1, n do
@@ -144,7 +145,8 @@ local function slide(curve, n)
       while edge < n and covered[edge + 1] <= wanted do
         edge = edge + 1
       end
-      local target = u[edge] + (u[edge + 1] - u[edge]) * (wanted - covered[edge]) / (covered[edge + 1] - covered[edge])
+      local target = u[edge]
+        + (u[edge + 1] - u[edge]) * (wanted - covered[edge]) / (covered[edge + 1] - covered[edge])
       moved[i] = (u[i] + target) / 2
     end
     u = moved
@@ -193,5 +195,6 @@ end
 ---@param knots? number[] values of u between which the curve is simple; by default, evenly spread
 ---@return number[][]? points nil if none were found
 return function(curve, n, knots)
-  return slide(curve, n) or lay(curve, n, knots)
+  local rounds = math.max(100, 20000 // n)
+  return slide(curve, n, rounds) or lay(curve, n, knots) or slide(curve, n, 10 * rounds)
 end

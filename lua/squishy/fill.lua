@@ -55,7 +55,8 @@ local function find_place(w, shape, material, region)
   local tries, outline, skin = TRIES, nil, nil
   while true do
     local x, y, angle
-    tries, x, y, angle = core.find_place(w, shape, material, tries, wraps_x, wraps_y, x0, y0, x1, y1)
+    tries, x, y, angle =
+      core.find_place(w, shape, material, tries, wraps_x, wraps_y, x0, y0, x1, y1)
     if not x or type(region) ~= "function" then
       return x, y, angle
     end
@@ -106,15 +107,23 @@ function World:fill(options)
     end,
   })
   for i = 1, o.count do
-    local shape, material = for_cell(o, "shape", kinds.shape, i, self), for_cell(o, "material", kinds.material, i, self)
+    local shape, material =
+      for_cell(o, "shape", kinds.shape, i, self), for_cell(o, "material", kinds.material, i, self)
     local x, y, angle = find_place(self, shape, material, o.region)
     if not x and o.partial then
       break
     elseif not x then
-      check.fail("world:fill: there is room for only %d of the %d cells in 'count'; use a larger region, "
-        .. "start with smaller cells and inflate them, or set partial = true", i - 1, o.count)
+      check.fail(
+        "world:fill: there is room for only %d of the %d cells in 'count'; use a larger region, "
+          .. "start with smaller cells and inflate them, or set partial = true",
+        i - 1,
+        o.count
+      )
     end
-    added[i] = cell.add(self, { shape = shape, material = material, at = { x, y }, angle = angle, tag = o.tag })
+    added[i] = cell.add(
+      self,
+      { shape = shape, material = material, at = { x, y }, angle = angle, tag = o.tag }
+    )
   end
   return added
 end

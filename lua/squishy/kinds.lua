@@ -61,7 +61,8 @@ end
 ---@return Kind
 function kinds.integer(least, most)
   return kinds.new(("a whole number from %d to %d"):format(least, most), function(value)
-    return type(value) == "number" and value >= least and value <= most and math.tointeger(value) or nil
+    return type(value) == "number" and value >= least and value <= most and math.tointeger(value)
+      or nil
   end)
 end
 
@@ -72,7 +73,9 @@ function kinds.one_of(...)
   for _, word in ipairs { ... } do
     set[word] = true
   end
-  local expects = (select("#", ...) > 1 and 'one of "' or '"') .. table.concat({ ... }, '", "') .. '"'
+  local expects = (select("#", ...) > 1 and 'one of "' or '"')
+    .. table.concat({ ... }, '", "')
+    .. '"'
   return kinds.new(expects, function(value)
     if set[value] or type(value) ~= "string" then
       return set[value] and value
@@ -111,7 +114,8 @@ kinds.func = of_type("function", "a function")
 kinds.table = of_type("table", "a table")
 kinds.count = kinds.integer(0, 1 << 53)
 kinds.shape = kinds.object("squishy.shape", "a shape, from sq.shapes")
-kinds.material = kinds.object("squishy.material", "a material, from sq.material, sq.shell or sq.materials")
+kinds.material =
+  kinds.object("squishy.material", "a material, from sq.material, sq.shell or sq.materials")
 
 kinds.tag = kinds.new("a string or a finite number", function(value)
   return (type(value) == "string" or kinds.number.accept(value)) and value or nil
@@ -175,7 +179,12 @@ function kinds.list(item, least, most, noun)
     for i = 1, length do
       local accepted, instead = item.accept(value[i])
       if accepted == nil then
-        return nil, ("%s as item %d, which must be %s"):format(instead or check.show(value[i]), i, item.expects)
+        return nil,
+          ("%s as item %d, which must be %s"):format(
+            instead or check.show(value[i]),
+            i,
+            item.expects
+          )
       end
       plain[i] = accepted
     end
@@ -187,9 +196,14 @@ kinds.point = kinds.tuple(2, kinds.number, "{x, y}, two finite numbers")
 kinds.interval = kinds.tuple(2, kinds.number, "{low, high} with low < high", function(pair)
   return pair[2] - pair[1] >= TINY
 end)
-kinds.rectangle = kinds.tuple(4, kinds.number, "{x0, y0, x1, y1} with x0 < x1 and y0 < y1", function(r)
-  return r[3] - r[1] >= TINY and r[4] - r[2] >= TINY
-end)
+kinds.rectangle = kinds.tuple(
+  4,
+  kinds.number,
+  "{x0, y0, x1, y1} with x0 < x1 and y0 < y1",
+  function(r)
+    return r[3] - r[1] >= TINY and r[4] - r[2] >= TINY
+  end
+)
 
 ---@param least integer
 ---@param most integer

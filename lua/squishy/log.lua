@@ -39,13 +39,21 @@ end
 
 local NAME = kinds.one_of(table.unpack(check.names(NAMED)))
 local VALUE = kinds.new("a finite number, a string or a boolean", function(value)
-  if type(value) == "number" and math.abs(value) < math.huge or type(value) == "string" or type(value) == "boolean" then
+  if
+    type(value) == "number" and math.abs(value) < math.huge
+    or type(value) == "string"
+    or type(value) == "boolean"
+  then
     return value
   end
 end)
 
 local COLUMN = kinds.new(NAME.expects .. ', or { "name", function }', function(column)
-  if kinds.length(column) == 2 and type(column[1]) == "string" and type(column[2]) == "function" then
+  if
+    kinds.length(column) == 2
+    and type(column[1]) == "string"
+    and type(column[2]) == "function"
+  then
     local fn = column[2]
     return {
       name = column[1],
@@ -60,7 +68,10 @@ end)
 
 local OPTIONS = {
   every = kinds.positive,
-  columns = kinds.default(kinds.list(COLUMN, 1, 10000, "columns"), { "time", "kinetic", "potential", "total" }),
+  columns = kinds.default(
+    kinds.list(COLUMN, 1, 10000, "columns"),
+    { "time", "kinetic", "potential", "total" }
+  ),
 }
 
 ---@class LogOptions
@@ -87,8 +98,13 @@ function World:log(path, options)
       for i, column in ipairs(o.columns) do
         local value = column.measure(self, shared)
         if VALUE.accept(value) == nil then
-          check.fail("world:log: at time %g, column %s must be %s, got %s", self.time, check.quote(column.name),
-            VALUE.expects, check.show(value))
+          check.fail(
+            "world:log: at time %g, column %s must be %s, got %s",
+            self.time,
+            check.quote(column.name),
+            VALUE.expects,
+            check.show(value)
+          )
         end
         values[i] = value
       end

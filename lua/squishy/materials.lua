@@ -28,6 +28,7 @@ for _, name in ipairs { "k_contact", "thickness", "tension", "damping" } do
 end
 
 ---@class Material its options can be read back; one that is worked out for each cell reads as nil
+---@field [string] number?
 
 local properties = {} ---@type table<string, Property>
 for _, options in ipairs { materials.constants, SHELL } do

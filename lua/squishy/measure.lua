@@ -54,7 +54,8 @@ local COVER = { skin = kinds.default(kinds.boolean, true) }
 ---@return number
 function World:packing_fraction(options)
   world.state(self)
-  return core.covered_area(self, check.options("world:packing_fraction", options, COVER).skin) / self.area
+  return core.covered_area(self, check.options("world:packing_fraction", options, COVER).skin)
+    / self.area
 end
 
 ---@class Contact

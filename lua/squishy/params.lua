@@ -55,7 +55,10 @@ local function print_help(declarations)
   io.stdout:write(("usage: squishy run %s [name=value ...]"):format(session.scenario))
   io.stdout:write " [--out DIR] [--threads N] [--quiet]\n\nparameters, with their defaults:\n"
   for i, name in ipairs(names) do
-    local line = "  " .. settings[i] .. (" "):rep(width - #settings[i] + 2) .. declarations[name].help
+    local line = "  "
+      .. settings[i]
+      .. (" "):rep(width - #settings[i] + 2)
+      .. declarations[name].help
     io.stdout:write(line:gsub(" +$", ""), "\n")
   end
 end
@@ -63,7 +66,8 @@ end
 ---@param declarations table<string, Declaration>
 ---@return table<string, any>
 local function settle(declarations)
-  declarations.seed = declarations.seed or { default = 1, help = "seeds math.random and every world" }
+  declarations.seed = declarations.seed
+    or { default = 1, help = "seeds math.random and every world" }
   if params.wants_help then
     print_help(declarations)
     os.exit(0)
@@ -94,7 +98,7 @@ local function declaration(name, entry)
   local default, help = entry, ""
   if type(entry) == "table" then
     if kinds.length(entry) ~= 2 or type(entry[2]) ~= "string" then
-      check.fail('sq.params: \'%s\' must be a default or { default, "help text" }', name)
+      check.fail("sq.params: '%s' must be a default or { default, \"help text\" }", name)
     end
     default, help = entry[1], entry[2]
   end
@@ -107,7 +111,10 @@ end
 ---@return table<string, any>
 function params.declare(defaults)
   local declarations = {}
-  for name, entry in next, check.value("sq.params", "defaults", defaults, kinds.default(kinds.table, {})) do
+  for name, entry in
+    next,
+    check.value("sq.params", "defaults", defaults, kinds.default(kinds.table, {}))
+  do
     declarations[name] = declaration(name, entry)
   end
   if declared then

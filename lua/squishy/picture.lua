@@ -110,10 +110,18 @@ local function draw_bar(canvas, layout, key, free)
     local x = left + 0.5 + (right - left) * (mark.value - key.low) / (key.high - key.low)
     local half = core.text_width(mark.label, 0.8 * text) / 2
     core.canvas_line(canvas, x, bottom, x, bottom + 0.25 * text, layout.line, INK)
-    core.canvas_text(canvas, mark.label, math.min(x - half, layout.width - 2 * half - 2), bottom + 1.4 * text, 0.8 * text, INK)
+    core.canvas_text(
+      canvas,
+      mark.label,
+      math.min(x - half, layout.width - 2 * half - 2),
+      bottom + 1.4 * text,
+      0.8 * text,
+      INK
+    )
   end
   local title = (key.title or ""):sub(1, 200)
-  local size = math.min(text, text * (left - text - free) / math.max(core.text_width(title, text), 1))
+  local size =
+    math.min(text, text * (left - text - free) / math.max(core.text_width(title, text), 1))
   core.canvas_text(canvas, title, left - text - core.text_width(title, size), bottom, size, INK)
 end
 
@@ -135,7 +143,15 @@ local function draw_legend(canvas, layout, key, free)
   end
   local x = right - used + text
   for i, label in ipairs(labels) do
-    core.canvas_line(canvas, x + text / 2, baseline - text / 2, x + text / 2, baseline - text / 2, 1.2 * text, key.entries[i].rgb)
+    core.canvas_line(
+      canvas,
+      x + text / 2,
+      baseline - text / 2,
+      x + text / 2,
+      baseline - text / 2,
+      1.2 * text,
+      key.entries[i].rgb
+    )
     core.canvas_text(canvas, label, x + 1.6 * text, baseline, text, INK)
     x = x + core.text_width(label, text) + 3 * text
   end
@@ -171,7 +187,7 @@ end
 ---@param w World
 ---@param style Style checked
 ---@param time_step? number between frames, which sets the digits shown
----@return fun(use: fun(canvas: userdata))
+---@return fun(use: fun(canvas: Canvas))
 function picture.painter(w, style, time_step)
   local choose_colors, layout = coloring.new(style), nil
   if style.view then
@@ -186,10 +202,22 @@ function picture.painter(w, style, time_step)
     core.canvas_fill(canvas, 0, 0, layout.width, layout.height, PAPER)
     draw_scene(canvas, layout, w, cells, colors, style)
     local clock = "t = " .. ticks.clock(w.time, time_step)
-    core.canvas_text(canvas, clock, layout.margin + layout.text / 2, layout.footer + 1.8 * layout.text, layout.text, INK)
+    core.canvas_text(
+      canvas,
+      clock,
+      layout.margin + layout.text / 2,
+      layout.footer + 1.8 * layout.text,
+      layout.text,
+      INK
+    )
     if key then
       local draw_key = key.entries and draw_legend or draw_bar
-      draw_key(canvas, layout, key, layout.margin + math.max(10 * layout.text, core.text_width(clock .. "  ", layout.text)))
+      draw_key(
+        canvas,
+        layout,
+        key,
+        layout.margin + math.max(10 * layout.text, core.text_width(clock .. "  ", layout.text))
+      )
     end
     use(canvas)
   end

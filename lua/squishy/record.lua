@@ -22,7 +22,7 @@ local function extension(path)
 end
 
 ---@param path string
----@param paint fun(use: fun(canvas: userdata))
+---@param paint fun(use: fun(canvas: Canvas))
 local function write_png(path, paint)
   recorder.write_file(path, function(file)
     paint(function(canvas)
@@ -44,7 +44,7 @@ function World:snapshot(path, style)
 end
 
 ---@param path string
----@param paint fun(use: fun(canvas: userdata))
+---@param paint fun(use: fun(canvas: Canvas))
 ---@param fps number
 ---@return Sink
 local function movie(path, paint, fps)
@@ -64,7 +64,7 @@ local function movie(path, paint, fps)
 end
 
 ---@param path string with the place of the number in its last part
----@param paint fun(use: fun(canvas: userdata))
+---@param paint fun(use: fun(canvas: Canvas))
 ---@return Sink?
 local function numbered_frames(path, paint)
   local before, number, after = path:match "^(.*)(%%0?[1-9]?d)([^/]*)$"
@@ -95,9 +95,13 @@ function World:record(path, options)
   local format = extension(check.value("world:record", "path", path, kinds.path))
   local o = check.options("world:record", options, OPTIONS)
   local paint = picture.painter(self, o, o.every)
-  local sink = format == ".apng" and movie(path, paint, o.fps) or format == ".png" and numbered_frames(path, paint)
+  local sink = format == ".apng" and movie(path, paint, o.fps)
+    or format == ".png" and numbered_frames(path, paint)
   if not sink then
-    check.fail("world:record: 'path' must end in .apng, or be numbered like frames/%%05d.png, got %s", check.show(path))
+    check.fail(
+      "world:record: 'path' must end in .apng, or be numbered like frames/%%05d.png, got %s",
+      check.show(path)
+    )
   end
   return recorder.start(self, o.every, sink --[[@as Sink]])
 end

@@ -12,7 +12,7 @@ core.metatables["squishy.output"].__close = core.output_close
 
 ---Opens a file, which is not touched until something is written to it.
 ---@param path string
----@return userdata
+---@return Output
 function recorder.open(path)
   session.begin_work()
   if in_use[path] then
@@ -26,7 +26,7 @@ end
 
 ---Writes a whole file at once.
 ---@param path string
----@param write fun(file: userdata)
+---@param write fun(file: Output)
 function recorder.write_file(path, write)
   local file <close> = recorder.open(path)
   write(file)

@@ -32,14 +32,27 @@ function World:minimize(options)
   local o = check.options("world:minimize", options, MINIMIZE)
   session.begin_work()
   local tolerance = o.force_tol or FORCE_TOL * core.force_scale(self)
-  local converged, evaluations, max_force = core.minimize(self, o.method, tolerance, o.max_steps, true)
+  local converged, evaluations, max_force =
+    core.minimize(self, o.method, tolerance, o.max_steps, true)
   if o.strict and not converged then
-    local remedy = evaluations > o.max_steps and "raise max_steps, check that every load has something to rest on,"
+    local remedy = evaluations > o.max_steps
+        and "raise max_steps, check that every load has something to rest on,"
       or "round-off allows no less, so raise force_tol,"
-    check.fail("world:minimize did not converge: after %d evaluations the largest force is %.3g, above force_tol = %.3g; "
-      .. "%s or set strict = false", evaluations, max_force, tolerance, remedy)
+    check.fail(
+      "world:minimize did not converge: after %d evaluations the largest force is %.3g, above force_tol = %.3g; "
+        .. "%s or set strict = false",
+      evaluations,
+      max_force,
+      tolerance,
+      remedy
+    )
   end
-  return { converged = converged, evaluations = evaluations, max_force = max_force, energy = self:energy().potential }
+  return {
+    converged = converged,
+    evaluations = evaluations,
+    max_force = max_force,
+    energy = self:energy().potential,
+  }
 end
 
 local INFLATE = {
@@ -62,7 +75,10 @@ function World:inflate(options)
   if self.cell_count == 0 then
     check.fail "world:inflate: the world has no cells"
   elseif target >= 1 and not o.skin then
-    check.fail("world:inflate: without the skin, 'packing_fraction' must be below 1, got %g", target)
+    check.fail(
+      "world:inflate: without the skin, 'packing_fraction' must be below 1, got %g",
+      target
+    )
   end
   session.begin_work()
   core.minimize(self, "lbfgs", math.huge, 0, false) -- refuses outlines that cross, before anything changes
@@ -78,12 +94,22 @@ function World:inflate(options)
     end
     settled = factor == wanted
     local before = math.abs(math.log(factor))
-    core.minimize(self, "lbfgs", 1e3 * FORCE_TOL * core.force_scale(self), settled and SETTLING_STEPS or GROWING_STEPS, false)
+    core.minimize(
+      self,
+      "lbfgs",
+      1e3 * FORCE_TOL * core.force_scale(self),
+      settled and SETTLING_STEPS or GROWING_STEPS,
+      false
+    )
     if gap < best - math.min(0.01 * best, before) then
       best, waited = gap, 0
     elseif waited == PATIENCE then
-      check.fail("world:inflate: the cells are squeezed as fast as they grow, at a packing fraction of %.4g; "
-        .. "aim lower than %g, or give them a larger k_area", now, target)
+      check.fail(
+        "world:inflate: the cells are squeezed as fast as they grow, at a packing fraction of %.4g; "
+          .. "aim lower than %g, or give them a larger k_area",
+        now,
+        target
+      )
     end
     waited = waited + 1
     if line:due() then

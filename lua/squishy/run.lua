@@ -13,7 +13,8 @@ local World = world.methods
 local MAX_STEPS = 1e15 -- a run that needs more can only be a mistake of units
 local IDLE_STEPS, IDLE_DT = 1024, 1 / 1024 -- a world without cells has no time scale of its own
 
-local OPTIONS = { duration = kinds.non_negative, to = kinds.number, steps = kinds.count, stop = kinds.func }
+local OPTIONS =
+  { duration = kinds.non_negative, to = kinds.number, steps = kinds.count, stop = kinds.func }
 
 ---@class Run
 ---@field owner WorldState
@@ -36,8 +37,17 @@ end
 function Run:status(time, steps)
   local seconds, taken = core.clock() - self.started, steps - self.start_steps
   local text = ("time %.5g   %.0f steps/s"):format(time, taken / seconds)
-  local done = math.max((time - self.start_time) / (self.finish - self.start_time), taken / (self.last_step - self.start_steps))
-  return done > 0 and ("%3.0f%%   %s   %s left"):format(100 * done, text, progress.duration(seconds * (1 - done) / done)) or text
+  local done = math.max(
+    (time - self.start_time) / (self.finish - self.start_time),
+    taken / (self.last_step - self.start_steps)
+  )
+  return done > 0
+      and ("%3.0f%%   %s   %s left"):format(
+        100 * done,
+        text,
+        progress.duration(seconds * (1 - done) / done)
+      )
+    or text
 end
 
 ---@param w World
@@ -56,7 +66,12 @@ local function plan(w, o)
   if finish > time and o.steps ~= 0 then
     local dt = core.planned_dt(owner.integrator)
     if not o.stop and finish < math.huge and (finish - time) / dt > MAX_STEPS then
-      check.fail("world:run: reaching time %g with steps of %.3g would take more than %g steps", finish, dt, MAX_STEPS)
+      check.fail(
+        "world:run: reaching time %g with steps of %.3g would take more than %g steps",
+        finish,
+        dt,
+        MAX_STEPS
+      )
     end
   end
   owner.run = setmetatable({
@@ -83,7 +98,8 @@ function World:run(options)
   local o = check.options("world:run", options, OPTIONS)
   local run <close> = plan(self, o)
   local line <close> = progress.line()
-  local time, steps, finish, last_step, stop = run.start_time, run.start_steps, run.finish, run.last_step, o.stop
+  local time, steps, finish, last_step, stop =
+    run.start_time, run.start_steps, run.finish, run.last_step, o.stop
   local idle_dt = finish < math.huge and (finish - time) / IDLE_STEPS or IDLE_DT
   if finish >= time then
     events:fire(self, time, steps, false)
@@ -92,7 +108,8 @@ function World:run(options)
     local limit, pause = events:horizon()
     local most = (stop or events.each_step[1]) and 1 or math.min(last_step - steps, math.maxinteger)
     local before = steps
-    time, steps = core.advance(self, math.min(limit, finish), pause, most, progress.interval, idle_dt)
+    time, steps =
+      core.advance(self, math.min(limit, finish), pause, most, progress.interval, idle_dt)
     events:fire(self, time, steps, steps > before)
     if stop and steps > before and stop(self) then
       run.stopping = true

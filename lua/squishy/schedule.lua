@@ -31,7 +31,8 @@ local schedule = {}
 ---@return Schedule
 function schedule.of(w)
   local owner = world.state(w)
-  owner.schedule = owner.schedule or setmetatable({ each_step = {}, periodic = {}, timed = {}, count = 0 }, Schedule)
+  owner.schedule = owner.schedule
+    or setmetatable({ each_step = {}, periodic = {}, timed = {}, count = 0 }, Schedule)
   return owner.schedule
 end
 
@@ -117,7 +118,9 @@ function Schedule:fire(w, time, steps, stepped)
   end
   for i = 1, #periodic do
     local callback = periodic[i]
-    if callback.fn and (callback.at_start or time >= callback.time and callback.fired_at ~= steps) then
+    if
+      callback.fn and (callback.at_start or time >= callback.time and callback.fired_at ~= steps)
+    then
       callback.at_start, callback.fired_at = false, steps
       set_next_multiple(callback, time)
       callback.fn(w)
@@ -163,7 +166,11 @@ end
 ---@param fn fun(world: World)
 ---@return Handle
 function World:on_step(fn)
-  return add(schedule.of(self), "each_step", { fn = check.value("world:on_step", "fn", fn, kinds.func) })
+  return add(
+    schedule.of(self),
+    "each_step",
+    { fn = check.value("world:on_step", "fn", fn, kinds.func) }
+  )
 end
 
 ---Calls `fn(world)` on the first step at or past each later multiple of `interval`.
@@ -182,7 +189,9 @@ end
 ---@return Handle
 function World:at(time, fn)
   local s = schedule.of(self)
-  time, fn = check.value("world:at", "time", time, kinds.number), check.value("world:at", "fn", fn, kinds.func)
+  time, fn =
+    check.value("world:at", "time", time, kinds.number),
+    check.value("world:at", "fn", fn, kinds.func)
   s.count = s.count + 1
   return add(s, "timed", { fn = time >= self.time and fn or nil, time = time, order = s.count })
 end

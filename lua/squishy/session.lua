@@ -64,7 +64,10 @@ end
 ---@param name string
 ---@return string
 function session.here(name)
-  return join((session.scenario or ""):match "^.*/" or ".", check.value("sq.here", "name", name, kinds.path))
+  return join(
+    (session.scenario or ""):match "^.*/" or ".",
+    check.value("sq.here", "name", name, kinds.path)
+  )
 end
 
 ---Ends the program because its command line is wrong.

@@ -49,8 +49,12 @@ end
 local function from_curve(what, curve, n, knots)
   local points = equal_edges(curve, n, knots)
   if not points then
-    check.fail("%s: found no %d equal edges along the curve; it must be closed and must not cross itself, and "
-      .. "may need more vertices or less fine detail", what, n)
+    check.fail(
+      "%s: found no %d equal edges along the curve; it must be closed and must not cross itself, and "
+        .. "may need more vertices or less fine detail",
+      what,
+      n
+    )
   end
   return from_points(points --[[@as number[][] ]])
 end
@@ -88,8 +92,14 @@ end
 local function require_multiple(what, n, step, least)
   if n % step ~= 0 or n < least then
     local nearest = math.max(least, math.min((n + step // 2) // step, MAX_VERTICES // step) * step)
-    check.fail("%s: n = %d cannot keep the corners and give equal sides equal edges; n must be a "
-      .. "multiple of %d, such as n = %d", what, n, step, nearest)
+    check.fail(
+      "%s: n = %d cannot keep the corners and give equal sides equal edges; n must be a "
+        .. "multiple of %d, such as n = %d",
+      what,
+      n,
+      step,
+      nearest
+    )
   end
 end
 
@@ -117,7 +127,8 @@ end
 ---@param options { width: number, height: number, n?: integer }
 ---@return Shape
 function shapes.rectangle(options)
-  local o = check.options("sq.shapes.rectangle", options, { width = LENGTH, height = LENGTH, n = N })
+  local o =
+    check.options("sq.shapes.rectangle", options, { width = LENGTH, height = LENGTH, n = N })
   require_multiple("sq.shapes.rectangle", o.n, o.width == o.height and 4 or 2, 4)
   local half, x, y = o.n // 2, o.width / 2, o.height / 2
   local across = math.max(1, math.min(half - 1, math.floor(half * x / (x + y) + 0.5)))
@@ -159,8 +170,12 @@ function shapes.regular(options)
   })
   local least, rest_area = o.n * math.tan(math.pi / o.n) / math.pi, nil
   if o.asphericity and o.asphericity < least * (1 - 1e-12) then
-    check.fail("sq.shapes.regular: 'asphericity' must be at least %.13g, that of the regular %d-gon, got %.13g",
-      least, o.n, o.asphericity)
+    check.fail(
+      "sq.shapes.regular: 'asphericity' must be at least %.13g, that of the regular %d-gon, got %.13g",
+      least,
+      o.n,
+      o.asphericity
+    )
   elseif o.asphericity and o.asphericity > least * (1 + 1e-12) then
     rest_area = (o.n * o.edge) ^ 2 / (4 * math.pi * o.asphericity)
   end
@@ -178,8 +193,12 @@ function shapes.curve(options)
   return from_curve("sq.shapes.curve", function(u)
     local x, y = o.fn(u)
     if not (accept(x) and accept(y)) then
-      check.fail("sq.shapes.curve: 'fn' must return two finite numbers x, y; at u = %g it returned %s, %s",
-        u, check.show(x), check.show(y))
+      check.fail(
+        "sq.shapes.curve: 'fn' must return two finite numbers x, y; at u = %g it returned %s, %s",
+        u,
+        check.show(x),
+        check.show(y)
+      )
     end
     return x + 0.0, y + 0.0
   end, o.n)
@@ -216,7 +235,8 @@ local function polyline(points)
     local a, b = kept[low], kept[low % #kept + 1]
     local t = (u - knots[low]) / ((knots[low + 1] or 1) - knots[low])
     return a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])
-  end, knots
+  end,
+    knots
 end
 
 ---@param options { points: number[][], n?: integer }
@@ -241,7 +261,9 @@ end
 ---@param points number[][]
 ---@return Shape
 function shapes.polygon(points)
-  return from_points(check.value("sq.shapes.polygon", "points", points, kinds.points(3, MAX_VERTICES)))
+  return from_points(
+    check.value("sq.shapes.polygon", "points", points, kinds.points(3, MAX_VERTICES))
+  )
 end
 
 return check.strict(shapes, "sq.shapes")

@@ -37,7 +37,9 @@ function ticks.format(value, step)
   if math.abs(value) < 1e-6 * step then
     return "0"
   end
-  local digits = math.floor(math.log(math.abs(value), 10) + 1e-9) - math.floor(math.log(step, 10) + 1e-9) + 1
+  local digits = math.floor(math.log(math.abs(value), 10) + 1e-9)
+    - math.floor(math.log(step, 10) + 1e-9)
+    + 1
   local plain = math.abs(value) >= 1e-3 and math.abs(value) < 1e5
   local text = ("%." .. math.max(plain and 5 or 1, math.min(digits, 15)) .. "g"):format(value)
   return (text:gsub(",", "."):gsub("e%+?(%-?)0*", "e%1"))
@@ -51,7 +53,10 @@ function ticks.clock(time, step)
   local format = "%.4g"
   if step and step >= 1e-4 and time < 1e6 then
     local decimals = 0
-    while decimals < 1 - math.log(step, 10) and math.abs((step * 10 ^ decimals + 0.5) % 1 - 0.5) > 1e-6 do
+    while
+      decimals < 1 - math.log(step, 10)
+      and math.abs((step * 10 ^ decimals + 0.5) % 1 - 0.5) > 1e-6
+    do
       decimals = decimals + 1
     end
     format = "%." .. decimals .. "f"
@@ -69,7 +74,9 @@ function ticks.within(low, high, count)
   local first = math.ceil(low / step - 1e-9)
   for i = 0, count do
     local value = (first + i) * step
-    list[#list + 1] = value <= high + 1e-9 * step and { value = value, label = ticks.format(value, step) } or nil
+    list[#list + 1] = value <= high + 1e-9 * step
+        and { value = value, label = ticks.format(value, step) }
+      or nil
   end
   return list
 end

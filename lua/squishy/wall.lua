@@ -71,14 +71,25 @@ local OPTIONS = {
 ---@param o table<string, any>
 ---@return table, number[]
 local function path_of(o)
-  local line, polyline, arc = o.from or o.to, o.points or o.closed ~= nil, o.center or o.radius or o.angles
+  local line, polyline, arc =
+    o.from or o.to, o.points or o.closed ~= nil, o.center or o.radius or o.angles
   local forms = (line and 1 or 0) + (polyline and 1 or 0) + (arc and 1 or 0)
   if forms ~= 1 or not (o.from and o.to or o.points or o.center and o.radius) then
-    check.fail "world:add_wall takes either 'from' and 'to', or 'points' (and 'closed'), or 'center' and 'radius' (and 'angles')"
+    check.fail(
+      "world:add_wall takes either 'from' and 'to', or 'points' (and 'closed'), "
+        .. "or 'center' and 'radius' (and 'angles')"
+    )
   end
   if arc then
     local angles = o.angles or { 0, 2 * math.pi }
-    return { x = o.center[1], y = o.center[2], radius = o.radius, start = angles[1], sweep = angles[2] - angles[1] }, o.center
+    return {
+      x = o.center[1],
+      y = o.center[2],
+      radius = o.radius,
+      start = angles[1],
+      sweep = angles[2] - angles[1],
+    },
+      o.center
   end
   local points, x, y = o.points or { o.from, o.to }, 0, 0
   local first, last = points[1], points[#points]

@@ -91,12 +91,22 @@ local OPTIONS = {
 ---@return World
 function world.new(options)
   local o = check.options("sq.world", options, OPTIONS)
-  local periodic_x, periodic_y = o.periodic == "x" or o.periodic == "xy", o.periodic == "y" or o.periodic == "xy"
+  local periodic_x, periodic_y =
+    o.periodic == "x" or o.periodic == "xy", o.periodic == "y" or o.periodic == "xy"
   local seed, stream = o.seed, 0
   if not seed then
     seed, stream = session.next_stream()
   end
-  local w = core.world(o.box[1], o.box[2], periodic_x, periodic_y, o.contact == "rough", o.self_contact, seed, stream)
+  local w = core.world(
+    o.box[1],
+    o.box[2],
+    periodic_x,
+    periodic_y,
+    o.contact == "rough",
+    o.self_contact,
+    seed,
+    stream
+  )
   core.set_gravity(w, o.gravity[1], o.gravity[2])
   core.set_drag(w, o.drag)
   local state = world.state(w)

@@ -44,10 +44,12 @@ static inline Bounds arg_bounds(lua_State *L, int index) {
 }
 double field_number(lua_State *L, int table, const char *name); // 0 if it is absent
 int push_numbers(lua_State *L, int count, const double *values);
+#define PUSH_NUMBERS(L, ...)                                                                       \
+    push_numbers(L, sizeof((double[]){__VA_ARGS__}) / sizeof(double), (double[]){__VA_ARGS__})
 static inline int push_number(lua_State *L, double value) { return push_numbers(L, 1, &value); }
-static inline int push_vec(lua_State *L, Vec v) { return push_numbers(L, 2, (double[]){v.x, v.y}); }
+static inline int push_vec(lua_State *L, Vec v) { return PUSH_NUMBERS(L, v.x, v.y); }
 static inline int push_bounds(lua_State *L, Bounds b) {
-    return push_vec(L, b.lo) + push_vec(L, b.hi);
+    return PUSH_NUMBERS(L, b.lo.x, b.lo.y, b.hi.x, b.hi.y);
 }
 
 // Room for an outline. Lists of points come in flat, as {x1, y1, x2, ...}, and go out as {{x, y},

@@ -78,7 +78,7 @@ static Ring arg_ring(lua_State *L) {
 
 static int l_size(lua_State *L) {
     Ring ring = arg_ring(L);
-    return push_number(L, ring_area(&ring)) + push_number(L, ring_perimeter(&ring));
+    return PUSH_NUMBERS(L, ring_area(&ring), ring_perimeter(&ring));
 }
 
 static int l_center(lua_State *L) {
@@ -102,7 +102,7 @@ static int l_motion(lua_State *L) {
     Field velocity;
     const Cell *cell = cell_with_velocities(L, &sim, &velocity);
     RigidMotion motion = cell_rigid_motion(&sim->world, cell, velocity);
-    return push_vec(L, motion.velocity) + push_number(L, motion.spin);
+    return PUSH_NUMBERS(L, motion.velocity.x, motion.velocity.y, motion.spin);
 }
 
 static int l_velocities(lua_State *L) {

@@ -13,7 +13,7 @@ static int l_integrator(lua_State *L) {
 static int l_settings(lua_State *L) {
     Integrator in = member_sim(L, 1, TYPE)->world.integrator;
     lua_pushstring(L, methods[in.method]);
-    return 1 + push_numbers(L, 4, (double[]){in.fixed_dt, in.max_dt, in.safety, in.last_dt});
+    return 1 + PUSH_NUMBERS(L, in.fixed_dt, in.max_dt, in.safety, in.last_dt);
 }
 
 static int l_set_settings(lua_State *L) {

@@ -8,9 +8,8 @@ static int l_energy(lua_State *L) {
     Error err;
     bind_must(L, measure_energy(arg_sim(L, 1), &e, &err), &err);
     world_account(L, 1);
-    return push_numbers(
-        L, 8,
-        (double[]){e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.gravity, e.kinetic});
+    return PUSH_NUMBERS(L, e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.gravity,
+                        e.kinetic);
 }
 
 static int l_virial(lua_State *L) {
@@ -18,7 +17,7 @@ static int l_virial(lua_State *L) {
     Error err;
     bind_must(L, measure_virial(arg_sim(L, 1), &v, &err), &err);
     world_account(L, 1);
-    return push_numbers(L, 3, (double[]){v.xx, v.yy, v.xy});
+    return PUSH_NUMBERS(L, v.xx, v.yy, v.xy);
 }
 
 static int push_measured(lua_State *L, bool (*measure)(Sim *, double *, Error *)) {
@@ -55,9 +54,7 @@ static int l_contact(lua_State *L) {
     lua_pushinteger(L, c.a);
     lua_pushinteger(L, c.b);
     lua_pushboolean(L, c.wall);
-    return 3 + push_numbers(
-                   L, 6,
-                   (double[]){c.point.x, c.point.y, c.force.x, c.force.y, c.normal, c.tangential});
+    return 3 + PUSH_NUMBERS(L, c.point.x, c.point.y, c.force.x, c.force.y, c.normal, c.tangential);
 }
 
 void bind_measure(lua_State *L) {

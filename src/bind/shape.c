@@ -32,7 +32,7 @@ static int l_shape(lua_State *L) {
 static int l_shape_size(lua_State *L) {
     const Shape *s = arg_shape(L, 1);
     lua_pushinteger(L, s->n);
-    return 1 + push_number(L, s->rest_area) + push_number(L, s->perimeter);
+    return 1 + PUSH_NUMBERS(L, s->rest_area, s->perimeter);
 }
 
 static int l_shape_center(lua_State *L) { return push_vec(L, arg_shape(L, 1)->center); }

@@ -85,7 +85,7 @@ static int l_wrench(lua_State *L) {
     Error err;
     bind_must(L, sim_measure(sim, &err), &err);
     Wrench wrench = sim->on_walls.at[wall - sim->world.walls.at];
-    return push_vec(L, wrench.force) + push_number(L, wrench.torque);
+    return PUSH_NUMBERS(L, wrench.force.x, wrench.force.y, wrench.torque);
 }
 
 void bind_wall(lua_State *L) {

@@ -78,7 +78,7 @@ static int l_counts(lua_State *L) {
 
 static int l_box(lua_State *L) {
     const Box *box = &arg_sim(L, 1)->world.box;
-    return push_vec(L, box->size) + push_number(L, box->shear);
+    return PUSH_NUMBERS(L, box->size.x, box->size.y, box->shear);
 }
 
 static int l_bounds(lua_State *L) { return push_bounds(L, box_bounds(&arg_sim(L, 1)->world.box)); }
@@ -141,7 +141,7 @@ static int l_find_place(lua_State *L) {
     bind_must(L, place_find(&sim->census, &sim->world, &placing, &def, &found, &err), &err);
     bind_poll(L);
     lua_pushinteger(L, placing.tries);
-    return found ? 1 + push_vec(L, def.at) + push_number(L, def.angle) : 1;
+    return found ? 1 + PUSH_NUMBERS(L, def.at.x, def.at.y, def.angle) : 1;
 }
 
 static int l_scale_cells(lua_State *L) {

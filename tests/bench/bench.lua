@@ -59,12 +59,22 @@ for round = 1, p.rounds do
     note("  held to the AVX2 path", "%.2fx", theirs / time { simd = "avx2" })
   end
   note("  held to the portable path", "%.2fx", theirs / time { simd = "portable" })
-  note("two threads against one, 4096 cells", "%.2fx", time { side = 64, steps = 1000 } / time { side = 64, steps = 1000, threads = 2 })
-  note("time per vertex-step at 10 times the cells", "%.2fx", time { side = 102, steps = 500 } / time { side = SIDE, steps = 500 })
+  note(
+    "two threads against one, 4096 cells",
+    "%.2fx",
+    time { side = 64, steps = 1000 } / time { side = 64, steps = 1000, threads = 2 }
+  )
+  note(
+    "time per vertex-step at 10 times the cells",
+    "%.2fx",
+    time { side = 102, steps = 500 } / time { side = SIDE, steps = 500 }
+  )
   note("an empty on_step callback adds, 100 cells", "%.1f%%", 100 * (time { workload = "callback", side = 10 } - 1))
 end
 
 for _, row in ipairs(rows) do
   local middle = row.format:format(median(row))
-  print(("%-48s %9s   (%s to %s)"):format(row.name, middle, row.format:format(row[1]), row.format:format(row[#row])))
+  print(
+    ("%-48s %9s   (%s to %s)"):format(row.name, middle, row.format:format(row[1]), row.format:format(row[#row]))
+  )
 end

@@ -40,20 +40,31 @@ local function data(side)
   local n, atoms, velocities, bonds, angles = dense.n, {}, {}, {}, {}
   for c = 0, side * side - 1 do
     local x, y, angle, vx, vy = dense.cell(side, c)
-    local function id(k)
-      return c * n + k % n + 1
-    end
+    local function id(k) return c * n + k % n + 1 end
     for k = 0, n - 1 do
       local i, turn = id(k), angle + 2 * math.pi * k / n
-      atoms[i] = ("%d %d 1 %.17g %.17g 0"):format(i, c + 1, x + dense.radius * math.cos(turn), y + dense.radius * math.sin(turn))
+      atoms[i] = ("%d %d 1 %.17g %.17g 0"):format(
+        i,
+        c + 1,
+        x + dense.radius * math.cos(turn),
+        y + dense.radius * math.sin(turn)
+      )
       velocities[i] = ("%d %.17g %.17g 0"):format(i, vx, vy)
       bonds[i] = ("%d 1 %d %d"):format(i, i, id(k + 1))
       angles[i] = ("%d 1 %d %d %d"):format(i, id(k - 1), i, id(k + 1))
     end
   end
-  local text = ("dense\n\n%d atoms\n%d bonds\n%d angles\n1 atom types\n1 bond types\n1 angle types\n"):format(#atoms, #bonds, #angles)
-    .. ("0 %.17g xlo xhi\n0 %.17g ylo yhi\n-0.5 0.5 zlo zhi\n"):format(dense.box(side))
-  for _, section in ipairs { { "Atoms", atoms }, { "Velocities", velocities }, { "Bonds", bonds }, { "Angles", angles } } do
+  local text = ("dense\n\n%d atoms\n%d bonds\n%d angles\n1 atom types\n1 bond types\n1 angle types\n"):format(
+    #atoms,
+    #bonds,
+    #angles
+  ) .. ("0 %.17g xlo xhi\n0 %.17g ylo yhi\n-0.5 0.5 zlo zhi\n"):format(dense.box(side))
+  for _, section in ipairs {
+    { "Atoms", atoms },
+    { "Velocities", velocities },
+    { "Bonds", bonds },
+    { "Angles", angles },
+  } do
     text = text .. "\n" .. section[1] .. "\n\n" .. table.concat(section[2], "\n") .. "\n"
   end
   return text
@@ -63,9 +74,11 @@ end
 function lammps.run(side, steps)
   write("dense.data", data(side))
   write("dense.in", INPUT:format(dense.dt, steps))
-  local output = shell.must { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1", "lmp", "-in", "dense.in", "-log", "none" }
+  local output =
+    shell.must { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1", "lmp", "-in", "dense.in", "-log", "none" }
   local edge, bend, contact, kinetic, seconds = output:match "(%S+) +(%S+) +(%S+) +(%S+) *\nLoop time of (%S+)"
-  return assert(tonumber(seconds), output), { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) }
+  return assert(tonumber(seconds), output),
+    { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) }
 end
 
 return lammps

@@ -21,9 +21,7 @@ end
 
 local workloads = {}
 
-function workloads.dense()
-  return per_vertex_step(dense.world(p.side), p.steps)
-end
+function workloads.dense() return per_vertex_step(dense.world(p.side), p.steps) end
 
 function workloads.callback()
   local watched = dense.world(p.side)

@@ -61,7 +61,8 @@ static PlainEnergy compare_with_plain(Sim *sim) {
     Error err;
     Energy e;
     PlainEnergy plain = {0};
-    if (CHECK(expected != NULL) && CHECK(measure_energy(sim, &e, &err))) {
+    if (!expected) abort();
+    if (CHECK(measure_energy(sim, &e, &err))) {
         plain = plain_forces(w, expected);
         CHECK(fabs(e.edge + e.bend + e.area + e.tension - plain.shape) <= 1e-11 * plain.shape);
         CHECK(fabs(e.contact - plain.contact) <= 1e-10 * (1 + plain.contact));

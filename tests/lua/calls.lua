@@ -13,22 +13,16 @@ function calls.fixture()
     world = world,
     cell = world:add_cell { shape = SHAPE, at = { 2, 1.05 } },
     wall = world:add_wall { name = "floor", from = { 0, 0 }, to = { 9, 0 } },
-    close = function(result)
-      return type(result) == "table" and rawget(result, "close") and result.close()
-    end,
+    close = function(result) return type(result) == "table" and rawget(result, "close") and result.close() end,
   }
 end
 
-local function add(name, make)
-  calls.list[#calls.list + 1] = { name, make }
-end
+local function add(name, make) calls.list[#calls.list + 1] = { name, make } end
 
 -- What a constructor makes is then put to use.
 local function constructor(name, fn, argument, use)
   add(name, function(f)
-    return function(options)
-      use(fn(options), f)
-    end, { argument }
+    return function(options) use(fn(options), f) end, { argument }
   end)
 end
 
@@ -39,21 +33,35 @@ local function use_world(world)
   world:snapshot(sq.out "world.png", { width = 16 })
 end
 
-local function use_shape(shape, f)
-  f.world:add_cell { shape = shape, at = { 4, 6 } }
-end
+local function use_shape(shape, f) f.world:add_cell { shape = shape, at = { 4, 6 } } end
 
 local function use_material(material, f)
   f.world:add_cell { shape = SHAPE, material = material, at = { 4, 6 } }
   f.world:snapshot(sq.out "material.png", { width = 16 })
 end
 
-local function circle(u)
-  return math.cos(2 * math.pi * u), math.sin(2 * math.pi * u)
-end
+local function circle(u) return math.cos(2 * math.pi * u), math.sin(2 * math.pi * u) end
 
-constructor("sq.world", sq.world, { box = { 5, 5 }, periodic = "y", gravity = { 0, 1 }, drag = 1, contact = "rough", self_contact = false, seed = 1 }, use_world)
-constructor("sq.material", sq.material, { k_edge = 1, k_bend = 1, k_area = 1, k_contact = 1, mass = 1, thickness = 1, tension = 1, damping = 1 }, use_material)
+constructor(
+  "sq.world",
+  sq.world,
+  {
+    box = { 5, 5 },
+    periodic = "y",
+    gravity = { 0, 1 },
+    drag = 1,
+    contact = "rough",
+    self_contact = false,
+    seed = 1,
+  },
+  use_world
+)
+constructor(
+  "sq.material",
+  sq.material,
+  { k_edge = 1, k_bend = 1, k_area = 1, k_contact = 1, mass = 1, thickness = 1, tension = 1, damping = 1 },
+  use_material
+)
 constructor("sq.shell", sq.shell, { young = 1, width = 0.1, depth = 1, density = 1, bulk = 1 }, use_material)
 for name, options in pairs {
   circle = { radius = 1, n = 5 },
@@ -70,9 +78,7 @@ end
 
 local function method(owner, name, ...)
   local arguments = { ... }
-  add(owner .. ":" .. name, function(f)
-    return f[owner][name], { f[owner], table.unpack(arguments) }
-  end)
+  add(owner .. ":" .. name, function(f) return f[owner][name], { f[owner], table.unpack(arguments) } end)
 end
 
 local function nothing() end
@@ -84,12 +90,29 @@ method("world", "cells", "tag")
 method("world", "cell", 1)
 method("world", "wall", "floor")
 method("world", "set_gravity", 0, 1)
-method("world", "add_cell", { shape = SHAPE, material = sq.materials.soft, at = { 4, 6 }, angle = 1, velocity = { 1, 1 }, spin = 1, tag = "a", color = { 1, 0, 0 } })
-method("world", "add_wall", { from = { 0, 8 }, to = { 3, 8 }, name = "w", thickness = 0.1, color = "red", pivot = { 1, 1 } })
+method("world", "add_cell", {
+  shape = SHAPE,
+  material = sq.materials.soft,
+  at = { 4, 6 },
+  angle = 1,
+  velocity = { 1, 1 },
+  spin = 1,
+  tag = "a",
+  color = { 1, 0, 0 },
+})
+method(
+  "world",
+  "add_wall",
+  { from = { 0, 8 }, to = { 3, 8 }, name = "w", thickness = 0.1, color = "red", pivot = { 1, 1 } }
+)
 method("world", "add_wall", { points = SQUARE, closed = true })
 method("world", "add_wall", { center = { 5, 5 }, radius = 1, angles = { 0, 1 } })
 method("world", "enclose", { thickness = 0.1, color = "#123" })
-method("world", "fill", { count = 1, shape = SHAPE, material = sq.materials.soft, region = { 0, 3, 9, 9 }, tag = 1, partial = false })
+method(
+  "world",
+  "fill",
+  { count = 1, shape = SHAPE, material = sq.materials.soft, region = { 0, 3, 9, 9 }, tag = 1, partial = false }
+)
 method("world", "scale_cells", 1.01)
 method("world", "inflate", { packing_fraction = 0.07, skin = true })
 method("world", "packing_fraction", { skin = false })
@@ -123,23 +146,42 @@ end
 local function writer(name, file, options)
   add("world:" .. name, function(f)
     return function(world, path, ...)
-      local handle = f.world[name](world, type(path) == "string" and not path:find "\0" and sq.out "." .. "/" .. path or path, ...)
+      local handle = f.world[name](
+        world,
+        type(path) == "string" and not path:find "\0" and sq.out "." .. "/" .. path or path,
+        ...
+      )
       return handle
     end, { f.world, file, options }
   end)
 end
 
-writer("snapshot", "a.png", { width = 20, view = { 0, 0, 9, 9 }, color = "speed", range = { 0, 1 }, label = "a", vertices = true })
+writer(
+  "snapshot",
+  "a.png",
+  { width = 20, view = { 0, 0, 9, 9 }, color = "speed", range = { 0, 1 }, label = "a", vertices = true }
+)
 writer("record", "a.apng", { every = 1, fps = 3, width = 20, color = "tag" })
 writer("log", "a.csv", { every = 1, columns = { "time", { "mine", function() return 1 end } } })
 
-add("sq.here", function()
-  return sq.here, { "a" }
-end)
+add("sq.here", function() return sq.here, { "a" } end)
 
 for owner, values in pairs {
   world = { drag = 1, data = {}, area = 1 },
-  cell = { tag = "a", color = "red", data = {}, rest_area = 2, k_edge = 1, k_bend = 1, k_area = 1, k_contact = 1, mass = 1, thickness = 0.1, tension = 1, damping = 1 },
+  cell = {
+    tag = "a",
+    color = "red",
+    data = {},
+    rest_area = 2,
+    k_edge = 1,
+    k_bend = 1,
+    k_area = 1,
+    k_contact = 1,
+    mass = 1,
+    thickness = 0.1,
+    tension = 1,
+    damping = 1,
+  },
   wall = { color = "red", data = {} },
   integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5 },
 } do

@@ -1,12 +1,17 @@
 -- An independent search for crossings, from nothing but the public vertices and wall definitions.
 local crossings = {}
 
-local function side(a, b, c)
-  return (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1])
-end
+local function side(a, b, c) return (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1]) end
 
 local function outline(points, closed)
-  local o = { points = points, edges = #points - (closed and 0 or 1), x0 = math.huge, y0 = math.huge, x1 = -math.huge, y1 = -math.huge }
+  local o = {
+    points = points,
+    edges = #points - (closed and 0 or 1),
+    x0 = math.huge,
+    y0 = math.huge,
+    x1 = -math.huge,
+    y1 = -math.huge,
+  }
   for _, p in ipairs(points) do
     o.x0, o.y0, o.x1, o.y1 = math.min(o.x0, p[1]), math.min(o.y0, p[2]), math.max(o.x1, p[1]), math.max(o.y1, p[2])
   end
@@ -28,7 +33,12 @@ end
 local function edges_cross(p, q)
   for i = 1, p.edges do
     local a, b = p.points[i], p.points[i % #p.points + 1]
-    if math.max(a[1], b[1]) >= q.x0 and math.min(a[1], b[1]) <= q.x1 and math.max(a[2], b[2]) >= q.y0 and math.min(a[2], b[2]) <= q.y1 then
+    if
+      math.max(a[1], b[1]) >= q.x0
+      and math.min(a[1], b[1]) <= q.x1
+      and math.max(a[2], b[2]) >= q.y0
+      and math.min(a[2], b[2]) <= q.y1
+    then
       for j = p == q and i + 2 or 1, q.edges do
         local c, d = q.points[j], q.points[j % #q.points + 1]
         if side(a, b, c) * side(a, b, d) < -1e-24 and side(c, d, a) * side(c, d, b) < -1e-24 then
@@ -65,7 +75,10 @@ local function meets(cell, other, is_wall, box)
     local i0, i1 = range(box.periodic, box[1], cell.x0 - other.x1 - slide, cell.x1 - other.x0 - slide)
     for i = i0, i1 do
       local image = shifted(other, i * box[1] + slide, j * box[2])
-      if edges_cross(cell, image) or image ~= cell and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1])) then
+      if
+        edges_cross(cell, image)
+        or image ~= cell and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
+      then
         return true
       end
     end

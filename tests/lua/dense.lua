@@ -5,15 +5,16 @@ local sq = require "squishy"
 local dense = { n = 32, dt = 0.01, radius = 1 / (2 * math.sin(math.pi / 32)) }
 local spacing = 2 * dense.radius + 1
 
-function dense.box(side)
-  return side * spacing, side * spacing * math.sqrt(3) / 2
-end
+function dense.box(side) return side * spacing, side * spacing * math.sqrt(3) / 2 end
 
 -- The centre, the angle of the first vertex and the velocity of cell c, counted from 0.
 function dense.cell(side, c)
   local row, column = c // side, c % side
-  return (column + row % 2 / 2) * spacing, row * spacing * math.sqrt(3) / 2, 2.399963229728653 * c,
-    0.5 * math.cos(1.7 * c * c), 0.5 * math.sin(1.7 * c * c)
+  return (column + row % 2 / 2) * spacing,
+    row * spacing * math.sqrt(3) / 2,
+    2.399963229728653 * c,
+    0.5 * math.cos(1.7 * c * c),
+    0.5 * math.sin(1.7 * c * c)
 end
 
 function dense.world(side, options)

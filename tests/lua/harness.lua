@@ -26,9 +26,7 @@ function t.near(actual, expected, tolerance)
 end
 
 -- Within a part of the expected value.
-function t.close(actual, expected, part)
-  t.near(actual, expected, part * math.abs(expected))
-end
+function t.close(actual, expected, part) t.near(actual, expected, part * math.abs(expected)) end
 
 -- `body` must fail at a line of a test file, with a message that holds each of the other arguments.
 function t.fails(body, ...)
@@ -63,8 +61,6 @@ function t.rumple(cell, size)
   cell:set_vertices(points)
 end
 
-function t.distance(a, b)
-  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2)
-end
+function t.distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2) end
 
 return t

@@ -2,7 +2,8 @@
 local sq = require "squishy"
 local shell = require "shell"
 
-local reader = { python = shell.run { "/usr/bin/python3", "-c", "import PIL" } == 0 and "/usr/bin/python3" or "python3" }
+local reader =
+  { python = shell.run { "/usr/bin/python3", "-c", "import PIL" } == 0 and "/usr/bin/python3" or "python3" }
 
 -- The list part of the result holds the colours at the given "x,y" pixels of the last frame.
 function reader.picture(path, ...)

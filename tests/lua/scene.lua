@@ -12,9 +12,7 @@ world:fill {
   shape = function(i)
     return sq.shapes.circle { radius = i == 1 and 5 or 0.7 + 0.1 * (i % 6), n = i == 1 and 150 or 12 + i % 29 }
   end,
-  material = function(i)
-    return sq.shell { young = 300, width = 0.2, bulk = 50, damping = i % 3 }
-  end,
+  material = function(i) return sq.shell { young = 300, width = 0.2, bulk = 50, damping = i % 3 } end,
 }
 world:inflate { packing_fraction = 0.6 }
 for _, cell in ipairs(world:cells()) do
@@ -28,16 +26,23 @@ end)
 if p.observers then
   world:record(sq.out "scene.apng", { every = 0.25, color = "speed", width = 100 })
   world:log(sq.out "scene.csv", { every = 0.03, columns = { "kinetic", "xy", "packing_fraction" } })
-  world:on_step(function()
-    world:cell(3).data.spin = world.steps % 7 == 0 and world:cell(3).spin
-  end)
-  world:every(0.07, function()
-    world:cell(5).tag = #world:contacts() + #world:cell(5):overlaps() + world.integrator.stable_dt + world:max_force()
-  end)
+  world:on_step(function() world:cell(3).data.spin = world.steps % 7 == 0 and world:cell(3).spin end)
+  world:every(
+    0.07,
+    function()
+      world:cell(5).tag = #world:contacts()
+        + #world:cell(5):overlaps()
+        + world.integrator.stable_dt
+        + world:max_force()
+    end
+  )
   world:run { steps = 123 }
 end
 world:run { to = 1 }
 local contact = world:contacts()[20]
-print(hash(world), ("%a %a %a %a"):format(world:energy().total, world:pressure(), world:wall("bottom"):torque(), contact.fx))
+print(
+  hash(world),
+  ("%a %a %a %a"):format(world:energy().total, world:pressure(), world:wall("bottom"):torque(), contact.fx)
+)
 world:minimize { max_steps = 60, strict = false }
 print(hash(world))

@@ -1,9 +1,7 @@
 -- Starts other programs for the tests and the benchmark. Every word is quoted.
 local shell = {}
 
-function shell.quote(word)
-  return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
-end
+function shell.quote(word) return "'" .. tostring(word):gsub("'", [['\'']]) .. "'" end
 
 -- Returns the exit status, standard output and standard error.
 function shell.run(words)

@@ -4,13 +4,18 @@ local t = require "harness"
 local reader = require "reader"
 local shell = require "shell"
 
-local PARAMS = t.write("params.lua", [[
+local PARAMS = t.write(
+  "params.lua",
+  [[
 local sq = require "squishy"
 local p = sq.params { n = { 4, "how many" }, fast = false, name = "a" }
 print(p.n, p.fast, p.name, p.seed, math.random(1000), sq.out "f", sq.here "g")
-]])
+]]
+)
 
-local ENDLESS = t.write("endless.lua", [[
+local ENDLESS = t.write(
+  "endless.lua",
+  [[
 local sq = require "squishy"
 local p = sq.params { busy = "run" }
 local world = sq.world { box = { 20, 20 }, gravity = { 0, -1 } }
@@ -24,7 +29,8 @@ while true do
   if p.busy == "minimize" then world:minimize { max_steps = 1e12, strict = false } end
   pcall(math.sin, 1)
 end
-]])
+]]
+)
 
 local function expect(status, words, ...)
   local actual, output, errors = shell.run { "env", "-C", sq.out ".", t.program, table.unpack(words) }
@@ -38,7 +44,12 @@ end
 t.test("parameters are read as their defaults are", function()
   local plain = expect(0, { "run", "params.lua" }, "4\tfalse\ta\t1\t", "out/params/f\t./g")
   t.equal(expect(0, { "params.lua", "seed=1" }), plain)
-  expect(0, { "params.lua", "n=3.5", "fast=True", "name=x = 'y'", "seed=7", "--out=a b", "--quiet" }, "3.5\ttrue\tx = 'y'\t7\t", "a b/f")
+  expect(
+    0,
+    { "params.lua", "n=3.5", "fast=True", "name=x = 'y'", "seed=7", "--out=a b", "--quiet" },
+    "3.5\ttrue\tx = 'y'\t7\t",
+    "a b/f"
+  )
   assert(expect(0, { "params.lua", "seed=2" }):match "\t2\t(%d+)" ~= plain:match "\t1\t(%d+)")
 end)
 
@@ -75,10 +86,16 @@ t.test("a failing scenario ends with status 1 and its own line", function()
   t.equal(shell.run { "sh", "-c", '"$0" "$1" --out "$2" >/dev/full', t.program, PARAMS, sq.out "full" }, 1)
 end)
 
-for _, case in ipairs { { "run", "INT", 130 }, { "minimize", "TERM", 143 }, { "lua", "INT", 130 }, { "run", "KILL", 137 } } do
+for _, case in ipairs {
+  { "run", "INT", 130 },
+  { "minimize", "TERM", 143 },
+  { "lua", "INT", 130 },
+  { "run", "KILL", 137 },
+} do
   t.test(("SIG%s during %s leaves files that open"):format(case[2], case[1]), function()
     local folder = sq.out(case[1] .. case[2])
-    local script = [[rm -f "$2/ready"; "$0" "$1" --out "$2" busy="$3" & until [ -e "$2/ready" ]; do kill -0 $! || exit 9; sleep 0.05; done
+    local script = [[rm -f "$2/ready"; "$0" "$1" --out "$2" busy="$3" &
+        until [ -e "$2/ready" ]; do kill -0 $! || exit 9; sleep 0.05; done
       sleep 0.1; kill -s "$4" $!; wait $!]]
     t.equal(shell.run { "sh", "-c", script, t.program, ENDLESS, folder, case[1], case[2] }, case[3])
     assert(reader.picture(folder .. "/m.apng").frames >= 5)
@@ -87,17 +104,28 @@ for _, case in ipairs { { "run", "INT", 130 }, { "minimize", "TERM", 143 }, { "l
 end
 
 t.test("a full disk is an error that leaves a whole movie", function()
-  local status, _, errors = shell.run { "sh", "-c", 'ulimit -f 200; exec "$0" "$1" --out "$2"', t.program, ENDLESS, sq.out "limit" }
+  local status, _, errors =
+    shell.run { "sh", "-c", 'ulimit -f 200; exec "$0" "$1" --out "$2"', t.program, ENDLESS, sq.out "limit" }
   t.equal(status, 1)
   assert(errors:find "endless.lua:%d+: cannot write", errors)
   assert(reader.picture(sq.out "limit/m.apng").frames >= 2)
 end)
 
 t.test("a terminal gets a progress line, unless quiet", function()
-  t.write("slow.lua", [[local world = require("squishy").world { box = { 1, 1 } }
-    world:every(0.1, function() os.execute "sleep 0.05" end); world:run { to = 1 }]])
+  t.write(
+    "slow.lua",
+    [[local world = require("squishy").world { box = { 1, 1 } }
+    world:every(0.1, function() os.execute "sleep 0.05" end); world:run { to = 1 }]]
+  )
   local function on_terminal(...)
-    return shell.must { reader.python, "-c", "import pty, sys; pty.spawn(sys.argv[1:])", t.program, sq.out "slow.lua", ... }
+    return shell.must {
+      reader.python,
+      "-c",
+      "import pty, sys; pty.spawn(sys.argv[1:])",
+      t.program,
+      sq.out "slow.lua",
+      ...,
+    }
   end
   assert(on_terminal():find "%d+%%.*steps/s.*left")
   t.equal(on_terminal "--quiet", "")

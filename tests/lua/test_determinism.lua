@@ -3,9 +3,7 @@ local sq = require "squishy"
 local t = require "harness"
 local shell = require "shell"
 
-local function run(...)
-  return shell.must { t.program, sq.here "scene.lua", "--out", sq.out "scene", ... }
-end
+local function run(...) return shell.must { t.program, sq.here "scene.lua", "--out", sq.out "scene", ... } end
 
 for _, contact in ipairs { "smooth", "rough" } do
   t.test("one state for 1, 2 and 3 threads, with observers on and off, " .. contact, function()

@@ -30,7 +30,11 @@ for term, constant in pairs { edge = "k_edge", bend = "k_bend", area = "k_area",
     local world = sq.world { box = { 9, 9 } }
     local constants = { k_edge = 1e-9, thickness = 0.01 }
     constants[constant] = 7
-    for i, shape in ipairs { CIRCLE, sq.shapes.star { points = 4, outer = 1.2, inner = 0.3, n = 16 }, sq.shapes.regular { n = 3 } } do
+    for i, shape in ipairs {
+      CIRCLE,
+      sq.shapes.star { points = 4, outer = 1.2, inner = 0.3, n = 16 },
+      sq.shapes.regular { n = 3 },
+    } do
       t.rumple(world:add_cell { shape = shape, material = sq.material(constants), at = { 3 * i, 0 } }, 0.06)
     end
     assert_gradient(world, term)
@@ -40,7 +44,10 @@ end
 t.test("a star tip that is turned inside out keeps its unwrapped bend", function()
   local world = sq.world { box = { 9, 9 } }
   local rest = { { 0, 0 }, { 4, 0 }, { 4, 4 }, { 2.2, 4 }, { 2, 7 }, { 1.8, 4 }, { 0, 4 } }
-  local cell = world:add_cell { shape = sq.shapes.polygon(rest), material = sq.material { k_edge = 1, k_bend = 1, thickness = 0.01 } }
+  local cell = world:add_cell {
+    shape = sq.shapes.polygon(rest),
+    material = sq.material { k_edge = 1, k_bend = 1, thickness = 0.01 },
+  }
   rest[5] = { 2, 1 }
   cell:set_vertices(rest)
   local half = math.atan(3, 0.2)
@@ -53,7 +60,14 @@ for _, contact in ipairs { "smooth", "rough" } do
       math.randomseed(2)
       local world = sq.world { box = { 4 + 2 * gap, 9 }, periodic = "x", contact = contact }
       t.rumple(world:add_cell { shape = CIRCLE, material = SKIN, at = { 0, 0 } }, 0.02)
-      t.rumple(world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 30, thickness = 0.5 }, at = { 2 + gap, 0.1 } }, 0.02)
+      t.rumple(
+        world:add_cell {
+          shape = CIRCLE,
+          material = sq.material { k_edge = 30, thickness = 0.5 },
+          at = { 2 + gap, 0.1 },
+        },
+        0.02
+      )
       assert_gradient(world, "contact")
     end)
   end
@@ -139,14 +153,21 @@ t.test("a cell slides unchanged along a flat side, a collinear joint and a perio
     local cell = world:add_cell { shape = CIRCLE, material = SKIN, at = { 0, 1.1 } }
     local height = 1.1 - math.cos(math.pi / 14)
     for _ = 1, 140 do
-      t.close(world:energy().wall, 2 * 5 * (0.2 - height) ^ 2 + 2 * 5 * math.max(0.2 - 1.1 + math.cos(3 * math.pi / 14), 0) ^ 2, 1e-11)
+      t.close(
+        world:energy().wall,
+        2 * 5 * (0.2 - height) ^ 2 + 2 * 5 * math.max(0.2 - 1.1 + math.cos(3 * math.pi / 14), 0) ^ 2,
+        1e-11
+      )
       t.near(world:walls()[1]:force(), 0, 1e-12)
       cell:translate(0.1, 0)
     end
   end
   local world = sq.world { box = { 9, 9 } }
   world:add_cell { shape = sq.shapes.rectangle { width = 8, height = 2, n = 20 }, material = SKIN, at = { 0, -1 } }
-  local tip = world:add_cell { shape = sq.shapes.polygon { { -2, 0.39 }, { -1.99, 3 }, { -2.01, 3 } }, material = sq.material { k_edge = 10, thickness = 0.4 } }
+  local tip = world:add_cell {
+    shape = sq.shapes.polygon { { -2, 0.39 }, { -1.99, 3 }, { -2.01, 3 } },
+    material = sq.material { k_edge = 10, thickness = 0.4 },
+  }
   for i = 0, 15 do
     t.near(tip:forces()[1][2], i % 4 == 0 and 0.2 or 0.1, 1e-12) -- a vertex right below presses back too
     tip:translate(0.25, 0)
@@ -156,9 +177,7 @@ end)
 for _, contact in ipairs { "smooth", "rough" } do
   t.test("stress is the derivative of the energy under strain, " .. contact, function()
     local material = sq.material { k_edge = 20, k_bend = 0.5, k_area = 30, tension = 0.2, thickness = 0.3 }
-    local function fresh(box)
-      return sq.world { box = box, periodic = "xy", contact = contact, seed = 4 }
-    end
+    local function fresh(box) return sq.world { box = box, periodic = "xy", contact = contact, seed = 4 } end
     local world = fresh { 7, 7 }
     world:fill { count = 6, shape = CIRCLE, material = material }
     world:inflate { packing_fraction = 0.98 }
@@ -191,9 +210,7 @@ t.test("contacts add up to each cell's net force, and stress to the walls' force
   t.equal(world.time, 0)
   t.rumple(world:cell(1), 0.002)
   local net, pairs_seen = {}, {}
-  local function add(body, fx, fy)
-    net[body] = { (net[body] or { 0, 0 })[1] + fx, (net[body] or { 0, 0 })[2] + fy }
-  end
+  local function add(body, fx, fy) net[body] = { (net[body] or { 0, 0 })[1] + fx, (net[body] or { 0, 0 })[2] + fy } end
   for _, c in ipairs(world:contacts()) do
     add(c.a, c.fx, c.fy)
     add(c.b, -c.fx, -c.fy)
@@ -218,13 +235,15 @@ end)
 t.test("packing fraction equals a count of grid points under the skin", function()
   for _, contact in ipairs { "smooth", "rough" } do
     local world = sq.world { box = { 4, 4 }, contact = contact }
-    local cell = world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 1, thickness = 0.6 }, angle = 0.1 }
+    local cell =
+      world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 1, thickness = 0.6 }, angle = 0.1 }
     local points, covered = cell:vertices(), 0
     for i = 0, 300 * 300 - 1 do
       local x, y, inside, near = (i % 300 + 0.5) / 100 - 1.5, (i // 300 + 0.5) / 100 - 1.5, true, false
       for k, a in ipairs(points) do
         local ex, ey = points[k % 14 + 1][1] - a[1], points[k % 14 + 1][2] - a[2]
-        local along = contact == "rough" and 0 or math.max(0, math.min(1, ((x - a[1]) * ex + (y - a[2]) * ey) / (ex * ex + ey * ey)))
+        local along = contact == "rough" and 0
+          or math.max(0, math.min(1, ((x - a[1]) * ex + (y - a[2]) * ey) / (ex * ex + ey * ey)))
         inside = inside and ex * (y - a[2]) - ey * (x - a[1]) > 0
         near = near or (x - a[1] - along * ex) ^ 2 + (y - a[2] - along * ey) ^ 2 < 0.09
       end

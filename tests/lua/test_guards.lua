@@ -30,15 +30,18 @@ local function shot(speed, dt)
   local world = sq.world { box = { 20, 20 } }
   world:add_wall { name = "screen", from = { 5, -9 }, to = { 5, 9 } }
   world.integrator.dt = dt
-  return world, world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 100, k_bend = 10, thickness = 0.1 }, velocity = { speed, 0 } }
+  return world,
+    world:add_cell {
+      shape = CIRCLE,
+      material = sq.material { k_edge = 100, k_bend = 10, thickness = 0.1 },
+      velocity = { speed, 0 },
+    }
 end
 
 t.test("a fixed step that would jump a wall is refused, and the last good state stays", function()
   local world, cell = shot(300, 0.01)
   local last
-  world:on_step(function()
-    last = t.hash(world)
-  end)
+  world:on_step(function() last = t.hash(world) end)
   t.fails(function() world:run { to = 1 } end, "cell 1", "wall 'screen'", "time 0.01", '"auto"')
   t.equal(t.hash(world), last)
   cell:set_velocity(5, 0)
@@ -79,7 +82,10 @@ end)
 
 t.test("a cell that is crushed to nothing stops the run", function()
   local world = sq.world { box = { 9, 9 }, drag = 1 }
-  world:add_cell { shape = sq.shapes.regular { n = 5 }, material = sq.material { k_edge = 1, tension = 50, thickness = 2 } }
+  world:add_cell {
+    shape = sq.shapes.regular { n = 5 },
+    material = sq.material { k_edge = 1, tension = 50, thickness = 2 },
+  }
   t.rumple(world:cell(1), 0.1)
   t.fails(function() world:run { to = 100 } end, "cell 1", "crushed", "at time")
   t.equal(crossings.find(world, false, {}), nil)
@@ -88,7 +94,8 @@ end)
 t.test("without self-contact, a fold is an error; with it, the fold holds", function()
   for _, on in ipairs { false, true } do
     local world = sq.world { box = { 9, 9 }, drag = 3, self_contact = on }
-    local cell = world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 100, k_bend = 1, thickness = 0.2 } }
+    local cell =
+      world:add_cell { shape = CIRCLE, material = sq.material { k_edge = 100, k_bend = 1, thickness = 0.2 } }
     cell:set_force(-20, 0, 1)
     cell:set_force(20, 0, 9)
     if on then

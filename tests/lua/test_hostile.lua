@@ -10,11 +10,49 @@ local gone = calls.fixture()
 gone.cell:remove()
 gone.wall:remove()
 
-local HOSTILE = table.pack(nil, true, false, 0, -1, 3, 0.5, -0.0, 1e-320, 1e-60, 1e-9, 1e9, 1e60, -1e60, 1e308, 1 / 0, -1 / 0, 0 / 0,
-  math.maxinteger, math.mininteger, "", "x", "%s\0%n", ("long"):rep(5000), {}, { 0 / 0, 1 }, { 1e60, -1e60 }, { 1e-60, 1e-60 },
-  { x = 1, y = 2 }, { { 0, 0 }, { 0, 0 }, { 0, 0 } }, cyclic, setmetatable({}, { __len = function() return 1e9 end }),
-  function() end, function() return 0 / 0, {} end, function() return 1e60, -1e60, 1e60 end,
-  coroutine.create(print), io.stderr, gone.cell, gone.wall, gone.world, sq.materials.soft)
+local HOSTILE = table.pack(
+  nil,
+  true,
+  false,
+  0,
+  -1,
+  3,
+  0.5,
+  -0.0,
+  1e-320,
+  1e-60,
+  1e-9,
+  1e9,
+  1e60,
+  -1e60,
+  1e308,
+  1 / 0,
+  -1 / 0,
+  0 / 0,
+  math.maxinteger,
+  math.mininteger,
+  "",
+  "x",
+  "%s\0%n",
+  ("long"):rep(5000),
+  {},
+  { 0 / 0, 1 },
+  { 1e60, -1e60 },
+  { 1e-60, 1e-60 },
+  { x = 1, y = 2 },
+  { { 0, 0 }, { 0, 0 }, { 0, 0 } },
+  cyclic,
+  setmetatable({}, { __len = function() return 1e9 end }),
+  function() end,
+  function() return 0 / 0, {} end,
+  function() return 1e60, -1e60, 1e60 end,
+  coroutine.create(print),
+  io.stderr,
+  gone.cell,
+  gone.wall,
+  gone.world,
+  sq.materials.soft
+)
 
 -- Calls `visit(copy)` for copies of `value` in which one part, at any depth, is `hostile`.
 local function mutate(value, hostile, visit, depth)
@@ -37,7 +75,13 @@ local function mutate(value, hostile, visit, depth)
 end
 
 local function assert_own(ok, message)
-  assert(ok or message:find "^[^:]*[%w_]+%.lua:%d+: " and not message:find "^squishy:" and not message:find "bad argument", message)
+  assert(
+    ok
+      or message:find "^[^:]*[%w_]+%.lua:%d+: "
+        and not message:find "^squishy:"
+        and not message:find "bad argument",
+    message
+  )
 end
 
 local function assert_sound(world)

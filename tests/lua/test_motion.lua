@@ -47,7 +47,8 @@ for name, u in pairs(UNITS) do
   for j = 2, 3 do
     t.test(("a ring's mode %d has its frequency in %s"):format(j, name), function()
       local world, cell, rigidity = ring(u)
-      local omega = math.sqrt(rigidity * (j * (j * j - 1)) ^ 2 / (u.density * u.width * u.depth * u.radius ^ 4 * (j * j + 1)))
+      local omega =
+        math.sqrt(rigidity * (j * (j * j - 1)) ^ 2 / (u.density * u.width * u.depth * u.radius ^ 4 * (j * j + 1)))
       local velocities = {}
       for i = 1, 64 do
         local a, speed = 2 * math.pi * (i - 1) / 64, 1e-4 * u.radius * omega
@@ -71,7 +72,11 @@ end
 
 local function falling(drag)
   local world = sq.world { box = { 4, 4 }, gravity = { 0, -2 }, drag = drag }
-  return world, world:add_cell { shape = sq.shapes.circle { radius = 1, n = 13 }, material = sq.material { k_edge = 50, damping = 1 } }
+  return world,
+    world:add_cell {
+      shape = sq.shapes.circle { radius = 1, n = 13 },
+      material = sq.material { k_edge = 50, damping = 1 },
+    }
 end
 
 t.test("a falling cell follows the closed form, to second order in dt", function()
@@ -116,7 +121,9 @@ local function gas(contact, damping)
   local function material(i)
     return sq.material { k_edge = 100, k_bend = 1, k_area = 20, mass = 0.05 * i, thickness = 0.3, damping = damping }
   end
-  for _, cell in ipairs(world:fill { count = 9, shape = sq.shapes.ellipse { a = 1, b = 0.8, n = 18 }, material = material }) do
+  for _, cell in
+    ipairs(world:fill { count = 9, shape = sq.shapes.ellipse { a = 1, b = 0.8, n = 18 }, material = material })
+  do
     local x, y = cell:center()
     cell:set_velocity((4.5 - y) / 9 + (4.5 - x) / 4, (4.5 - y) / 4)
   end
@@ -142,9 +149,7 @@ for _, contact in ipairs { "smooth", "rough" } do
       local world = gas(contact, 0)
       local energy, momentum, sum = world:energy().total, momenta(world), 0
       world.integrator.dt = dt
-      world:every(0.01, function()
-        sum = sum + (world:energy().total - energy) ^ 2
-      end)
+      world:every(0.01, function() sum = sum + (world:energy().total - energy) ^ 2 end)
       world:run { to = 2 }
       errors[i] = math.sqrt(sum)
       world:run { steps = 20000 }

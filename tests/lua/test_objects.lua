@@ -36,7 +36,14 @@ end)
 
 t.test("a cell is placed, turned and set moving as asked", function()
   local world = sq.world { box = { 9, 9 } }
-  local cell = world:add_cell { shape = sq.shapes.ellipse { a = 2, b = 1 }, at = { 3, 4 }, angle = 0.5, velocity = { 1, 2 }, spin = -3, tag = "a" }
+  local cell = world:add_cell {
+    shape = sq.shapes.ellipse { a = 2, b = 1 },
+    at = { 3, 4 },
+    angle = 0.5,
+    velocity = { 1, 2 },
+    spin = -3,
+    tag = "a",
+  }
   t.near(t.distance({ cell:center() }, { 3, 4 }) + t.distance({ cell:velocity() }, { 1, 2 }), 0, 1e-14)
   t.near(cell.spin, -3, 1e-14)
   cell:rotate(0.25)
@@ -110,10 +117,14 @@ t.test("fill keeps whole cells in their region, touching and enclosing nothing",
       assert(p[1] > 1 and p[1] < 29 and p[2] > 0 and p[2] < 14)
     end
   end
-  local function disk(x, y)
-    return (x - 15) ^ 2 + (y - 22) ^ 2 < 36
-  end
-  for _, cell in ipairs(world:fill { count = 10, shape = function(i) return sq.shapes.circle { radius = 1, n = 5 + i } end, region = disk }) do
+  local function disk(x, y) return (x - 15) ^ 2 + (y - 22) ^ 2 < 36 end
+  for _, cell in
+    ipairs(world:fill {
+      count = 10,
+      shape = function(i) return sq.shapes.circle { radius = 1, n = 5 + i } end,
+      region = disk,
+    })
+  do
     for _, p in ipairs(cell:vertices()) do
       assert(disk(p[1], p[2]))
     end
@@ -128,7 +139,9 @@ t.test("a fill that fails changes nothing", function()
     local world = sq.world { box = { 8, 8 }, seed = 1 }
     if i == 2 then
       t.fails(function() world:fill { count = 100, shape = CIRCLE } end, "room for only", "partial")
-      t.fails(function() world:fill { count = 3, shape = function(k) return k < 3 and CIRCLE or "egg" end } end, "shape(3, world)")
+      t.fails(function()
+        world:fill { count = 3, shape = function(k) return k < 3 and CIRCLE or "egg" end }
+      end, "shape(3, world)")
       t.fails(function() world:fill { count = 2e7, shape = CIRCLE } end, "at most 200000000")
     end
     t.equal(world:fill { count = 3, shape = CIRCLE }[1].id, 1)
@@ -138,9 +151,7 @@ t.test("a fill that fails changes nothing", function()
 end)
 
 t.test("worlds have streams of their own", function()
-  local function first(seed)
-    return sq.world { box = { 1, 1 }, seed = seed }:random()
-  end
+  local function first(seed) return sq.world { box = { 1, 1 }, seed = seed }:random() end
   assert(first(3) == first(3) and first(3) ~= first(4) and first() ~= first())
 end)
 

@@ -35,7 +35,8 @@ end)
 t.test("seeded wavy curves, unevenly parametrised and either way round, get equal edges", function()
   math.randomseed(3)
   for _ = 1, 60 do
-    local lobes, depth, n, way = math.random(2, 7), 0.45 * math.random(), math.random(24, 90), math.random(0, 1) * 2 - 1
+    local lobes, depth, n, way =
+      math.random(2, 7), 0.45 * math.random(), math.random(24, 90), math.random(0, 1) * 2 - 1
     local function fn(u)
       assert(u >= 0 and u < 1)
       local angle = way * 2 * math.pi * u * u
@@ -87,7 +88,8 @@ t.test("an asphericity lowers the rest area", function()
 end)
 
 t.test("a polygon keeps its points, reversed if they run clockwise", function()
-  local points = sq.world { box = { 1, 1 } }:add_cell { shape = sq.shapes.polygon { { 0, 0 }, { 0, 3 }, { 3, 0 } } }:vertices()
+  local points =
+    sq.world { box = { 1, 1 } }:add_cell { shape = sq.shapes.polygon { { 0, 0 }, { 0, 3 }, { 3, 0 } } }:vertices()
   for i, expected in ipairs { { 3, 0 }, { 0, 3 }, { 0, 0 } } do
     t.near(t.distance(points[i], expected), 0, 1e-15)
   end
@@ -100,8 +102,12 @@ t.test("bad outlines are refused", function()
   t.fails(function() sq.shapes.polygon { { 0, 0 }, { 1, 1 }, { 2, 2 } } end, "no area")
   t.fails(function() sq.shapes.polygon { { 0, 0 }, { 1, 0 }, { 1, 0 }, { 0, 1 } } end, "points 2 and 3")
   t.fails(function() sq.shapes.polygon { { 0, 0 }, { 1, 0 / 0 }, { 0, 1 } } end, "item 2", "NaN")
-  t.fails(function() sq.shapes.curve { fn = function() return 1, 1 end } end, "equal edges")
-  t.fails(function() sq.shapes.curve { fn = function(u) return u end } end, "two finite numbers")
+  t.fails(function()
+    sq.shapes.curve { fn = function() return 1, 1 end }
+  end, "equal edges")
+  t.fails(function()
+    sq.shapes.curve { fn = function(u) return u end }
+  end, "two finite numbers")
 end)
 
 t.test("a shell's constants follow from its cell, and follow its scale", function()
@@ -115,7 +121,8 @@ t.test("a shell's constants follow from its cell, and follow its scale", functio
   t.close(cell.k_area, 7 * 3 / cell.area, 1e-13)
   t.equal(cell.thickness, width)
   t.equal(cell.k_contact, cell.k_edge)
-  local plain, world = lone(sq.shapes.regular { n = 9, edge = 0.5 }, sq.material { k_edge = 3, k_bend = 2, k_area = 1 })
+  local plain, world =
+    lone(sq.shapes.regular { n = 9, edge = 0.5 }, sq.material { k_edge = 3, k_bend = 2, k_area = 1 })
   world:scale_cells(3)
   t.equal(plain.k_bend + plain.k_area + plain.mass, 4)
   t.near(plain.thickness, 1.5, 1e-14)

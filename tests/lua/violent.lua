@@ -6,9 +6,7 @@ local violent = {}
 
 local SIZE = 14
 
-local function between(low, high)
-  return low * (high / low) ^ math.random()
-end
+local function between(low, high) return low * (high / low) ^ math.random() end
 
 local function random_shape(i)
   local radius, kind = i == 1 and 2.5 or between(0.25, 1.2), math.random(4)
@@ -22,8 +20,14 @@ end
 
 local function random_material()
   local k = between(300, 5000)
-  return sq.material { k_edge = k, k_bend = k * between(0.003, 0.05), k_area = between(10, 1000), k_contact = between(30, 5000),
-    mass = between(0.02, 0.2), thickness = between(0.02, 0.15) }
+  return sq.material {
+    k_edge = k,
+    k_bend = k * between(0.003, 0.05),
+    k_area = between(10, 1000),
+    k_contact = between(30, 5000),
+    mass = between(0.02, 0.2),
+    thickness = between(0.02, 0.15),
+  }
 end
 
 local function add_walls(world, periodic)
@@ -42,7 +46,8 @@ local function add_walls(world, periodic)
       local sweep = kind == 2 and 2 * math.pi or between(0.5, 5)
       world:add_wall { center = { x, y }, radius = radius, angles = { from, from + sweep } }
       for i = 0, 24 do
-        points[i + 1] = { x + radius * math.cos(from + sweep * i / 24), y + radius * math.sin(from + sweep * i / 24) }
+        points[i + 1] =
+          { x + radius * math.cos(from + sweep * i / 24), y + radius * math.sin(from + sweep * i / 24) }
       end
     end
     walls[#walls + 1] = { points = points }
@@ -54,8 +59,13 @@ end
 function violent.run(seed)
   math.randomseed(seed)
   local periodic = math.random(3) == 1
-  local world = sq.world { box = { SIZE, SIZE }, periodic = periodic and "xy" or nil, seed = seed,
-    contact = math.random(2) == 1 and "rough" or "smooth", drag = math.random(0, 1) * 0.3 }
+  local world = sq.world {
+    box = { SIZE, SIZE },
+    periodic = periodic and "xy" or nil,
+    seed = seed,
+    contact = math.random(2) == 1 and "rough" or "smooth",
+    drag = math.random(0, 1) * 0.3,
+  }
   local walls = add_walls(world, periodic)
   for i = 1, 14 do
     local cell = world:fill { count = 1, shape = random_shape(i), material = random_material(), partial = true }[1]
