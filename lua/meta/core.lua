@@ -31,6 +31,10 @@
 ---@field admit fun(w: World, count: integer, shape: Shape?)
 ---@field find_place fun(w, shape, material, tries, wraps_x, wraps_y, ...): integer, number?, number?, number?
 ---@field scale_cells fun(w: World, factor: number)
+---@field set_box fun(w: World, Lx: number, Ly: number, shear: number)
+---@field plan fun(w: World, limit: number, idle_dt: number): number
+---@field aim_box fun(w: World, Lx: number, Ly: number, shear: number)
+---@field try fun(w: World): number, integer
 ---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer
 ---@field minimize fun(w: World, method, force_tol, max_steps, loads): boolean, integer, number
 ---@field force_scale fun(w: World): number
@@ -59,6 +63,7 @@
 ---@field cell_remove fun(c: Cell)
 ---@field cell_id fun(c: Cell): integer, boolean
 ---@field cell_n fun(c: Cell): integer
+---@field cell_group fun(c: Cell): integer
 ---@field cell_size fun(c: Cell): number, number
 ---@field cell_center fun(c: Cell): number, number
 ---@field cell_vertices fun(c: Cell): number[][]
@@ -79,12 +84,25 @@
 ---@field cell_scale fun(c: Cell, factor: number)
 ---@field cell_overlaps fun(c: Cell): integer[]
 ---
----@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y): Wall
+---@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y, side): Wall
 ---@field wall_remove fun(w: Wall)
 ---@field wall_id fun(w: Wall): integer, boolean
 ---@field wall_thickness fun(w: Wall): number
----@field wall_bounds fun(w: Wall): number, number, number, number
----@field wall_wrench fun(w: Wall): number, number, number
+---@field wall_path fun(w: Wall): number[], ...: number
+---@field wall_aim_shape fun(w: Wall, path: table)
+---
+---@field add_group fun(w: World, ids: integer[], label: string?): Group
+---@field group_id fun(g: Group): integer, boolean
+---@field group_remove fun(g: Group)
+---@field body_pose fun(b: Body): ...: number
+---@field body_set_pose fun(b: Body, dx: number, dy: number, angle: number)
+---@field body_velocity fun(b: Body): number, number, number
+---@field body_set_velocity fun(b: Body, vx: number, vy: number, spin: number)
+---@field body_wrench fun(b: Body): number, number, number
+---@field body_impulse fun(b: Body): number, number, number
+---@field body_set_load fun(b: Body, slides, turns, fx, fy, torque, axis_x, axis_y, mass, drag)
+---@field body_steer fun(b: Body, steered: boolean)
+---@field body_aim fun(b: Body, dx: number, dy: number, angle: number)
 ---
 ---@field canvas fun(width: integer, height: integer): Canvas
 ---@field canvas_free fun(canvas: Canvas)
@@ -96,6 +114,7 @@
 ---@field text_width fun(text: string, size: number): number
 ---@field draw_cell fun(canvas: Canvas, cell: Cell, rgb: integer, vertices: boolean?)
 ---@field draw_wall fun(canvas: Canvas, wall: Wall, rgb: integer)
+---@field draw_segment fun(canvas: Canvas, w: World, x0, y0, x1, y1, width, rgb: integer)
 ---
 ---@field output fun(path: string): Output
 ---@field output_text fun(file: Output, text: string)

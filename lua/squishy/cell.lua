@@ -3,6 +3,7 @@ local check = require "squishy.check"
 local class = require "squishy.class"
 local color = require "squishy.color"
 local core = require "squishy.core"
+local drive = require "squishy.drive"
 local kinds = require "squishy.kinds"
 local materials = require "squishy.materials"
 local world = require "squishy.world"
@@ -80,7 +81,7 @@ class.define("cell", Cell, properties, function(c)
     or ("cell %d (removed)"):format(c.id)
 end)
 
-local cell = {}
+local cell = { methods = Cell }
 
 ---Adds a cell from checked options.
 ---@param w World
@@ -237,6 +238,8 @@ function Cell:overlaps()
 end
 
 function Cell:remove()
+  core.cell_n(self)
+  drive.drop(core.owner(self), self)
   core.cell_remove(self)
   world.state(core.owner(self)).cells[core.cell_id(self)] = nil
 end

@@ -96,6 +96,14 @@ function check.quote(key)
   return type(key) == "string" and "'" .. check.show(key):sub(2, -2) .. "'" or check.show(key)
 end
 
+---How messages name a call of a method on one of the library's userdata, as in "wall:move".
+---@param object any
+---@param method string
+---@return string
+function check.call_name(object, method)
+  return getmetatable(object):match "%a+$" .. ":" .. method
+end
+
 ---Makes reading a missing key of a table an error.
 ---@generic T: table
 ---@param members T
@@ -135,6 +143,26 @@ function check.value(what, name, value, kind)
     )
   end
   return plain
+end
+
+---Checks a table that holds both a list and named options, and returns plain copies of the two.
+---@param what string
+---@param name string of the list
+---@param given any
+---@param list Kind
+---@param kinds table<string, Kind>
+---@return any[], table<string, any>
+function check.list_with_options(what, name, given, list, kinds)
+  if type(given) ~= "table" then
+    check.fail("%s takes a table of %s, got %s", what, name, check.show(given))
+  end
+  local items, named = {}, {}
+  for key, value in next, given do
+    local part = type(key) == "string" and named or items
+    part[key] = value
+  end
+  local options = check.options(what, named, kinds)
+  return check.value(what, name, items, list), options
 end
 
 ---Checks a table of named options, and returns a plain copy with the defaults filled in.

@@ -4,9 +4,12 @@ local params = require "squishy.params"
 local session = require "squishy.session"
 local world = require "squishy.world"
 
--- Each of these adds methods to worlds.
+-- Each of these adds methods to worlds, cells or walls.
 require "squishy.cell"
 require "squishy.wall"
+require "squishy.reshape"
+require "squishy.group"
+require "squishy.box"
 require "squishy.integrator"
 require "squishy.measure"
 require "squishy.fill"
@@ -22,6 +25,8 @@ return {
   material = materials.material,
   shell = materials.shell,
   materials = materials.presets,
+  motion = require "squishy.motion",
+  plot = require "squishy.plot",
   params = params.declare,
   out = session.out,
   here = session.here,

@@ -35,7 +35,7 @@ end
 class.define("integrator", {}, {
   method = setting(1, kinds.one_of("verlet", "overdamped")),
   dt = dt,
-  max_dt = setting(3, kinds.either(kinds.positive, kinds.range(math.huge, math.huge, "math.huge"))),
+  max_dt = setting(3, kinds.or_endless(kinds.positive)),
   safety = setting(4, kinds.range(1e-3, 1)),
   last_dt = class.result(core.settings, 5),
   stable_dt = { get = core.stable_dt },

@@ -117,8 +117,18 @@ kinds.shape = kinds.object("squishy.shape", "a shape, from sq.shapes")
 kinds.material =
   kinds.object("squishy.material", "a material, from sq.material, sq.shell or sq.materials")
 
+---@param kind Kind
+---@return Kind
+function kinds.or_endless(kind)
+  return kinds.either(kind, kinds.range(math.huge, math.huge, "math.huge"))
+end
+
 kinds.tag = kinds.new("a string or a finite number", function(value)
   return (type(value) == "string" or kinds.number.accept(value)) and value or nil
+end)
+
+kinds.text = kinds.new("a string in UTF-8, of at most 1000 bytes", function(value)
+  return type(value) == "string" and #value <= 1000 and utf8.len(value) and value or nil
 end)
 
 kinds.path = kinds.new("a file name", function(value)

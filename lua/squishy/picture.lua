@@ -10,6 +10,7 @@ local world = require "squishy.world"
 local picture = {}
 
 local PAPER, INK, WALL, FAINT = 0xFFFFFF, 0x30343A, 0x30343A, 0xB8BDC4
+local CHAIN = 0xB3162B
 local MAX_SIDE, MAX_ASPECT, MAX_PERIODS = 8192, 4, 32
 
 ---@class Style
@@ -19,6 +20,7 @@ local MAX_SIDE, MAX_ASPECT, MAX_PERIODS = 8192, 4, 32
 ---@field range? number[] {low, high} of the colour scale
 ---@field label? string the title of the colour bar
 ---@field vertices? boolean
+---@field forces? boolean|number draws force chains; a number is the force of a full-width line
 
 ---@type table<string, Kind>
 picture.options = {
@@ -28,6 +30,7 @@ picture.options = {
   range = kinds.interval,
   label = kinds.string,
   vertices = kinds.boolean,
+  forces = kinds.either(kinds.boolean, kinds.positive),
 }
 
 ---The box, widened on its open axes to show the walls that stand on its edge.
@@ -157,6 +160,28 @@ local function draw_legend(canvas, layout, key, free)
   end
 end
 
+---Joins the centres of touching cells by lines as wide as their forces. A full-width line is a
+---sixth of a cell across and, unless `full` says otherwise, stands for three times the mean force.
+---@param layout Layout
+---@param w World
+---@param full number|true
+local function draw_chains(canvas, layout, w, full)
+  local links, sum = {}, 0
+  for i = 1, core.find_contacts(w) do
+    local _, _, _, _, _, fx, fy, _, _, x0, y0, x1, y1 = core.contact(w, i)
+    links[i] = { x0, y0, x1, y1, math.sqrt(fx * fx + fy * fy) }
+    sum = sum + links[i][5]
+  end
+  full = full == true and 3 * sum / #links or full
+  local widest = math.sqrt(core.covered_area(w, true) / w.cell_count) / 6 * layout.scale
+  for _, link in ipairs(sum > 0 and links or {}) do
+    local width = math.min(widest * math.min(link[5] / full, 2), layout.width / 20)
+    if width > layout.line / 4 then
+      core.draw_segment(canvas, w, link[1], link[2], link[3], link[4], width, CHAIN)
+    end
+  end
+end
+
 ---@param layout Layout
 ---@param w World
 ---@param cells Cell[]
@@ -169,6 +194,9 @@ local function draw_scene(canvas, layout, w, cells, colors, style)
   core.canvas_clip(canvas, left, top, right, bottom)
   for i, cell in ipairs(cells) do
     core.draw_cell(canvas, cell, colors[i], style.vertices)
+  end
+  if style.forces then
+    draw_chains(canvas, layout, w, style.forces)
   end
   for _, wall in ipairs(w:walls()) do
     core.draw_wall(canvas, wall, color.parse(wall.color) or WALL)

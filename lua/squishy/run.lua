@@ -1,6 +1,7 @@
 -- world:run and world:stop. The core steps on until something is due, and returns here.
 local check = require "squishy.check"
 local core = require "squishy.core"
+local drive = require "squishy.drive"
 local kinds = require "squishy.kinds"
 local progress = require "squishy.progress"
 local schedule = require "squishy.schedule"
@@ -94,7 +95,7 @@ end
 ---@param options RunOptions
 ---@return { steps: integer, seconds: number, reason: "time"|"steps"|"stop" }
 function World:run(options)
-  local events = schedule.of(self)
+  local events, drives = schedule.of(self), drive.of(self)
   local o = check.options("world:run", options, OPTIONS)
   local run <close> = plan(self, o)
   local line <close> = progress.line()
@@ -105,11 +106,17 @@ function World:run(options)
     events:fire(self, time, steps, false)
   end
   while time < finish and steps < last_step and not run.stopping do
+    local change = (drives.waiting[1] or drives.running[1]) and drives:begin_due(time) or math.huge
     local limit, pause = events:horizon()
     local most = (stop or events.each_step[1]) and 1 or math.min(last_step - steps, math.maxinteger)
     local before = steps
-    time, steps =
-      core.advance(self, math.min(limit, finish), pause, most, progress.interval, idle_dt)
+    limit = math.min(limit, change, finish)
+    if drives.running[1] then
+      time, steps = drives:advance(self, limit, pause, most, idle_dt)
+      drives:end_due(time)
+    else
+      time, steps = core.advance(self, limit, pause, most, progress.interval, idle_dt)
+    end
     events:fire(self, time, steps, steps > before)
     if stop and steps > before and stop(self) then
       run.stopping = true

@@ -1,6 +1,7 @@
 -- Callbacks between steps: world:on_step, world:every and world:at.
 local check = require "squishy.check"
 local core = require "squishy.core"
+local heap = require "squishy.heap"
 local kinds = require "squishy.kinds"
 local world = require "squishy.world"
 
@@ -9,10 +10,8 @@ local World = world.methods
 
 local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple has reached it
 
----@class Callback
+---@class Callback: Due
 ---@field fn? fun(world: World) nil once cancelled
----@field time? number when it is next due
----@field order? integer of creation, among `at` calls
 ---@field interval? number
 ---@field fired_at? integer the step
 ---@field at_start? boolean due when a run starts, whatever the time
@@ -20,8 +19,7 @@ local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple
 ---@class Schedule
 ---@field each_step Callback[] cancelling replaces the list, so that a loop over it is not upset
 ---@field periodic Callback[] likewise
----@field timed Callback[] a binary heap, earliest first
----@field count integer
+---@field timed Callback[] a heap
 local Schedule = {}
 Schedule.__index = Schedule
 
@@ -32,37 +30,8 @@ local schedule = {}
 function schedule.of(w)
   local owner = world.state(w)
   owner.schedule = owner.schedule
-    or setmetatable({ each_step = {}, periodic = {}, timed = {}, count = 0 }, Schedule)
+    or setmetatable({ each_step = {}, periodic = {}, timed = {} }, Schedule)
   return owner.schedule
-end
-
----@param a Callback
----@param b Callback
-local function earlier(a, b)
-  return a.time < b.time or a.time == b.time and a.order < b.order
-end
-
----@param heap Callback[]
----@param callback Callback
-local function heap_push(heap, callback)
-  local i = #heap + 1
-  while i > 1 and earlier(callback, heap[i // 2]) do
-    heap[i], i = heap[i // 2], i // 2
-  end
-  heap[i] = callback
-end
-
----@param heap Callback[]
-local function heap_pop(heap)
-  local last, i = table.remove(heap), 1
-  while heap[i] do
-    local child = heap[2 * i + 1] and earlier(heap[2 * i + 1], heap[2 * i]) and 2 * i + 1 or 2 * i
-    if not (heap[child] and earlier(heap[child], last)) then
-      heap[i] = last
-      break
-    end
-    heap[i], i = heap[child], child
-  end
 end
 
 ---@param list Callback[]
@@ -87,7 +56,7 @@ end
 function Schedule:horizon()
   local timed, pause = self.timed, math.huge
   while timed[1] and not timed[1].fn do
-    heap_pop(timed)
+    heap.pop(timed)
   end
   local periodic = self.periodic
   for i = 1, #periodic do
@@ -105,7 +74,7 @@ function Schedule:fire(w, time, steps, stepped)
   local timed, each_step, periodic = self.timed, self.each_step, self.periodic
   while timed[1] and timed[1].time <= time do
     local fn = timed[1].fn
-    heap_pop(timed)
+    heap.pop(timed)
     if fn then
       fn(w)
     end
@@ -137,7 +106,7 @@ end
 ---@return Handle
 local function add(s, list, callback)
   if list == "timed" then
-    heap_push(s.timed, callback)
+    heap.push(s.timed, callback)
   else
     s[list][#s[list] + 1] = callback
   end
@@ -192,8 +161,8 @@ function World:at(time, fn)
   time, fn =
     check.value("world:at", "time", time, kinds.number),
     check.value("world:at", "fn", fn, kinds.func)
-  s.count = s.count + 1
-  return add(s, "timed", { fn = time >= self.time and fn or nil, time = time, order = s.count })
+
+  return add(s, "timed", { fn = time >= self.time and fn or nil, time = time })
 end
 
 return schedule

@@ -1,21 +1,22 @@
 -- Walls: world:add_wall, world:enclose, and a wall's properties and methods.
+local body = require "squishy.body"
 local check = require "squishy.check"
 local class = require "squishy.class"
 local color = require "squishy.color"
 local core = require "squishy.core"
+local drive = require "squishy.drive"
 local kinds = require "squishy.kinds"
 local world = require "squishy.world"
 
 ---@class World
 local World = world.methods
 
----@class Wall
+---@class Wall: Body
 ---@field name? string
----@field alive boolean
 ---@field thickness number
 ---@field color? Color
----@field data table
 local Wall = {}
+body.extend(Wall)
 
 local wall = { methods = Wall }
 
@@ -25,14 +26,6 @@ local wall = { methods = Wall }
 function wall.state(w)
   core.wall_thickness(w)
   return core.state(w)
-end
-
----How messages name a wall.
----@param w Wall
----@return string
-function wall.label(w)
-  local name = core.state(w).name
-  return name and "wall " .. check.quote(name) or "wall " .. core.wall_id(w)
 end
 
 class.define("wall", Wall, {
@@ -46,7 +39,7 @@ class.define("wall", Wall, {
   color = class.stored(wall.state, "color", color.kind),
   data = class.data(wall.state),
 }, function(w)
-  return wall.label(w) .. (w.alive and "" or " (removed)")
+  return core.state(w).label .. (w.alive and "" or " (removed)")
 end)
 
 local LOOKS = { thickness = kinds.default(kinds.non_negative, 0), color = color.kind }
@@ -66,6 +59,8 @@ local OPTIONS = {
   thickness = LOOKS.thickness,
   color = LOOKS.color,
 }
+
+wall.options = OPTIONS
 
 ---The wall's path as the core takes it, and its default pivot.
 ---@param o table<string, any>
@@ -121,25 +116,35 @@ end
 ---@field color? Color
 ---@field pivot? number[]
 
----@param options WallOptions
+---@param w World
+---@param o table<string, any> checked
+---@param side? string of the box, which the wall then follows
 ---@return Wall
-function World:add_wall(options)
-  local owner = world.state(self)
-  local o = check.options("world:add_wall", options, OPTIONS)
-  local path, center = path_of(o)
+local function add(w, o, side)
+  local owner, path, center = world.state(w), path_of(o)
   local pivot = o.pivot or center
-  require_free(self, o.name)
-  local added = core.add_wall(self, path, o.name, o.thickness, pivot[1], pivot[2])
-  local own = wall.state(added)
-  own.name, own.color = o.name, o.color
-  owner.walls[core.wall_id(added)] = added
+  require_free(w, o.name)
+  local added = core.add_wall(w, path, o.name, o.thickness, pivot[1], pivot[2], side)
+  local own, id = wall.state(added), core.wall_id(added)
+  own.name, own.color, own.closed = o.name, o.color, o.closed
+  own.label = "wall " .. (o.name and check.quote(o.name) or id)
+  own.form = o.from and "line" or o.points and "polyline" or "arc"
+  owner.walls[id] = added
   if o.name then
     owner.named_walls[o.name] = added
   end
   return added
 end
 
+---@param options WallOptions
+---@return Wall
+function World:add_wall(options)
+  world.state(self)
+  return add(self, check.options("world:add_wall", options, OPTIONS))
+end
+
 ---Puts walls named left, right, bottom and top on the sides of the box that are not periodic.
+---They follow the box when it changes.
 ---@param options? { thickness?: number, color?: Color }
 function World:enclose(options)
   local owner = world.state(self)
@@ -159,24 +164,13 @@ function World:enclose(options)
   end
   for _, side in ipairs(sides) do
     side.thickness, side.color = o.thickness, o.color
-    self:add_wall(side)
+    add(self, side, side.name)
   end
 end
 
----What the cells exert on the wall.
----@return number fx, number fy
-function Wall:force()
-  local fx, fy = core.wall_wrench(self)
-  return fx, fy
-end
-
----What the cells exert on the wall, about its pivot.
----@return number
-function Wall:torque()
-  return (select(3, core.wall_wrench(self)))
-end
-
 function Wall:remove()
+  wall.state(self)
+  drive.drop(core.owner(self), self)
   core.wall_remove(self)
   local owner = world.state(core.owner(self))
   owner.walls[core.wall_id(self)] = nil

@@ -20,11 +20,13 @@ local World = {}
 ---@field cells table<integer, Cell> by id
 ---@field walls table<integer, Wall> by id
 ---@field named_walls table<string, Wall>
+---@field groups table<integer, Group> by id
 ---@field periodic_x boolean
 ---@field periodic_y boolean
 ---@field integrator Integrator
 ---@field area? number|fun(world: World): number
 ---@field schedule? Schedule
+---@field drives? Drives
 ---@field run? Run the one in progress
 
 local world = { methods = World }
@@ -110,7 +112,7 @@ function world.new(options)
   core.set_gravity(w, o.gravity[1], o.gravity[2])
   core.set_drag(w, o.drag)
   local state = world.state(w)
-  state.cells, state.walls, state.named_walls = {}, {}, {}
+  state.cells, state.walls, state.named_walls, state.groups = {}, {}, {}, {}
   state.periodic_x, state.periodic_y, state.integrator = periodic_x, periodic_y, core.integrator(w)
   return w
 end

@@ -76,6 +76,12 @@ static inline bool bounds_contain(Bounds outer, Bounds inner) {
            inner.hi.y <= outer.hi.y;
 }
 
+// The distance from `p` to the furthest corner.
+static inline double bounds_reach(Bounds b, Vec p) {
+    return vec_length(
+        (Vec){greater(p.x - b.lo.x, b.hi.x - p.x), greater(p.y - b.lo.y, b.hi.y - p.y)});
+}
+
 // The box about `center` that holds a box of b's size turned by `turn`, either way.
 static inline Bounds bounds_turned(Bounds b, Vec turn, Vec center) {
     Vec half = vec_scale(bounds_size(b), 0.5);

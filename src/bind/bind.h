@@ -68,7 +68,7 @@ typedef struct {
     bool alive;
 } WorldHandle;
 
-// A cell, a wall or an integrator.
+// A cell, a wall, a group or an integrator.
 typedef struct {
     WorldHandle *owner;
     int id;
@@ -97,5 +97,7 @@ void bind_shape(lua_State *L);
 void bind_material(lua_State *L);
 void bind_cell(lua_State *L);
 void bind_wall(lua_State *L);
+void bind_body(lua_State *L);
+void bind_step(lua_State *L);
 void bind_canvas(lua_State *L);
 void bind_output(lua_State *L);

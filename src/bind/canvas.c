@@ -82,19 +82,18 @@ static int l_draw_wall(lua_State *L) {
     return 0;
 }
 
+static int l_draw_segment(lua_State *L) {
+    scene_draw_segment(arg_canvas(L, 1), arg_view(L), &arg_sim(L, 2)->world.box, arg_vec(L, 3),
+                       arg_vec(L, 5), arg_number(L, 7), arg_color(L, 8));
+    return 0;
+}
+
 void bind_canvas(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"canvas", l_canvas},
-        {"canvas_free", l_free},
-        {"canvas_view", l_view},
-        {"canvas_clip", l_clip},
-        {"canvas_fill", l_fill},
-        {"canvas_line", l_line},
-        {"canvas_text", l_text},
-        {"text_width", l_text_width},
-        {"draw_cell", l_draw_cell},
-        {"draw_wall", l_draw_wall},
-        {NULL, NULL},
+        {"canvas", l_canvas},       {"canvas_free", l_free},          {"canvas_view", l_view},
+        {"canvas_clip", l_clip},    {"canvas_fill", l_fill},          {"canvas_line", l_line},
+        {"canvas_text", l_text},    {"text_width", l_text_width},     {"draw_cell", l_draw_cell},
+        {"draw_wall", l_draw_wall}, {"draw_segment", l_draw_segment}, {NULL, NULL},
     };
     bind_type(L, TYPE, l_free, functions);
 }

@@ -26,6 +26,17 @@ static Cell *cell_to_change(lua_State *L, World **w) {
     return arg_cell(L, 1, &sim);
 }
 
+static Cell *free_cell_to_change(lua_State *L, World **w) {
+    Sim *sim;
+    const Cell *cell = arg_cell(L, 1, &sim);
+    if (cell->group)
+        bind_raise(
+            L, lua_pushfstring(
+                   L, "cell %d is held rigid by a group or a move, which alone sets its velocity",
+                   cell->id));
+    return cell_to_change(L, w);
+}
+
 static Cell *cell_with_velocities(lua_State *L, Sim **sim, Field *velocity) {
     Error err;
     arg_cell(L, 1, sim);
@@ -67,6 +78,12 @@ static int l_id(lua_State *L) {
 static int l_n(lua_State *L) {
     Sim *sim;
     lua_pushinteger(L, arg_cell(L, 1, &sim)->n);
+    return 1;
+}
+
+static int l_group(lua_State *L) {
+    Sim *sim;
+    lua_pushinteger(L, arg_cell(L, 1, &sim)->group);
     return 1;
 }
 
@@ -148,7 +165,7 @@ static int l_set_velocities(lua_State *L) {
     Points room;
     Ring given = arg_points(L, 2, &room);
     World *w;
-    const Cell *cell = cell_to_change(L, &w);
+    const Cell *cell = free_cell_to_change(L, &w);
     luaL_argcheck(L, given.n == cell->n, 2, "one velocity a vertex");
     for (int i = 0; i < cell->n; i++)
         field_set(w->velocity, cell->first + i, ring_point(&given, i));
@@ -158,7 +175,7 @@ static int l_set_velocities(lua_State *L) {
 
 static int l_set_velocity(lua_State *L) {
     World *w;
-    const Cell *cell = cell_to_change(L, &w);
+    const Cell *cell = free_cell_to_change(L, &w);
     for (int i = 0; i < cell->n; i++) field_set(w->velocity, cell->first + i, arg_vec(L, 2));
     w->revision.state++;
     return 0;
@@ -206,7 +223,7 @@ static int l_overlaps(lua_State *L) {
     bind_must(L, census_meet(&sim->census, &sim->world, &visitor, &err), &err);
     for (size_t i = 0; i < sim->census.meetings.count; i++) {
         Meeting m = sim->census.meetings.at[i];
-        lua_pushinteger(L, m.wall ? -m.wall->id : m.cell->id);
+        lua_pushinteger(L, m.wall ? -m.wall->body.id : m.cell->id);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -218,6 +235,7 @@ void bind_cell(lua_State *L) {
         {"cell_remove", l_remove},
         {"cell_id", l_id},
         {"cell_n", l_n},
+        {"cell_group", l_group},
         {"cell_size", l_size},
         {"cell_center", l_center},
         {"cell_vertices", l_vertices},

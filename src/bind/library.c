@@ -16,6 +16,8 @@ static void open_core(lua_State *L) {
     bind_material(L);
     bind_cell(L);
     bind_wall(L);
+    bind_body(L);
+    bind_step(L);
     bind_canvas(L);
     bind_output(L);
 }

@@ -35,20 +35,23 @@ static PathDef arg_path(lua_State *L, int index) {
 }
 
 static int l_add_wall(lua_State *L) {
-    Wall wall = {.thickness = arg_number(L, 4), .pivot = arg_vec(L, 5)};
+    static const char *const sides[] = {"none", "left", "right", "bottom", "top", NULL};
+    Wall wall = {.thickness = arg_number(L, 4),
+                 .body.pivot = arg_vec(L, 5),
+                 .side = (BoxSide)luaL_checkoption(L, 7, "none", sides)};
     const char *name = luaL_optstring(L, 3, NULL);
     PathDef def = arg_path(L, 2);
     Member *member = member_new(L, 1, TYPE);
     Sim *sim = arg_sim(L, 1);
     if (name)
-        (void)snprintf(wall.label, sizeof wall.label, "wall '%.64s'", name);
+        (void)snprintf(wall.body.label, BODY_LABEL_SIZE, "wall '%.64s'", name);
     else
-        (void)snprintf(wall.label, sizeof wall.label, "wall %d", sim->world.last_wall_id + 1);
+        (void)snprintf(wall.body.label, BODY_LABEL_SIZE, "wall %d", sim->world.last_wall_id + 1);
     Error err;
     bind_level(L, sim);
     const Wall *added = world_add_wall(&sim->world, wall, &def, &err);
     bind_must(L, added != NULL, &err);
-    member->id = added->id;
+    member->id = added->body.id;
     bind_account(L, (size_t)def.point_count * (sizeof(Vec) + 4 * sizeof(Bounds)));
     return 1;
 }
@@ -74,29 +77,40 @@ static int l_thickness(lua_State *L) {
     return push_number(L, arg_wall(L, 1, &sim)->thickness);
 }
 
-static int l_bounds(lua_State *L) {
+// The points as a flat list, and then the numbers of an arc.
+static int l_path(lua_State *L) {
+    lua_newtable(L); // made first: filling it runs no finalisers
     Sim *sim;
-    return push_bounds(L, wall_bounds(arg_wall(L, 1, &sim)));
+    const Path *path = &arg_wall(L, 1, &sim)->path;
+    Circle arc = path->arc;
+    for (int i = 0; i < path->given_count; i++) {
+        push_vec(L, path->given[i]);
+        lua_rawseti(L, -3, 2 * i + 2);
+        lua_rawseti(L, -2, 2 * i + 1);
+    }
+    return 1 + PUSH_NUMBERS(L, arc.center.x, arc.center.y, arc.radius, arc.start, arc.sweep);
 }
 
-static int l_wrench(lua_State *L) {
+// A wall that is given a shape of its own no longer follows the box.
+static int l_aim_shape(lua_State *L) {
+    PathDef def = arg_path(L, 2);
     Sim *sim;
-    const Wall *wall = arg_wall(L, 1, &sim);
-    Error err;
-    bind_must(L, sim_measure(sim, &err), &err);
-    Wrench wrench = sim->on_walls.at[wall - sim->world.walls.at];
-    return PUSH_NUMBERS(L, wrench.force.x, wrench.force.y, wrench.torque);
+    Wall *wall = arg_wall(L, 1, &sim);
+    Error err, what;
+    wall->side = SIDE_NONE;
+    bind_must(L,
+              wall_aim_shape(wall, &def, &what) ||
+                  FAIL(&err, "at time %.9g %.600s", sim->stride.end, what.text),
+              &err);
+    return 0;
 }
 
 void bind_wall(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"add_wall", l_add_wall},
-        {"wall_remove", l_remove},
-        {"wall_id", l_id},
+        {"add_wall", l_add_wall},        {"wall_remove", l_remove},       {"wall_id", l_id},
         {"wall_thickness", l_thickness},
-        {"wall_bounds", l_bounds},
-        {"wall_wrench", l_wrench},
-        {NULL, NULL},
+
+        {"wall_path", l_path},           {"wall_aim_shape", l_aim_shape}, {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

@@ -1,10 +1,9 @@
-// The world userdata: its settings, and the calls that move it on.
+// The world userdata and its settings.
 #include <stdlib.h>
 
 #include "bind/bind.h"
 #include "collide/place.h"
-#include "step/minimize.h"
-#include "step/step.h"
+#include "step/bodies.h"
 
 static Sim *living(lua_State *L, WorldHandle *handle) {
     if (!handle->alive) bind_raise(L, "the world has been collected");
@@ -157,54 +156,22 @@ static int l_scale_cells(lua_State *L) {
     return 0;
 }
 
-static int l_advance(lua_State *L) {
-    Leg leg = {arg_number(L, 2), arg_number(L, 3), luaL_checkinteger(L, 4), arg_number(L, 5),
-               arg_number(L, 6)};
+static int l_set_box(lua_State *L) {
     Error err;
-    bind_poll(L);
-    bind_must(L, sim_advance(arg_sim(L, 1), leg, &err), &err);
-    world_account(L, 1);
-    return l_time(L);
-}
-
-static int l_minimize(lua_State *L) {
-    static const char *const methods[] = {"lbfgs", "fire", "overdamped", NULL};
-    MinimizeDef def = {(Minimizer)luaL_checkoption(L, 2, NULL, methods), arg_number(L, 3),
-                       luaL_checkinteger(L, 4), lua_toboolean(L, 5)};
-    Minimum result;
-    Error err;
-    bind_must(L, sim_minimize(arg_sim(L, 1), def, &result, &err), &err);
-    bind_poll(L);
-    world_account(L, 1);
-    lua_pushboolean(L, result.converged);
-    lua_pushinteger(L, result.evaluations);
-    return 2 + push_number(L, result.max_force);
-}
-
-static int l_force_scale(lua_State *L) {
-    return push_number(L, world_force_scale(&arg_sim(L, 1)->world));
+    bind_must(L, sim_set_box(arg_sim(L, 1), arg_vec(L, 2), arg_number(L, 4), &err), &err);
+    return 0;
 }
 
 void bind_world(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"world", l_world},
-        {"time", l_time},
-        {"counts", l_counts},
-        {"box", l_box},
-        {"bounds", l_bounds},
-        {"drag", l_drag},
-        {"set_drag", l_set_drag},
-        {"set_gravity", l_set_gravity},
-        {"random", l_random},
-        {"mark", l_mark},
-        {"rewind", l_rewind},
-        {"admit", l_admit},
-        {"find_place", l_find_place},
-        {"scale_cells", l_scale_cells},
-        {"advance", l_advance},
-        {"minimize", l_minimize},
-        {"force_scale", l_force_scale},
-        {NULL, NULL},
+        {"world", l_world},           {"time", l_time},
+        {"counts", l_counts},         {"box", l_box},
+        {"bounds", l_bounds},         {"drag", l_drag},
+        {"set_drag", l_set_drag},     {"set_gravity", l_set_gravity},
+        {"random", l_random},         {"mark", l_mark},
+        {"rewind", l_rewind},         {"admit", l_admit},
+        {"find_place", l_find_place}, {"scale_cells", l_scale_cells},
+        {"set_box", l_set_box},       {NULL, NULL},
     };
     bind_type(L, "squishy.world", l_collect, functions);
 }

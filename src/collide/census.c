@@ -136,7 +136,7 @@ static bool refuse(const Cell *c, Meeting m, Error *err) {
     const char *remedy = "skins may overlap, but outlines must stay apart, so move or remove one";
     if (m.wall)
         return FAIL(err, "cell %d %s %s; %s", c->id, m.relation == NESTED ? "encloses" : "crosses",
-                    m.wall->label, remedy);
+                    m.wall->body.label, remedy);
     if (m.cell == c)
         return FAIL(err, "cell %d crosses its own periodic image; the box is too small for it",
                     c->id);

@@ -52,6 +52,7 @@ static bool partition(Neighbours *nb, const World *w) {
     if (!resize_tiles(nb, (size_t)tiles) || !ARRAY_RESERVE(nb->slack, w->cells.count)) return false;
     nb->chains.count = 0;
     nb->largest_tile = 0;
+    TypicalSize skin = {0};
     int cell = 0, vertex = 0;
     for (int i = 0; i < tiles; i++) {
         Tile *t = &nb->tiles.at[i];
@@ -61,6 +62,7 @@ static bool partition(Neighbours *nb, const World *w) {
         for (; vertex < (int64_t)w->stored * (i + 1) / tiles; cell++) {
             if (!add_chains(nb, cell, w->cells.at[cell].n)) return false;
             nb->slack.at[cell] = (Slack){0, 0};
+            typical_size_add(&skin, cell_skin(&w->cells.at[cell]));
             vertex += padded(w->cells.at[cell].n);
         }
         t->end_cell = cell;
@@ -69,6 +71,7 @@ static bool partition(Neighbours *nb, const World *w) {
         if (vertex - t->first_vertex > nb->largest_tile)
             nb->largest_tile = vertex - t->first_vertex;
     }
+    nb->wall_skin = 2 * typical_size(&skin);
     nb->layout = w->revision.layout;
     nb->thread_limit = machine.threads;
     nb->simd = machine.simd;
@@ -149,6 +152,8 @@ static bool build_cell_lists(Neighbours *nb, const World *w, Error *err) {
 #pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1) reduction(&& : ok)
     for (int i = 0; i < tiles; i++) ok = ok && list_tile(nb, w, &nb->tiles.at[i]);
     nb->builds++;
+    nb->carried = false;
+    nb->box = w->box;
     return ok || FAIL_MEMORY(err);
 }
 
@@ -160,13 +165,24 @@ static bool build_wall_lists(Neighbours *nb, const World *w, Error *err) {
     return ok || FAIL_MEMORY(err);
 }
 
+static void shift_links(Neighbours *nb, const World *w) {
+    nb->box = w->box;
+    int tiles = (int)nb->tiles.count;
+#pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1)
+    for (int i = 0; i < tiles; i++) {
+        const Tile *t = &nb->tiles.at[i];
+        for (size_t k = 0; k < t->links.count; k++)
+            t->links.at[k].shift = box_shift(&w->box, t->links.at[k].image);
+    }
+}
+
 bool neighbours_update(Neighbours *nb, const World *w, Error *err) {
     if (nb->layout != w->revision.layout || nb->thread_limit != machine.threads ||
         nb->simd != machine.simd) {
         nb->cells_stale = true;
         if (!partition(nb, w)) return FAIL_MEMORY(err);
     }
-    if (nb->cells_stale) {
+    if (nb->cells_stale || (nb->walls_stale && nb->carried)) {
         nb->walls_stale = true;
         if (!build_cell_lists(nb, w, err)) return false;
         nb->cells_stale = false;
@@ -174,6 +190,8 @@ bool neighbours_update(Neighbours *nb, const World *w, Error *err) {
     if (nb->walls_stale) {
         if (!build_wall_lists(nb, w, err)) return false;
         nb->walls_stale = false;
+        nb->wall_slack = nb->wall_skin;
     }
+    if (!box_equal(&nb->box, &w->box)) shift_links(nb, w);
     return true;
 }

@@ -69,7 +69,11 @@ typedef struct {
     int threads;      // that this world is worth
     int largest_tile; // in stored vertices
     bool cells_stale, walls_stale;
-    int64_t builds;
+    bool carried; // a strain has moved cells out of their chains' bounds
+    double wall_skin,
+        wall_slack; // how far walls may go between builds of their lists, and still may
+    Box box;        // that the links' shifts are for
+    int64_t builds; // of the cells' lists
     ARRAY(Tile) tiles;
     ARRAY(Chain) chains;
     ARRAY(Slack) slack; // by cell

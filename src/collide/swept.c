@@ -85,24 +85,32 @@ double swept_left_out(const World *w, const Cell *cell, double travel) {
 }
 
 typedef struct {
-    Track a, b;
     const Wall *wall;
-    Frame frame;
+    Vec shift; // of its image
+    double travel, morph;
+    Track a, b;
     int piece;
 } EdgeAndWall;
 
+// The wall keeps its old shape here, and is taken to come as much closer as that changes.
 static double edge_wall_distance(const void *things, double s) {
     const EdgeAndWall *e = things;
-    return path_distance(&e->wall->path, e->piece, frame_in(e->frame, track_at(e->a, s)),
-                         frame_in(e->frame, track_at(e->b, s)));
+    Frame frame = body_frame(&e->wall->body, s);
+    frame.shift = vec_add(frame.shift, e->shift);
+    return path_distance(&e->wall->path, e->piece, frame_in(frame, track_at(e->a, s)),
+                         frame_in(frame, track_at(e->b, s))) -
+           s * e->morph;
 }
 
-static bool meets_wall(const Ring *ring, const Wall *wall, Frame frame) {
+static bool meets_wall(const Ring *ring, EdgeAndWall e) {
     for (int i = 0; i < ring->n; i++) {
-        EdgeAndWall e = {track(ring, i), track(ring, ring_after(i, ring->n)), wall, frame, 0};
-        double speed = greater(vec_length(e.a.by), vec_length(e.b.by));
-        Bounds local = frame_bounds_in(frame, ring_edge_bounds(ring, i, i + 1));
-        EACH_PIECE (piece, &wall->path, local) {
+        e.a = track(ring, i);
+        e.b = track(ring, ring_after(i, ring->n));
+        double speed = greater(vec_length(e.a.by), vec_length(e.b.by)) + e.travel;
+        Bounds local = bounds_grow(
+            frame_bounds_in(wall_frame_at(e.wall, e.shift), ring_edge_bounds(ring, i, i + 1)),
+            e.travel);
+        EACH_PIECE (piece, &e.wall->path, local) {
             e.piece = piece;
             if (gap_closes(edge_wall_distance, &e, speed)) return true;
         }
@@ -110,17 +118,27 @@ static bool meets_wall(const Ring *ring, const Wall *wall, Frame frame) {
     return false;
 }
 
+static bool check_wall(const World *w, const Wall *wall, Error *err) {
+    EdgeAndWall e = {.wall = wall, .travel = wall_travel(wall), .morph = wall_morph(wall)};
+    Bounds swept = bounds_grow(wall_bounds(wall), e.travel);
+    if (w->cells.count > 0 && !box_admits(&w->box, bounds_scaled(swept, 0.5)))
+        return FAIL(err, "%s would cross the whole box at once", wall->body.label);
+    for (size_t i = 0; i < w->cells.count; i++) {
+        Ring ring = moving_ring(w, &w->cells.at[i]);
+        EACH_IMAGE (walk, &w->box, swept, ring_bounds(&ring)) {
+            e.shift = walk.shift;
+            if (meets_wall(&ring, e))
+                return FAIL(err, "cell %d would pass through %s", w->cells.at[i].id,
+                            wall->body.label);
+        }
+    }
+    return true;
+}
+
 static bool check_cell(const World *w, const Grid *grid, int index, FoundList *found, Error *err) {
     const Cell *c = &w->cells.at[index];
     Ring ring = moving_ring(w, c);
     Bounds bounds = ring_bounds(&ring);
-    for (size_t i = 0; i < w->walls.count; i++) {
-        const Wall *wall = &w->walls.at[i];
-        EACH_IMAGE (walk, &w->box, wall_bounds(wall), bounds) {
-            if (meets_wall(&ring, wall, wall_frame_at(wall, walk.shift)))
-                return FAIL(err, "cell %d would pass through %s", c->id, wall->label);
-        }
-    }
     if (!grid_query(grid, bounds, 0, index, found)) return FAIL_MEMORY(err);
     for (size_t i = 0; i < found->count; i++) {
         const Cell *other = &w->cells.at[found->at[i].item];
@@ -155,6 +173,7 @@ bool swept_check(const World *w, Error *err) {
     Grid grid = {0};
     FoundList found = {0};
     bool ok = fill_grid(w, &grid, err);
+    for (size_t i = 0; ok && i < w->walls.count; i++) ok = check_wall(w, &w->walls.at[i], err);
     for (size_t i = 0; ok && i < w->cells.count; i++)
         ok = check_cell(w, &grid, (int)i, &found, err);
     grid_free(&grid);

@@ -1,4 +1,5 @@
-// Exact tests of whether anything meets on the straight way from `position` to `next_position`.
+// Exact tests of whether anything meets while cells go straight from `position` to `next_position`
+// and walls make their moves, in a box whose periods stay the same.
 // They settle the steps that the cheap bounds cannot vouch for.
 #pragma once
 

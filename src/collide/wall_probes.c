@@ -2,16 +2,17 @@
 
 #include <stdlib.h>
 
-// `probe` names the cell, the wall and its image.
-static bool list_image(const World *w, Tile *tile, const Chain *chain, WallProbe probe, Vec shift) {
+// `probe` names the cell, the wall and its image. The wall may move by `skin`.
+static bool list_image(const World *w, Tile *tile, const Chain *chain, WallProbe probe, Vec shift,
+                       double skin) {
     const Cell *cell = &w->cells.at[probe.cell];
     const Wall *wall = &w->walls.at[probe.wall];
     Frame frame = wall_frame_at(wall, shift);
     Ring ring = world_ring(w, cell);
-    double reach = (cell->material.thickness + wall->thickness) / 2 + cell_skin(cell);
-    Bounds local = bounds_grow(frame_bounds_in(frame, chain->bounds), wall->thickness / 2);
+    double reach = (cell->material.thickness + wall->thickness) / 2 + cell_skin(cell) + skin;
+    Bounds local = bounds_grow(frame_bounds_in(frame, chain->bounds), wall->thickness / 2 + skin);
     Vec middle = bounds_center(local);
-    double radius = vec_length(bounds_size(chain->bounds)) / 2 + wall->thickness / 2;
+    double radius = vec_length(bounds_size(chain->bounds)) / 2 + wall->thickness / 2 + skin;
     double near_start = reach + sqrt(chain->longest_edge2) + 2 * cell_skin(cell);
 
     EACH_PIECE (piece, &wall->path, local) {
@@ -36,10 +37,10 @@ typedef struct {
     Bounds bounds;
 } NearWall;
 
-static bool list_chain(const World *w, Tile *tile, const Chain *chain, NearWall near) {
+static bool list_chain(const World *w, Tile *tile, const Chain *chain, NearWall near, double skin) {
     EACH_IMAGE (walk, &w->box, near.bounds, chain->bounds) {
         WallProbe probe = {.cell = chain->cell, .wall = near.wall, .image = walk.image};
-        if (!list_image(w, tile, chain, probe, walk.shift)) return false;
+        if (!list_image(w, tile, chain, probe, walk.shift, skin)) return false;
     }
     return true;
 }
@@ -54,13 +55,13 @@ bool wall_probes_list(const Neighbours *nb, const World *w, Tile *tile) {
     ARRAY(NearWall) near = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < w->walls.count; i++) {
-        Bounds bounds = wall_bounds(&w->walls.at[i]);
+        Bounds bounds = bounds_grow(wall_bounds(&w->walls.at[i]), nb->wall_skin);
         ImageWalk walk = image_walk(&w->box, bounds, all);
         if (image_walk_next(&walk)) ok = ARRAY_PUSH(near, (NearWall){(int)i, bounds});
     }
     for (int i = tile->first_chain; i < tile->end_chain; i++) {
         for (size_t k = 0; ok && k < near.count; k++)
-            ok = list_chain(w, tile, &nb->chains.at[i], near.at[k]);
+            ok = list_chain(w, tile, &nb->chains.at[i], near.at[k], nb->wall_skin);
     }
     free(near.at);
     return ok;

@@ -32,6 +32,27 @@ static void shape_virial(const TileForces *f) {
     }
 }
 
+// Forces within a group cancel in its sum.
+static void react_on_groups(const TileForces *f) {
+    const World *w = f->world;
+    for (int index = f->tile->first_cell; w->groups.count > 0 && index < f->tile->end_cell;
+         index++) {
+        const Cell *c = &w->cells.at[index];
+        if (!c->group) continue;
+        Reaction reaction = {.body = world_group_index(w, c->group)};
+        Response *r = &reaction.response;
+        Vec pivot = body_pivot(world_body(w, reaction.body));
+        for (int i = c->first; i < c->first + c->n; i++) {
+            Vec force = field_get(f->space->force, i - f->tile->first_vertex),
+                arm = vec_sub(field_get(w->position, i), pivot);
+            double stiffness = f->space->stiffness[i - f->tile->first_vertex];
+            *r = (Response){wrench_step(r->wrench, 1, (Wrench){force, vec_cross(arm, force)}),
+                            r->sliding + stiffness, r->turning + stiffness * vec_dot(arm, arm)};
+        }
+        if (!ARRAY_PUSH(f->log->reactions, reaction)) f->log->out_of_memory = true;
+    }
+}
+
 void tile_forces(const TileForces *f) {
     f->log->reactions.count = f->log->touches.count = 0;
     f->log->out_of_memory = f->log->overflowed = false;
@@ -39,4 +60,5 @@ void tile_forces(const TileForces *f) {
     if (f->virial) shape_virial(f);
     contact_forces(f);
     wall_forces(f);
+    react_on_groups(f);
 }

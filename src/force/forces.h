@@ -26,12 +26,22 @@ typedef struct {
     double size; // of the force; negative for a spring that removes a double count
 } Touch;
 
-// What one spring does to a wall.
+// What springs do to a body. The last two bound their stiffness against sliding and turning.
 typedef struct {
-    int wall;
-    Vec force;
-    double torque; // about its pivot
+    Wrench wrench; // about its pivot
+    double sliding, turning;
+} Response;
+
+typedef struct {
+    int body; // its index
+    Response response;
 } Reaction;
+
+// Per length, with turning measured at the body's radius of gyration.
+static inline double body_stiffness(const Body *b, const Response *r) {
+    return (b->load.slides ? r->sliding : 0) +
+           (b->load.turns ? r->turning / (b->gyration * b->gyration) : 0);
+}
 
 // What a tile's forces give besides forces. It is kept by tile, so that sums have a fixed order.
 typedef struct {

@@ -39,12 +39,15 @@ static void press(const Encounter *e, double along, Vec at, double sign) {
     Spring spring = contact_law(distance, e->range, e->stiffness);
     Vec local = vec_scale(gap, sign * spring.force / distance),
         force = vec_turn(local, e->frame.turn);
-    workspace_add(f->space, e->index_a, 1 - along, force, sign * spring.stiffness);
-    workspace_add(f->space, e->index_b, along, force, sign * spring.stiffness);
+    double row_sum = (body_is_loaded(&e->wall->body) ? 2 : 1) * sign * spring.stiffness;
+    workspace_add(f->space, e->index_a, 1 - along, force, row_sum);
+    workspace_add(f->space, e->index_b, along, force, row_sum);
     Watch *watch = &f->watch[e->probe->cell];
     watch->room = lesser(watch->room, distance / 2);
-    Reaction reaction = {e->probe->wall, vec_scale(force, -1),
-                         -vec_cross(vec_sub(at, e->wall->pivot), local)};
+    Vec arm = vec_sub(at, e->wall->body.pivot);
+    Reaction reaction = {
+        e->probe->wall,
+        {{vec_scale(force, -1), -vec_cross(arm, local)}, row_sum, row_sum * vec_dot(arm, arm)}};
     if (!ARRAY_PUSH(f->log->reactions, reaction)) f->log->out_of_memory = true;
     if (f->tally) record(e, at, gap, sign, spring, force);
 }

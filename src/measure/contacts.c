@@ -12,7 +12,8 @@ typedef struct {
 typedef ARRAY(Entry) Entries;
 
 static Entry entry_for(const World *w, Touch t, size_t order) {
-    int a = w->cells.at[t.cell].id, b = t.wall ? w->walls.at[t.other].id : w->cells.at[t.other].id;
+    int a = w->cells.at[t.cell].id,
+        b = t.wall ? w->walls.at[t.other].body.id : w->cells.at[t.other].id;
     if (t.wall) t.image = (Image){0, 0};
     if (t.wall || a < b || (a == b && image_compare(t.image, (Image){0, 0}) > 0))
         return (Entry){t, a, b, order};
@@ -64,11 +65,14 @@ static Contact merge(const World *w, const Entry *first, const Entry *end) {
     }
     c.point = weight > 0 ? vec_step(origin, 1 / weight, moment) : origin;
     c.normal = vec_length(c.force);
+    Ring a = world_ring(w, &w->cells.at[first->touch.cell]);
+    c.from = ring_mean(&a);
+    c.to = c.point;
     if (c.wall) return c;
-    Ring a = world_ring(w, &w->cells.at[first->touch.cell]),
-         b = world_ring(w, &w->cells.at[first->touch.other]);
+    Ring b = world_ring(w, &w->cells.at[first->touch.other]);
     b.shift = box_shift(&w->box, first->touch.image);
-    Vec line = vec_sub(ring_mean(&a), ring_mean(&b));
+    c.to = ring_mean(&b);
+    Vec line = vec_sub(c.from, c.to);
     double length = vec_length(line);
     if (length == 0) return c;
     c.normal = vec_dot(line, c.force) / length;

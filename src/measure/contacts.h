@@ -6,10 +6,11 @@
 typedef struct {
     int a, b; // ids; a is a cell, and between cells a <= b
     bool wall;
-    Vec point; // the mean place of the springs, weighted by force, beside a
-    Vec force; // on a
-    double normal,
-        tangential; // along and across the line from b's centre to a's; for a wall, the force's own
+    Vec point;    // the mean place of the springs, weighted by force, beside a
+    Vec force;    // on a
+    Vec from, to; // the centres of a and of b's image; for a wall, the second is `point`
+    // Along and across the line from b's centre to a's; for a wall, the force's own.
+    double normal, tangential;
 } Contact;
 
 typedef ARRAY(Contact) Contacts;

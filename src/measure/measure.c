@@ -1,6 +1,7 @@
 #include "measure/measure.h"
 
 #include "model/cell.h"
+#include "step/bodies.h"
 
 bool measure_energy(Sim *sim, Energy *energy, Error *err) {
     const World *w = &sim->world;
@@ -42,10 +43,10 @@ bool measure_virial(Sim *sim, Virial *virial, Error *err) {
 bool measure_max_force(Sim *sim, double *force, Error *err) {
     const World *w = &sim->world;
     if (!sim_measure(sim, err)) return false;
-    *force = 0;
+    *force = bodies_max_force(sim);
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        for (int k = 0; k < c->n; k++) {
+        for (int k = 0; !c->group && k < c->n; k++) {
             Vec net = vec_add(field_get(sim->force, c->first + k), cell_load(w, c, k));
             *force = greater(*force, hypot(net.x, net.y));
         }

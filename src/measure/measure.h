@@ -16,7 +16,7 @@ typedef struct {
 
 bool measure_virial(Sim *sim, Virial *virial, Error *err);
 
-// The largest net force on a vertex, gravity and outside forces included.
+// The largest net force on a free vertex or a loaded body, gravity and outside forces included.
 bool measure_max_force(Sim *sim, double *force, Error *err);
 
 double measure_covered_area(const World *w, bool skin);

@@ -1,5 +1,21 @@
 #include "model/box.h"
 
+Box box_resized(const Box *box, Vec size, double shear) {
+    Box resized = *box;
+    resized.origin = vec_step(box->origin, 0.5, vec_sub(box->size, size));
+    resized.size = size;
+    resized.shear = shear;
+    return resized;
+}
+
+Strain box_strain(const Box *from, const Box *to, bool everywhere) {
+    bool along_x = everywhere || from->periodic_x, along_y = everywhere || from->periodic_y;
+    Strain s = {.xx = along_x ? (to->size.x - from->size.x) / from->size.x : 0,
+                .yy = along_y ? (to->size.y - from->size.y) / from->size.y : 0};
+    if (along_x || along_y) s.xy = to->shear - from->shear + to->shear * s.yy - from->shear * s.xx;
+    return s;
+}
+
 Image box_homeward(const Box *box, Vec p) {
     Image image = {0, 0};
     if (box->periodic_y) image.y = -floor((p.y - box->origin.y) / box->size.y);

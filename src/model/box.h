@@ -32,6 +32,28 @@ static inline Bounds box_bounds(const Box *box) {
     return (Bounds){box->origin, vec_add(box->origin, box->size)};
 }
 
+static inline Vec box_center(const Box *box) { return vec_step(box->origin, 0.5, box->size); }
+
+static inline bool box_equal(const Box *a, const Box *b) {
+    return a->size.x == b->size.x && a->size.y == b->size.y && a->shear == b->shear;
+}
+
+// With the same centre.
+Box box_resized(const Box *box, Vec size, double shear);
+
+// A deformation less the identity: a point at `arm` from the box's centre moves by strain_shift.
+typedef struct {
+    double xx, xy, yy;
+} Strain;
+
+// What takes one lattice to the other. An open axis is left alone, unless `everywhere` is set.
+Strain box_strain(const Box *from, const Box *to, bool everywhere);
+
+static inline Vec strain_shift(Strain s, Vec arm) {
+    return (Vec){s.xx * arm.x + s.xy * arm.y, s.yy * arm.y};
+}
+static inline double strain_size(Strain s) { return greater(fabs(s.xx), fabs(s.yy)) + fabs(s.xy); }
+
 // The image that brings `p` into the box's rectangle, to within round-off.
 Image box_homeward(const Box *box, Vec p);
 

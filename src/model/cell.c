@@ -4,8 +4,7 @@
 
 static const double LEFT_OUT_THICKNESSES = 1.5; // the reach within which self-contact is left out
 
-// Coordinates must resolve the cell's edges and skin, and its images must be few.
-static bool check_fits(const World *w, const Cell *c, Bounds bounds, Error *err) {
+bool cell_check_fits(const Box *box, const Cell *c, Bounds bounds, Error *err) {
     double edge = c->scale * c->shape->shortest_edge, detail = lesser(edge, c->material.thickness);
     double far = bounds_span(bounds_with(bounds, (Vec){0, 0}));
     if (!(edge >= 1e-60 && far <= 1e60))
@@ -15,8 +14,7 @@ static bool check_fits(const World *w, const Cell *c, Bounds bounds, Error *err)
             err,
             "the cell reaches %g from the origin, too far to resolve its edges and thickness of %g",
             far, detail);
-    if (!box_admits(&w->box,
-                    bounds_grow(bounds, greater(c->material.thickness, cell_mean_edge(c)))))
+    if (!box_admits(box, bounds_grow(bounds, greater(c->material.thickness, cell_mean_edge(c)))))
         return FAIL(err, "the cell, with its thickness, is longer than %d periods of the box",
                     MAX_PERIODS);
     return true;
@@ -46,7 +44,7 @@ Cell *cell_add(World *w, const CellDef *def, Error *err) {
         return NULL;
     }
     if (!material_check(&cell.material, err) ||
-        !check_fits(w, &cell, disk(def->at, shape->radius), err) ||
+        !cell_check_fits(&w->box, &cell, disk(def->at, shape->radius), err) ||
         !world_reserve(w, shape->n, err))
         return NULL;
     update_window(w, &cell);
@@ -106,7 +104,8 @@ double cell_covered_area(const World *w, const Cell *c) {
 }
 
 bool cell_set_vertices(World *w, Cell *c, const Ring *outline, Error *err) {
-    if (!outline_check(outline, err) || !check_fits(w, c, ring_bounds(outline), err)) return false;
+    if (!outline_check(outline, err) || !cell_check_fits(&w->box, c, ring_bounds(outline), err))
+        return false;
     for (int i = 0; i < c->n; i++) field_set(w->position, c->first + i, ring_point(outline, i));
     world_cell_placed(w, c);
     return true;
@@ -117,7 +116,8 @@ bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err) {
     RigidMotion motion = cell_rigid_motion(w, c, w->velocity);
     Vec turn = vec_polar(angle);
     Bounds bounds = ring_bounds(&ring);
-    if (!check_fits(w, c, bounds_turned(bounds, turn, vec_add(bounds_center(bounds), shift)), err))
+    if (!cell_check_fits(&w->box, c,
+                         bounds_turned(bounds, turn, vec_add(bounds_center(bounds), shift)), err))
         return false;
     for (int i = c->first; i < c->first + c->n; i++) {
         Vec p = field_get(w->position, i);
@@ -145,8 +145,9 @@ bool cell_can_scale(const World *w, const Cell *c, double factor, Error *err) {
     Vec center = ring_mean(&ring);
     Bounds b = ring_bounds(&ring);
     return material_check(&after.material, err) &&
-           check_fits(w, &after,
-                      (Bounds){vec_mix(center, b.lo, factor), vec_mix(center, b.hi, factor)}, err);
+           cell_check_fits(&w->box, &after,
+                           (Bounds){vec_mix(center, b.lo, factor), vec_mix(center, b.hi, factor)},
+                           err);
 }
 
 void cell_scale(World *w, Cell *c, double factor) {
@@ -164,7 +165,7 @@ bool cell_set_material(World *w, Cell *c, Material m, Error *err) {
     after.material = m;
     if (!material_check(&m, err)) return false;
     if (m.thickness != c->material.thickness) {
-        if (!check_fits(w, &after, ring_bounds(&ring), err)) return false;
+        if (!cell_check_fits(&w->box, &after, ring_bounds(&ring), err)) return false;
         update_window(w, &after);
         w->revision.places++;
     }

@@ -15,6 +15,9 @@ typedef struct {
 
 Cell *cell_add(World *w, const CellDef *def, Error *err);
 
+// Coordinates within `bounds` must resolve the cell's edges and skin, and its images must be few.
+bool cell_check_fits(const Box *box, const Cell *c, Bounds bounds, Error *err);
+
 // The rigid motion with the same momentum and angular momentum as `velocity` gives the cell.
 typedef struct {
     Vec center, velocity;

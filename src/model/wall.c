@@ -1,177 +1,107 @@
 #include "model/wall.h"
 
-#include <stdlib.h>
-
-static const double TOLERANCE = 1e-9; // relative: for directions that agree and ends that meet
-
-static bool goes_straight(Vec in, Vec out) {
-    return fabs(vec_cross(in, out)) < TOLERANCE * vec_dot(in, out);
-}
-
-static bool is_corner(Vec before, Vec here, Vec after) {
-    return !goes_straight(vec_sub(here, before), vec_sub(after, here));
-}
-
-static bool same_point(Vec a, Vec b, double span) { return vec_distance(a, b) <= 1e-12 * span; }
-
-// Fills path->points, which has room for one point more than were given.
-static bool trace_polyline(Path *path, const PathDef *def, Error *err) {
-    const Vec *given = def->points;
-    Bounds bounds = bounds_empty();
-    for (int i = 0; i < def->point_count; i++) bounds = bounds_with(bounds, given[i]);
-    double span = bounds_span(bounds);
-    if (!(span > 1e-60)) return FAIL(err, "the wall has no length");
-
-    Vec *p = path->points;
-    int count = 0;
-    for (int i = 0; i < def->point_count + def->closed; i++) {
-        Vec next = given[i == def->point_count ? 0 : i];
-        if (count > 0 && same_point(p[count - 1], next, span)) {
-            if (i == def->point_count) break;
-            return FAIL(err, "points %d and %d of the wall coincide", i, i + 1);
-        }
-        if (count >= 2 && !is_corner(p[count - 2], p[count - 1], next)) count--;
-        p[count++] = next;
+static double gyration_about(const Path *path, Vec pivot) {
+    if (path->is_arc) return hypot(path->arc.radius, vec_distance(path->arc.center, pivot));
+    double length = 0, moment = 0;
+    for (int i = 0; i < path->pieces; i++) {
+        Vec a = vec_sub(path->points[i], pivot), b = vec_sub(path->points[i + 1], pivot);
+        length += vec_distance(a, b);
+        moment += vec_distance(a, b) * (vec_dot(a, a) + vec_dot(a, b) + vec_dot(b, b)) / 3;
     }
-    path->closed = count > 2 && same_point(p[0], p[count - 1], span);
-    if (path->closed && count < 4)
-        return FAIL(err, "a closed wall needs three points that are not in line");
-    if (path->closed && !is_corner(p[count - 2], p[0], p[1])) p[0] = p[--count - 1];
-    if (path->closed) p[count - 1] = p[0];
-    path->pieces = count - 1;
-    return true;
+    return sqrt(moment / length);
 }
 
-static void trace_arc(Path *path, Circle arc) {
-    path->is_arc = true;
-    path->closed = arc.sweep >= 2 * PI * (1 - TOLERANCE);
-    path->arc = arc;
-    path->pieces = 1;
-    path->points[0] = vec_step(arc.center, arc.radius, vec_polar(arc.start));
-    path->points[1] = vec_step(arc.center, arc.radius, vec_polar(arc.start + arc.sweep));
+static bool check_length(const Wall *wall, Bounds bounds, const Box *box, Error *err) {
+    return box_admits(box, bounds) ||
+           FAIL(err, "%s is longer than %d periods of the box", wall->body.label, MAX_PERIODS);
 }
 
-static Bounds piece_bounds(const Path *path, int piece) {
-    Bounds b = bounds_of(path->points[piece], path->points[piece + 1]);
-    static const Vec compass[4] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
-    for (int k = 0; path->is_arc && k < 4; k++) {
-        if (path_arc_covers(path, compass[k]))
-            b = bounds_with(b, vec_step(path->arc.center, path->arc.radius, compass[k]));
-    }
-    return b;
+bool wall_init(Wall *wall, const PathDef *def, const Box *box, Error *err) {
+    if (!path_init(&wall->path, def, wall->body.label, err)) return false;
+    wall->frame = body_frame(&wall->body, 0);
+    wall->body.gyration = gyration_about(&wall->path, wall->body.pivot);
+    path_fit_box(&wall->path, wall->frame.turn, box);
+    return check_length(wall, wall_bounds(wall), box, err);
 }
 
-static bool build_tree(Path *path) {
-    for (path->leaves = 1; path->leaves < path->pieces;) path->leaves *= 2;
-    path->tree = malloc(2 * (size_t)path->leaves * sizeof(Bounds));
-    if (!path->tree) return false;
-    for (int i = 0; i < path->leaves; i++)
-        path->tree[path->leaves + i] = i < path->pieces ? piece_bounds(path, i) : bounds_empty();
-    for (size_t i = (size_t)path->leaves - 1; i >= 1; i--)
-        path->tree[i] = bounds_join(path->tree[2 * i], path->tree[2 * i + 1]);
-    return true;
+void wall_free(Wall *wall) {
+    path_free(&wall->path);
+    path_free(&wall->next_path);
 }
 
-bool path_init(Path *path, const PathDef *def, Error *err) {
-    *path = (Path){.points = calloc((size_t)def->point_count + 2, sizeof(Vec))};
-    if (!path->points) return FAIL_MEMORY(err);
-    if (!def->points) trace_arc(path, def->arc);
-    if ((def->points && !trace_polyline(path, def, err)) ||
-        (!build_tree(path) && !FAIL_MEMORY(err))) {
+bool wall_aim_shape(Wall *wall, const PathDef *def, Error *err) {
+    path_free(&wall->next_path);
+    if (def->point_count != wall->path.given_count)
+        return FAIL(err, "%s must keep its %d points when it is reshaped, not have %d",
+                    wall->body.label, wall->path.given_count, def->point_count);
+    return path_init(&wall->next_path, def, wall->body.label, err);
+}
+
+// The sides lean with the shear. The wall keeps its pivot at its middle, and is carried with that.
+bool wall_aim_at_box(Wall *wall, const Box *box, Error *err) {
+    Vec across = {box->size.x / 2, 0}, up = {box->shear * box->size.y / 2, box->size.y / 2};
+    bool upright = wall->side == SIDE_LEFT || wall->side == SIDE_RIGHT;
+    double outward = wall->side == SIDE_LEFT || wall->side == SIDE_BOTTOM ? -1 : 1;
+    Vec half = upright ? up : across, pivot = wall->body.pivot;
+    wall->body.next_offset =
+        vec_sub(vec_step(box_center(box), outward, upright ? across : up), pivot);
+    Vec ends[2] = {vec_sub(pivot, half), vec_add(pivot, half)};
+    return wall_aim_shape(wall, &(PathDef){.points = ends, .point_count = 2}, err);
+}
+
+double wall_morph(const Wall *wall) {
+    const Path *now = &wall->path, *next = &wall->next_path;
+    if (!next->points) return 0;
+    double most = 0;
+    for (int i = 0; i < now->given_count; i++)
+        most = greater(most, vec_distance(now->given[i], next->given[i]));
+    if (!now->is_arc) return most;
+    Circle a = now->arc, b = next->arc;
+    double turned =
+        now->closed && next->closed
+            ? 0
+            : greater(fabs(b.start - a.start), fabs(b.start + b.sweep - a.start - a.sweep));
+    return vec_distance(a.center, b.center) + fabs(b.radius - a.radius) +
+           turned * greater(a.radius, b.radius);
+}
+
+double wall_arm(const Wall *wall) {
+    const Path *path = &wall->path;
+    if (path->is_arc && path->closed) return vec_distance(path->arc.center, wall->body.pivot);
+    return bounds_reach(path->tree[1], wall->body.pivot);
+}
+
+double wall_travel(const Wall *wall) {
+    Pose move = body_move(&wall->body);
+    double morph = wall_morph(wall), travel = vec_length(move.shift) + morph;
+    return move.angle == 0 ? travel : travel + fabs(move.angle) * (wall_arm(wall) + morph);
+}
+
+bool wall_check_move(const Wall *wall, const Box *box, Error *err) {
+    if (!box->periodic_x && !box->periodic_y) return true;
+    Bounds b = (wall->next_path.points ? &wall->next_path : &wall->path)->tree[1];
+    Vec turn = wall->body.next.angle == wall->body.pose.angle ? wall->frame.turn
+                                                              : vec_polar(wall->body.next.angle);
+    return check_length(wall, bounds_turned(b, turn, (Vec){0, 0}), box, err);
+}
+
+static bool kept_every_joint(const Path *p) {
+    return p->is_arc || p->pieces == p->given_count - !p->closed;
+}
+
+bool wall_accept(Wall *wall, const Box *box) {
+    Path *path = &wall->path;
+    bool renumbered = false, was_endless = path->endless;
+    if (wall->next_path.points) {
+        renumbered = !kept_every_joint(path) || !kept_every_joint(&wall->next_path) ||
+                     path->pieces != wall->next_path.pieces;
         path_free(path);
-        return false;
+        *path = wall->next_path;
+        wall->next_path = (Path){0};
     }
-    path->last = path->points[path->pieces];
-    return true;
-}
-
-void path_free(Path *path) {
-    free(path->points);
-    free(path->tree);
-    *path = (Path){0};
-}
-
-// The period that a wall with this reach from start to end spans, or a zero vector. A straight
-// wall along an axis may be longer than its period.
-static Vec spanned_period(const Box *box, Vec reach, bool straight) {
-    Image image = {0, 0};
-    double error = TOLERANCE * vec_length(reach);
-    if (box->periodic_y) image.y = round(reach.y / box->size.y);
-    if (box->periodic_x) image.x = round((reach.x - box_shift(box, image).x) / box->size.x);
-    Vec period = box_shift(box, image);
-    if (straight && box->periodic_x && fabs(reach.y) <= error && fabs(reach.x) >= box->size.x)
-        return (Vec){copysign(box->size.x, reach.x), 0};
-    if (straight && box->periodic_y && box->shear == 0 && fabs(reach.x) <= error &&
-        fabs(reach.y) >= box->size.y)
-        return (Vec){0, copysign(box->size.y, reach.y)};
-    return vec_distance(period, reach) <= error ? period : (Vec){0, 0};
-}
-
-void path_fit_box(Path *path, Vec turn, const Box *box) {
-    if (path->is_arc || path->closed) return;
-    Vec *p = path->points;
-    int end = path->pieces;
-    Vec period = spanned_period(box, vec_turn(vec_sub(path->last, p[0]), turn), end == 1);
-    path->endless = period.x != 0 || period.y != 0;
-    p[end] = path->endless ? vec_add(p[0], vec_unturn(period, turn)) : path->last;
-    path->straight_seam =
-        path->endless && goes_straight(vec_sub(p[end], p[end - 1]), vec_sub(p[1], p[0]));
-    if (end == 1) path->tree[1] = piece_bounds(path, 0);
-}
-
-int path_next_piece(const Path *path, Bounds local, int from) {
-    if (from >= path->pieces) return -1;
-    int node = from == 0 ? 1 : path->leaves + from;
-    for (;;) {
-        if (bounds_overlap(path->tree[node], local)) {
-            if (node >= path->leaves) return node - path->leaves;
-            node *= 2;
-            continue;
-        }
-        while (node % 2 == 1) node /= 2; // climb out of finished subtrees, then go right
-        if (node == 0) return -1;
-        node++;
-    }
-}
-
-bool path_arc_covers(const Path *path, Vec outward) {
-    if (path->closed) return true;
-    Vec first = vec_sub(path->points[0], path->arc.center),
-        last = vec_sub(path->points[1], path->arc.center);
-    bool after_start = vec_cross(first, outward) >= 0, before_end = vec_cross(outward, last) >= 0;
-    return path->arc.sweep > PI ? after_start || before_end : after_start && before_end;
-}
-
-Vec path_nearest(const Path *path, int piece, Vec p) {
-    Vec a = path->points[piece], b = path->points[piece + 1];
-    if (!path->is_arc) return vec_mix(a, b, segment_nearest(p, a, b));
-    Vec outward = vec_sub(p, path->arc.center);
-    double distance = vec_length(outward);
-    if (distance > 0 && path_arc_covers(path, outward))
-        return vec_step(path->arc.center, path->arc.radius / distance, outward);
-    return vec_distance(p, a) <= vec_distance(p, b) ? a : b;
-}
-
-static bool crosses_arc(const Path *path, Vec a, Vec b) {
-    Vec e = vec_sub(b, a), from = vec_sub(a, path->arc.center);
-    double length2 = vec_dot(e, e), foot = -vec_dot(from, e) / length2;
-    double height = vec_length(vec_step(from, foot, e)), radius = path->arc.radius;
-    if (!(height <= radius)) return false;
-    double half_chord = sqrt((radius - height) * (radius + height) / length2);
-    for (int side = -1; side <= 1; side += 2) {
-        double t = foot + side * half_chord;
-        if (t >= 0 && t <= 1 && path_arc_covers(path, vec_step(from, t, e))) return true;
-    }
-    return false;
-}
-
-double path_distance(const Path *path, int piece, Vec a, Vec b) {
-    Vec start = path->points[piece], end = path->points[piece + 1];
-    if (!path->is_arc) return segments_distance(a, b, start, end);
-    if (crosses_arc(path, a, b)) return 0;
-    Vec candidates[3] = {a, b, vec_mix(a, b, segment_nearest(path->arc.center, a, b))};
-    double least = lesser(segment_distance(start, a, b), segment_distance(end, a, b));
-    for (int k = 0; k < 3; k++)
-        least = lesser(least, vec_distance(candidates[k], path_nearest(path, 0, candidates[k])));
-    return least;
+    wall->body.pose = wall->body.next;
+    wall->body.offset = wall->body.next_offset;
+    wall->frame = body_frame(&wall->body, 0);
+    path_fit_box(path, wall->frame.turn, box);
+    return renumbered || path->endless != was_endless;
 }

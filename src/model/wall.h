@@ -1,66 +1,38 @@
-// A wall: a polyline or a circular arc, kept as it was built, and a frame that places it.
+// A wall: a path with a skin, placed by a rigid body.
 #pragma once
 
-#include "base/geometry.h"
-#include "model/box.h"
+#include "model/body.h"
+#include "model/path.h"
 
-enum { MAX_WALL_POINTS = 1000000, WALL_LABEL_SIZE = 80 };
-
-typedef struct {
-    Vec center;
-    double radius, start, sweep; // counter-clockwise from the angle `start`; 2 pi is a full circle
-} Circle;
+typedef enum { SIDE_NONE, SIDE_LEFT, SIDE_RIGHT, SIDE_BOTTOM, SIDE_TOP } BoxSide;
 
 typedef struct {
-    const Vec *points; // NULL for an arc
-    int point_count;
-    bool closed;
-    Circle arc;
-} PathDef;
-
-// A wall's outline in its own frame. Piece i of a polyline joins points i and i + 1; an arc is one
-// piece, and `points` holds its ends.
-typedef struct {
-    bool is_arc, closed;
-    Circle arc;
-    Vec *points;
-    int pieces;
-    Vec last;           // the last point as given, before a period shortened the wall
-    bool endless;       // its end is the start of its own next image
-    bool straight_seam; // and they meet without a corner
-    Bounds *tree;       // a binary heap of bounds over the pieces, rooted at 1
-    int leaves;
-} Path;
-
-typedef struct {
-    int id;
-    char label[WALL_LABEL_SIZE]; // how messages name it
+    Body body;
     double thickness;
-    Vec pivot; // as built
+    BoxSide side; // of the box, if the wall follows one
     Path path;
-    Frame frame;
+    Path next_path; // has points only while a new shape is being tried
+    Frame frame;    // of the body's pose
 } Wall;
 
-// Collinear joints are dropped, so every joint of a Path is a corner.
-bool path_init(Path *path, const PathDef *def, Error *err);
-void path_free(Path *path);
+bool wall_init(Wall *wall, const PathDef *def, const Box *box, Error *err);
+void wall_free(Wall *wall);
 
-// Finds out whether the path, turned by `turn`, spans a period of the box.
-void path_fit_box(Path *path, Vec turn, const Box *box);
+// Each sets the shape to be tried. A new shape must have the form and the point count of the old.
+bool wall_aim_shape(Wall *wall, const PathDef *def, Error *err);
+bool wall_aim_at_box(Wall *wall, const Box *box, Error *err);
 
-// The first piece from `from` on whose bounds overlap `local`, or -1.
-int path_next_piece(const Path *path, Bounds local, int from);
+// Bounds how far the wall's outline goes in the move that is being tried, and the part of that
+// which is due to the change of shape. A circle that spins in place goes nowhere.
+double wall_travel(const Wall *wall);
+double wall_morph(const Wall *wall);
+double wall_arm(const Wall *wall); // the travel for each radian
 
-#define EACH_PIECE(piece, path, local)                                                             \
-    for (int piece = path_next_piece(path, local, 0); (piece) >= 0;                                \
-         (piece) = path_next_piece(path, local, (piece) + 1))
+// Fails if the move would make the wall too long for the box.
+bool wall_check_move(const Wall *wall, const Box *box, Error *err);
 
-// Whether the direction `outward` from an arc's centre meets the arc.
-bool path_arc_covers(const Path *path, Vec outward);
-Vec path_nearest(const Path *path, int piece, Vec p);
-
-// From the segment ab; 0 if they cross.
-double path_distance(const Path *path, int piece, Vec a, Vec b);
+// Takes the move. True if the wall's pieces no longer match those that it had.
+bool wall_accept(Wall *wall, const Box *box);
 
 static inline Bounds wall_bounds(const Wall *w) {
     Bounds b = w->path.tree[1];
@@ -71,8 +43,4 @@ static inline Bounds wall_bounds(const Wall *w) {
 // The frame of one of the wall's periodic images.
 static inline Frame wall_frame_at(const Wall *w, Vec shift) {
     return (Frame){w->frame.turn, vec_add(w->frame.shift, shift)};
-}
-
-static inline Bounds frame_bounds_in(Frame f, Bounds b) {
-    return bounds_turned(b, f.turn, frame_in(f, bounds_center(b)));
 }

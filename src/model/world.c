@@ -9,6 +9,7 @@ enum { BYTES_PER_VERTEX = 128, BYTES_PER_CELL = 640 };
 
 World world_empty(Box box) {
     return (World){.box = box,
+                   .next_box = box,
                    .self_contact = true,
                    .integrator = {.max_dt = INFINITY, .safety = 0.5},
                    .revision = {1, 1, 1}};
@@ -28,10 +29,11 @@ static void cell_release(Cell *cell) {
 
 void world_free(World *w) {
     for (size_t i = 0; i < w->cells.count; i++) cell_release(&w->cells.at[i]);
-    for (size_t i = 0; i < w->walls.count; i++) path_free(&w->walls.at[i].path);
+    for (size_t i = 0; i < w->walls.count; i++) wall_free(&w->walls.at[i]);
     free(w->cells.at);
     free(w->slots.at);
     free(w->walls.at);
+    free(w->groups.at);
     field_free(w->position);
     field_free(w->velocity);
     field_free(w->next_position);
@@ -206,14 +208,14 @@ bool world_sort(World *w, Error *err) {
 }
 
 Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err) {
-    if (!path_init(&wall.path, def, err)) return NULL;
-    wall.id = w->last_wall_id + 1;
-    wall.frame = (Frame){{1, 0}, {0, 0}};
-    path_fit_box(&wall.path, wall.frame.turn, &w->box);
-    bool fits = box_admits(&w->box, wall_bounds(&wall)) ||
-                FAIL(err, "the wall is longer than %d periods of the box", MAX_PERIODS);
-    if (!fits || (!ARRAY_PUSH(w->walls, wall) && !FAIL_MEMORY(err))) {
-        path_free(&wall.path);
+    wall.body.id = w->last_wall_id + 1;
+    bool ok = wall_init(&wall, def, &w->box, err);
+    if (ok && wall.side != SIDE_NONE) { // the box may be sheared
+        ok = wall_aim_at_box(&wall, &w->box, err);
+        if (ok) wall_accept(&wall, &w->box);
+    }
+    if (!ok || (!ARRAY_PUSH(w->walls, wall) && !FAIL_MEMORY(err))) {
+        wall_free(&wall);
         return NULL;
     }
     w->last_wall_id++;
@@ -223,17 +225,25 @@ Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err) {
 }
 
 void world_remove_wall(World *w, Wall *wall) {
-    path_free(&wall->path);
+    wall_free(wall);
     w->walls.count--;
     memmove(wall, wall + 1, (size_t)(w->walls.at + w->walls.count - wall) * sizeof *wall);
     world_restructured(w);
 }
 
-static int compare_wall_id(const void *id, const void *wall) {
-    return *(const int *)id - ((const Wall *)wall)->id;
+// A Wall starts with its Body, so this serves both lists.
+static int compare_id(const void *id, const void *body) {
+    return *(const int *)id - ((const Body *)body)->id;
 }
 
 Wall *world_wall(const World *w, int id) {
-    return w->walls.count ? bsearch(&id, w->walls.at, w->walls.count, sizeof(Wall), compare_wall_id)
+    return w->walls.count ? bsearch(&id, w->walls.at, w->walls.count, sizeof(Wall), compare_id)
                           : NULL;
+}
+
+int world_group_index(const World *w, int id) {
+    const Body *group = w->groups.count
+                            ? bsearch(&id, w->groups.at, w->groups.count, sizeof(Body), compare_id)
+                            : NULL;
+    return group ? (int)w->walls.count + (int)(group - w->groups.at) : -1;
 }

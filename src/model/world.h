@@ -20,6 +20,7 @@ typedef struct {
     double *push;      // outside forces, or NULL: the x parts, then the y parts from padded(n)
     SelfWindow window; // in the units of the unscaled shape
     int id;
+    int group;      // the id of the group that holds it rigid, or 0
     bool unchecked; // placed by hand since the last search for crossings
 } Cell;
 
@@ -50,7 +51,7 @@ typedef struct {
 } Revision;
 
 typedef struct {
-    Box box;
+    Box box, next_box; // the second is that of the step being tried
     Vec gravity;
     double drag;
     bool rough, self_contact;
@@ -70,7 +71,8 @@ typedef struct {
     Field next_position, next_velocity; // a step writes here, and is accepted by a swap
 
     ARRAY(Wall) walls;
-    int last_wall_id;
+    ARRAY(Body) groups; // each list is in order of id
+    int last_wall_id, last_group_id;
 
     bool unchecked;       // some cell is
     bool walls_unchecked; // a wall was placed by hand, so every cell needs the search
@@ -100,6 +102,16 @@ bool world_sort(World *w, Error *err);
 Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err);
 void world_remove_wall(World *w, Wall *wall);
 Wall *world_wall(const World *w, int id); // NULL if there is none
+
+// Bodies are numbered with the walls first and then the groups.
+static inline int world_body_count(const World *w) {
+    return (int)(w->walls.count + w->groups.count);
+}
+static inline Body *world_body(const World *w, int index) {
+    return (size_t)index < w->walls.count ? &w->walls.at[index].body
+                                          : &w->groups.at[(size_t)index - w->walls.count];
+}
+int world_group_index(const World *w, int id); // among the bodies; -1 if there is none
 
 // Call after setting a cell's vertices or thickness by hand.
 void world_cell_placed(World *w, Cell *cell);

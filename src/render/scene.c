@@ -63,3 +63,10 @@ void scene_draw_wall(Canvas *canvas, const View *view, const World *w, const Wal
         canvas_paint(canvas, plain_paint(color, radius));
     }
 }
+
+void scene_draw_segment(Canvas *canvas, const View *view, const Box *box, Vec a, Vec b,
+                        double width, Rgb color) {
+    EACH_IMAGE (walk, box, bounds_grow(bounds_of(a, b), width / view->scale), view->shown)
+        canvas_line(canvas, to_pixel(view, vec_add(a, walk.shift)),
+                    to_pixel(view, vec_add(b, walk.shift)), width, color);
+}

@@ -14,3 +14,5 @@ typedef struct {
 void scene_draw_cell(Canvas *canvas, const View *view, const World *w, const Cell *cell, Rgb color,
                      bool vertices);
 void scene_draw_wall(Canvas *canvas, const View *view, const World *w, const Wall *wall, Rgb color);
+void scene_draw_segment(Canvas *canvas, const View *view, const Box *box, Vec a, Vec b,
+                        double width, Rgb color);

@@ -7,10 +7,12 @@ static Kick kick_for(double drag, double time) {
     return (Kick){1 - lost, lost / drag};
 }
 
-Motion motion_for(const World *w, double dt) {
+Motion motion_for(const World *w, double drag, double dt) {
     const Integrator *in = &w->integrator;
     if (in->method == METHOD_OVERDAMPED)
-        return (Motion){
-            .close = {0, 1 / w->drag}, .open = {1, 0}, .overdamped_drag = w->drag, .dt = dt};
-    return (Motion){kick_for(w->drag, in->lag), kick_for(w->drag, dt / 2), in->lag + dt / 2, 0, dt};
+        return (Motion){.close = {0, 1 / drag}, .open = {1, 0}, .overdamped_drag = drag, .dt = dt};
+    return (Motion){.close = kick_for(drag, in->lag),
+                    .open = kick_for(drag, dt / 2),
+                    .damping_time = in->lag + dt / 2,
+                    .dt = dt};
 }

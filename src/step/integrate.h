@@ -15,12 +15,13 @@ typedef struct {
     double damping_time;
     double overdamped_drag; // not 0 if damping shares the load with this drag instead
     double dt;
+    Strain strain; // of the box in this step, which carries the cells
 } Motion;
 
 // With dt = 0, the motion only brings velocities level with positions.
-Motion motion_for(const World *w, double dt);
+Motion motion_for(const World *w, double drag, double dt);
 
-// Writes next_velocity and next_position, and each cell's Watch.speed and Watch.stiffness.
+// Writes next_velocity, next_position, Watch.speed and Watch.stiffness of each cell that is free.
 SIMD_DECLARE(void, integrate, (const TileForces *f, const Motion *motion));
 
 // Sets only each cell's Watch.stiffness.

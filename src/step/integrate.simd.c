@@ -81,6 +81,31 @@ INLINE void advance_damped(const Arrays *a, const Motion *m, double survives, Sp
     }
 }
 
+// SLLOD: the strain moves the cell's centre, and its velocity stays relative to the flow. Returns a
+// bound on how far the cell reaches from its centre.
+INLINE double carry(const Arrays *a, Strain strain, Vec box_center) {
+    Pair arms = {v_zero(), v_zero()}, momentum = arms;
+    Lanes longest2 = v_zero();
+    for (int i = 0; i < a->n; i += LANES) {
+        Pair r = arm_of(a, i), v = pair_load(a->next_velocity, i);
+        arms = (Pair){arms.x + r.x, arms.y + r.y};
+        momentum = (Pair){momentum.x + v.x, momentum.y + v.y};
+        longest2 = v_max(longest2, v_dot(r.x, r.y, r.x, r.y));
+    }
+    double share = 1.0 / a->n;
+    Vec center = vec_scale((Vec){v_sum(arms.x), v_sum(arms.y)}, share);
+    Vec shift =
+        strain_shift(strain, vec_add(center, vec_sub(field_get(a->position, 0), box_center)));
+    Vec lost = strain_shift(strain, vec_scale((Vec){v_sum(momentum.x), v_sum(momentum.y)}, share));
+    for (int i = 0; i < a->n; i += LANES) {
+        Pair p = pair_load(a->next_position, i), v = pair_load(a->next_velocity, i);
+        pair_store(a->next_position, i, (Pair){p.x + v_set(shift.x), p.y + v_set(shift.y)});
+        pair_store(a->next_velocity, i,
+                   trimmed((Pair){v.x - v_set(lost.x), v.y - v_set(lost.y)}, i, a->n));
+    }
+    return sqrt(v_most(longest2)) + vec_length(center);
+}
+
 INLINE void set_stiffness(const TileForces *f, int index) {
     const Cell *c = &f->world->cells.at[index];
     const double *contact = f->space->stiffness + (c->first - f->tile->first_vertex);
@@ -98,10 +123,11 @@ void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
     const World *w = f->world;
     Motion m = *motion;
     Kick both = {m.open.keep * m.close.keep, m.open.keep * m.close.gain + m.open.gain};
-    double damping = 0, survives = 1;
+    double damping = 0, survives = 1, strain = strain_size(m.strain);
     Lanes total = v_zero();
     for (int index = f->tile->first_cell; index < f->tile->end_cell; index++) {
         const Cell *c = &w->cells.at[index];
+        if (c->group) continue;
         Arrays a = {field_from(w->position, c->first),
                     field_from(w->velocity, c->first),
                     field_from(w->next_position, c->first),
@@ -125,6 +151,12 @@ void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
         }
         total = speeds.total;
         f->watch[index].speed = sqrt(v_most(speeds.most));
+        if (strain >
+            0) { // two cells close in by the strain times the distance between their centres
+            double reach =
+                carry(&a, m.strain, box_center(&w->box)) + c->material.thickness / 2 + cell_skin(c);
+            f->watch[index].speed += strain * reach / m.dt;
+        }
         set_stiffness(f, index);
     }
     f->log->overflowed = !(v_sum(total) < INFINITY);

@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "model/cell.h"
+#include "step/bodies.h"
 #include "step/vectors.h"
 
-static const double ROOM_SHARE =
-    0.4; // a tenth of the thickness, for a cell that is not hard pressed
+// A tenth of the thickness, for a cell that is not hard pressed.
+static const double ROOM_SHARE = 0.4;
 
 enum { OWN_VECTORS = 5 };
 
@@ -45,6 +46,52 @@ static double longest_in_cell(const Landscape *land, const double *vector, const
     return sqrt(SIMD_CALL(vectors_longest2)(x, x + land->sim->world.stored, (size_t)padded(c->n)));
 }
 
+static size_t body_entry(const Landscape *land, size_t k) {
+    return 2 * (size_t)land->sim->world.stored + 3 * k;
+}
+
+static Body *free_body(const Landscape *land, size_t k) {
+    return world_body(&land->sim->world, land->bodies.at[k].index);
+}
+
+static Pose get_body_move(const Landscape *land, const double *vector, size_t k) {
+    const double *q = vector + body_entry(land, k);
+    return (Pose){vec_scale((Vec){q[0], q[1]}, land->body_scale),
+                  q[2] * land->body_scale / free_body(land, k)->gyration};
+}
+
+static void set_body_force(const Landscape *land, double *vector, size_t k, Wrench wrench) {
+    const Body *b = free_body(land, k);
+    Pose part = load_free_part(&b->load, wrench.force, wrench.torque / b->gyration);
+    double *q = vector + body_entry(land, k);
+    q[0] = land->body_scale * part.shift.x;
+    q[1] = land->body_scale * part.shift.y;
+    q[2] = land->body_scale * part.angle;
+}
+
+// What acts on a held cell acts on its group instead.
+static void set_forces(Landscape *land) {
+    const Sim *sim = land->sim;
+    const World *w = &sim->world;
+    Field force = as_field(land, land->force);
+    copy_field(land, force, sim->force);
+    for (size_t i = 0; w->groups.count > 0 && i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        for (int k = 0; c->group && k < c->n; k++) field_set(force, c->first + k, (Vec){0, 0});
+    }
+    for (size_t k = 0; k < land->bodies.count; k++) {
+        const Response *r = &sim->on_bodies.at[land->bodies.at[k].index];
+        set_body_force(land, land->force, k, r->wrench);
+        land->stiffness =
+            greater(land->stiffness,
+                    pow(land->body_scale, 2) *
+                        greater(body_stiffness(free_body(land, k), r), sim->report.first_touch));
+    }
+    if (land->load) landscape_mix(land, land->force, 1, land->force, 1, land->load);
+    land->max_force = sqrt(SIMD_CALL(vectors_longest2)(force.x, force.y, (size_t)w->stored));
+    if (land->bodies.count > 0) land->max_force = greater(land->max_force, bodies_max_force(sim));
+}
+
 // Each spring's length is off by a rounding of the coordinates, which its force turns into energy.
 static void sum_energy(Landscape *land) {
     const Sim *sim = land->sim;
@@ -58,7 +105,7 @@ static void sum_energy(Landscape *land) {
         elastic += t->edge + t->bend + t->area + t->contact + t->wall;
         tension += t->tension;
         stiffness += sim->watch.at[i].stiffness * c->n * reach * reach;
-        land->stiffness = greater(land->stiffness, sim->watch.at[i].stiffness);
+        if (!c->group) land->stiffness = greater(land->stiffness, sim->watch.at[i].stiffness);
     }
     double work = 0;
     if (land->load) {
@@ -74,12 +121,8 @@ static bool evaluate(Landscape *land, Error *err) {
     Sim *sim = land->sim;
     if (!sim_sweep(sim, (Sweep){.energies = true}, err)) return false;
     land->evaluations++;
-    Field force = as_field(land, land->force);
-    copy_field(land, force, sim->force);
-    if (land->load) landscape_mix(land, land->force, 1, land->force, 1, land->load);
-    land->max_force =
-        sqrt(SIMD_CALL(vectors_longest2)(force.x, force.y, (size_t)sim->world.stored));
     sum_energy(land);
+    set_forces(land);
     return isfinite(land->energy + land->max_force) ||
            FAIL(err, "the forces overflow; make the loads or the constants smaller");
 }
@@ -89,16 +132,33 @@ static void set_loads(Landscape *land) {
     double *load = landscape_vector(land);
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        if (!c->push && w->gravity.x == 0 && w->gravity.y == 0) continue;
+        if (c->group || (!c->push && w->gravity.x == 0 && w->gravity.y == 0)) continue;
         for (int k = 0; k < c->n; k++)
             field_set(as_field(land, load), c->first + k, cell_load(w, c, k));
         land->load = load;
     }
+    for (size_t k = 0; k < land->bodies.count; k++) {
+        set_body_force(land, load, k, free_body(land, k)->load.wrench);
+        land->load = load;
+    }
+}
+
+static bool find_free_bodies(Landscape *land) {
+    const World *w = &land->sim->world;
+    land->body_scale = pow(w->vertex_count + 1, -0.25);
+    for (int i = 0; i < world_body_count(w); i++) {
+        const Body *b = world_body(w, i);
+        if (body_is_loaded(b) && !ARRAY_PUSH(land->bodies, (FreeBody){i, b->pose, body_arm(w, i)}))
+            return false;
+    }
+    return true;
 }
 
 bool landscape_open(Landscape *land, Sim *sim, bool loads, int vectors, Error *err) {
-    size_t length = 2 * (size_t)sim->world.stored, all = length * (size_t)(vectors + OWN_VECTORS);
-    *land = (Landscape){.sim = sim, .length = length};
+    *land = (Landscape){.sim = sim};
+    if (loads && !find_free_bodies(land)) return FAIL_MEMORY(err);
+    land->length = 2 * (size_t)sim->world.stored + (size_t)padded(3 * (int)land->bodies.count);
+    size_t all = land->length * (size_t)(vectors + OWN_VECTORS);
     if ((double)all * sizeof(double) + (double)sim_bytes(sim) < memory_installed())
         land->block = doubles_new(all);
     if (!land->block) return FAIL_MEMORY(err);
@@ -112,7 +172,10 @@ bool landscape_open(Landscape *land, Sim *sim, bool loads, int vectors, Error *e
     return evaluate(land, err);
 }
 
-void landscape_close(Landscape *land) { free(land->block); }
+void landscape_close(Landscape *land) {
+    free(land->block);
+    free(land->bodies.at);
+}
 
 double landscape_reach(const Landscape *land, const double *direction) {
     const Sim *sim = land->sim;
@@ -120,6 +183,11 @@ double landscape_reach(const Landscape *land, const double *direction) {
     for (size_t i = 0; i < sim->world.cells.count; i++)
         most = greater(most, longest_in_cell(land, direction, &sim->world.cells.at[i]) /
                                  sim->watch.at[i].room);
+    for (size_t k = 0; k < land->bodies.count; k++) {
+        Pose move = get_body_move(land, direction, k);
+        most = greater(most, (vec_length(move.shift) + fabs(move.angle) * land->bodies.at[k].arm) /
+                                 sim->report.least_room);
+    }
     return ROOM_SHARE / most;
 }
 
@@ -132,12 +200,19 @@ bool landscape_move(Landscape *land, const double *from, double amount, const do
     landscape_mix(land, travel, -1, land->here, 1, target);
     copy_field(land, w->next_position, as_field(land, target));
     Report report = {.folded = -1};
-    for (size_t i = 0; i < w->cells.count; i++)
-        sim_spend_slack(sim, (int)i, longest_in_cell(land, travel, &w->cells.at[i]), &report);
-    sim->neighbours.cells_stale |= report.lists_spent;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        if (!c->group) sim_spend_slack(sim, (int)i, longest_in_cell(land, travel, c), &report);
+    }
+    bodies_clear_aims(sim);
+    for (size_t k = 0; k < land->bodies.count; k++)
+        free_body(land, k)->next =
+            pose_step(land->bodies.at[k].start, 1, get_body_move(land, target, k));
+    bodies_carry(sim, (Strain){0}, &report);
     if (report.folded >= 0) return sim_refuse_fold(sim, report.folded, err);
     landscape_copy(land, land->here, target);
     field_swap(&w->position, &w->next_position);
+    bodies_accept(sim, 0);
     w->revision.state++;
     w->revision.places++;
     return evaluate(land, err);

@@ -1,21 +1,32 @@
 // The energy of a world as a function of one long vector, for the minimisers to descend.
-// The vector holds every stored x and then every stored y.
+// The vector holds every stored x, every stored y, and then three numbers for each loaded body.
+// The entries of held cells never change: their group carries them.
 #pragma once
 
 #include "step/sim.h"
 
+// A loaded body. Its entries are its move since the start, with the turn as a length at its radius
+// of gyration, over Landscape.body_scale.
+typedef struct {
+    int index;
+    Pose start;
+    double arm; // how far it goes at most for each radian
+} FreeBody;
+
 typedef struct {
     Sim *sim;
     size_t length;
-    double *block; // holds every vector
+    ARRAY(FreeBody) bodies;
+    double body_scale; // makes a body, which touches a row of cells, about as stiff as a vertex
+    double *block;     // holds every vector
     int vectors_used;
     double *here;  // where the world is
     double *force; // the net force there: minus the gradient
-    double *load;  // gravity and outside forces, or NULL if there are none
+    double *load;  // gravity, outside forces and the loads on bodies, or NULL if there are none
     double *start, *scratch;
     double energy;    // potential, less the work that the loads have done since the start
     double noise;     // round-off in `energy`
-    double max_force; // on any vertex
+    double max_force; // on any vertex or loaded body
     double stiffness; // bounds the largest curvature
     int64_t evaluations;
 } Landscape;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/group.h"
 #include "step/landscape.h"
 
 enum { MEMORY = 5, MAX_BACKTRACKS = 30, MAX_FRUITLESS_STEPS = 20000 };
@@ -152,7 +153,14 @@ static bool descend_lbfgs(Descent *d, Error *err) {
 
 static void come_to_rest(World *w) {
     for (int i = 0; i < w->stored; i++) field_set(w->velocity, i, (Vec){0, 0});
-    w->integrator.lag = w->integrator.next_dt = 0;
+    for (int i = 0; i < world_body_count(w); i++) {
+        Body *b = world_body(w, i);
+        if (body_is_loaded(b))
+            b->velocity = pose_step(b->velocity, -1,
+                                    load_free_part(&b->load, b->velocity.shift, b->velocity.angle));
+        if ((size_t)i >= w->walls.count) group_spread_velocity(w, b);
+    }
+    w->integrator.next_dt = 0;
     w->revision.state++;
 }
 
@@ -165,7 +173,7 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
         [MINIMIZE_FIRE] = {descend_fire, 1},
         [MINIMIZE_OVERDAMPED] = {descend_overdamped, 0},
     };
-    if (!sim_prepare(sim, err)) return false;
+    if (!sim_prepare(sim, err) || !sim_level(sim, err)) return false;
     Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
     bool ok = landscape_open(&d.land, sim, def.loads, methods[def.method].vectors, err);
     if (ok) come_to_rest(&sim->world);

@@ -9,7 +9,7 @@ typedef struct {
     Minimizer method;
     double force_tol;
     int64_t max_steps; // force evaluations after the first
-    bool loads;        // whether gravity and outside forces count
+    bool loads;        // whether gravity and outside forces count, and loaded bodies move
 } MinimizeDef;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collide/swept.h"
+#include "step/bodies.h"
 
 enum {
     SORT_ABOVE_VERTICES = 4096, // smaller worlds fit in cache in any order
@@ -28,7 +29,7 @@ void sim_free(Sim *sim) {
     free(sim->reports.at);
     free(sim->watch.at);
     free(sim->tally.at);
-    free(sim->on_walls.at);
+    free(sim->on_bodies.at);
     free(sim->force.x);
     free(sim->force.y);
 }
@@ -56,12 +57,8 @@ static bool reserve_caches(Sim *sim, Sweep sweep) {
     }
     return ARRAY_RESERVE(sim->reports, nb->tiles.count) &&
            ARRAY_RESERVE(sim->watch, w->cells.count) &&
-           ARRAY_RESERVE(sim->on_walls, w->walls.count) &&
+           ARRAY_RESERVE(sim->on_bodies, world_body_count(w)) &&
            (!sweep.energies || ARRAY_RESERVE(sim->tally, w->cells.count));
-}
-
-static void raise_to(Extreme *e, Extreme candidate) {
-    if (candidate.value > e->value) *e = candidate;
 }
 
 void sim_spend_slack(Sim *sim, int cell, double travel, Report *report) {
@@ -74,28 +71,38 @@ void sim_spend_slack(Sim *sim, int cell, double travel, Report *report) {
     if (slack->left_out < 0 && report->folded < 0) report->folded = cell;
 }
 
-bool sim_refuse_fold(const Sim *sim, int cell, Error *err) {
+bool sim_refuse(const Sim *sim, int cell, const char *trouble, const char *remedy, Error *err) {
     const World *w = &sim->world;
-    return FAIL(err, "at time %.9g cell %d would pass through itself; %s", w->time,
-                w->cells.at[cell].id,
-                w->self_contact
-                    ? "it is crushed or folded too sharply, so make it stiffer or its load smaller"
-                    : "set self_contact = true");
+    const Body *body = bodies_pressing(sim);
+    int id = w->cells.at[cell].id;
+    if (!body) return FAIL(err, "at time %.9g cell %d %s; %s", w->time, id, trouble, remedy);
+    return FAIL(err, "at time %.9g cell %d %s, as %s presses on the cells; stop that sooner, or %s",
+                w->time, id, trouble, body->label, remedy);
+}
+
+bool sim_refuse_fold(const Sim *sim, int cell, Error *err) {
+    if (!sim->world.self_contact)
+        return sim_refuse(sim, cell, "would pass through itself", "set self_contact = true", err);
+    return sim_refuse(sim, cell, "would pass through itself, being crushed or folded too sharply",
+                      "make the cell stiffer or its load smaller", err);
 }
 
 static Report survey(Sim *sim, const Tile *tile, const Motion *motion, bool overflowed) {
-    Report report = {.folded = -1, .overflowed = overflowed};
+    Report report = {.folded = -1, .least_room = INFINITY, .overflowed = overflowed};
     for (int i = tile->first_cell; i < tile->end_cell; i++) {
         const Material *m = &sim->world.cells.at[i].material;
         Watch watch = sim->watch.at[i];
+        report.least_room = lesser(report.least_room, watch.room);
+        report.first_touch = greater(report.first_touch, CONTACT_ROW_SUM * m->k_contact);
+        if (sim->world.cells.at[i].group) continue;
         double per_mass = 1 / m->mass,
                wary =
                    greater(watch.stiffness, watch.shape_stiffness + CONTACT_ROW_SUM * m->k_contact);
-        raise_to(&report.rate, (Extreme){watch.stiffness * per_mass, i});
-        raise_to(&report.wary_rate, (Extreme){wary * per_mass, i});
+        extreme_raise(&report.rate, (Extreme){watch.stiffness * per_mass, i});
+        extreme_raise(&report.wary_rate, (Extreme){wary * per_mass, i});
         report.damping = greater(report.damping, m->damping);
         if (!motion) continue;
-        raise_to(&report.haste, (Extreme){watch.speed / watch.room, i});
+        extreme_raise(&report.haste, (Extreme){watch.speed / watch.room, i});
         if (motion->dt > 0 && !overflowed)
             sim_spend_slack(sim, i, motion->dt * watch.speed, &report);
     }
@@ -103,8 +110,8 @@ static Report survey(Sim *sim, const Tile *tile, const Motion *motion, bool over
 }
 
 static void keep_forces(Sim *sim, const TileForces *f) {
-    for (int i = f->tile->first_cell; i < f->tile->end_cell;
-         i++) { // narrow vectors leave padding unset
+    // Narrow vectors leave the padding unset.
+    for (int i = f->tile->first_cell; i < f->tile->end_cell; i++) {
         const Cell *c = &sim->world.cells.at[i];
         for (int k = c->n; k < padded(c->n); k++)
             field_set(f->space->force, c->first + k - f->tile->first_vertex, (Vec){0, 0});
@@ -135,23 +142,26 @@ static void sweep_tile(Sim *sim, Sweep sweep, int index, int thread) {
 
 // Tiles are taken in storage order, so neither the sums nor the ties depend on how many there are.
 static bool gather(Sim *sim) {
-    Report all = {.folded = -1};
-    for (size_t i = 0; i < sim->world.walls.count; i++) sim->on_walls.at[i] = (Wrench){{0, 0}, 0};
+    Report all = {.folded = -1, .least_room = INFINITY};
+    for (int i = 0; i < world_body_count(&sim->world); i++) sim->on_bodies.at[i] = (Response){0};
     for (size_t i = 0; i < sim->neighbours.tiles.count; i++) {
         const Report *r = &sim->reports.at[i];
         const TileLog *log = &sim->logs.at[i];
         if (log->out_of_memory) return false;
-        raise_to(&all.rate, r->rate);
-        raise_to(&all.wary_rate, r->wary_rate);
-        raise_to(&all.haste, r->haste);
+        extreme_raise(&all.rate, r->rate);
+        extreme_raise(&all.wary_rate, r->wary_rate);
+        extreme_raise(&all.haste, r->haste);
+        all.least_room = lesser(all.least_room, r->least_room);
+        all.first_touch = greater(all.first_touch, r->first_touch);
         all.damping = greater(all.damping, r->damping);
         all.overflowed |= r->overflowed;
         all.lists_spent |= r->lists_spent;
         if (all.folded < 0) all.folded = r->folded;
         for (size_t k = 0; k < log->reactions.count; k++) {
-            Reaction reaction = log->reactions.at[k];
-            Wrench *sum = &sim->on_walls.at[reaction.wall];
-            *sum = (Wrench){vec_add(sum->force, reaction.force), sum->torque + reaction.torque};
+            Response *sum = &sim->on_bodies.at[log->reactions.at[k].body],
+                     more = log->reactions.at[k].response;
+            *sum = (Response){wrench_step(sum->wrench, 1, more.wrench), sum->sliding + more.sliding,
+                              sum->turning + more.turning};
         }
     }
     sim->report = all;
@@ -196,12 +206,19 @@ bool sim_measure(Sim *sim, Error *err) {
     return true;
 }
 
+bool sim_probe(Sim *sim, Error *err) {
+    Motion level = motion_for(&sim->world, sim->world.drag, 0);
+    if (!sim_sweep(sim, (Sweep){.motion = &level}, err)) return false;
+    bodies_stay(&sim->world);
+    bodies_respond(sim, &level);
+    return true;
+}
+
 bool sim_velocities(Sim *sim, Field *velocity, Error *err) {
     World *w = &sim->world;
     *velocity = w->integrator.lag == 0 ? w->velocity : w->next_velocity;
     if (w->integrator.lag == 0 || sim->levelled == w->revision.state) return true;
-    Motion level = motion_for(w, 0);
-    if (!sim_sweep(sim, (Sweep){.motion = &level}, err)) return false;
+    if (!sim_probe(sim, err)) return false;
     if (sim->report.overflowed) {
         // Nothing finite can close the step, so keep the velocities of its middle.
         *velocity = w->velocity;
@@ -216,6 +233,7 @@ bool sim_level(Sim *sim, Error *err) {
     Field velocity;
     if (!sim_velocities(sim, &velocity, err)) return false;
     if (velocity.x != w->velocity.x) field_swap(&w->velocity, &w->next_velocity);
+    if (w->integrator.lag > 0 && !sim->report.overflowed) bodies_level(sim);
     w->integrator.lag = 0;
     return true;
 }

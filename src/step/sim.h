@@ -4,38 +4,51 @@
 #include "collide/census.h"
 #include "step/integrate.h"
 
-// The cell with the largest value of something.
+// The cell or body with the largest value of something.
 typedef struct {
     double value;
-    int cell;
+    int index;
 } Extreme;
+
+static inline void extreme_raise(Extreme *e, Extreme candidate) {
+    if (candidate.value > e->value) *e = candidate;
+}
 
 // What a sweep found out about the whole world.
 typedef struct {
-    Extreme rate;      // stiffness over mass: bounds the square of the highest frequency
-    Extreme wary_rate; // the same, as if every cell were in contact already
-    Extreme haste;     // speed over room
-    double damping;    // the largest
-    int folded;        // a cell whose left-out parts would cross, or -1
+    Extreme rate;       // stiffness over mass: bounds the square of the highest frequency
+    Extreme wary_rate;  // the same, as if every cell were in contact already
+    Extreme haste;      // speed over room
+    Extreme body;       // a body's travel over its room
+    double least_room;  // of any cell
+    double first_touch; // the stiffness that a body may meet at any moment
+    double damping;     // the largest
+    int folded;         // a cell whose left-out parts would cross, or -1
     bool overflowed, lists_spent;
 } Report;
 
+// The step that is being tried.
 typedef struct {
-    Vec force;
-    double torque;
-} Wrench;
+    double dt, end;
+    double wanted; // its length before it was cut to land on a time
+    bool lands;
+    int attempts; // that were refused before it
+} Stride;
 
 typedef struct {
     World world;
     Neighbours neighbours;
     Census census;
-    ARRAY(Workspace) spaces; // by thread
-    ARRAY(TileLog) logs;     // by tile
-    ARRAY(Report) reports;   // by tile
-    ARRAY(Watch) watch;      // by cell
-    ARRAY(Tally) tally;      // by cell, after a sweep with energies
-    ARRAY(Wrench) on_walls;  // by wall: what the cells exert
+    ARRAY(Workspace) spaces;   // by thread
+    ARRAY(TileLog) logs;       // by tile
+    ARRAY(Report) reports;     // by tile
+    ARRAY(Watch) watch;        // by cell
+    ARRAY(Tally) tally;        // by cell, after a sweep with energies
+    ARRAY(Response) on_bodies; // by body: what the cells exert
     Report report;
+    Stride stride;
+    double row_mass; // the default mass of a loaded body
+    uint64_t row_mass_layout;
     Field force; // -grad U, after a sweep with energies
     int force_capacity;
     uint64_t measured, levelled; // the state revisions that `force` and next_velocity hold
@@ -56,9 +69,15 @@ bool sim_sweep(Sim *sim, Sweep sweep, Error *err);
 
 // Spends a cell's slack on a move to next_position in which no vertex goes further than `travel`.
 void sim_spend_slack(Sim *sim, int cell, double travel, Report *report);
-bool sim_refuse_fold(const Sim *sim, int cell, Error *err); // always fails
 
-// Brings forces, tallies, the virial, on_walls and the report up to date.
+// Each always fails, with a message that also names the body that is pressing on the cells.
+bool sim_refuse(const Sim *sim, int cell, const char *trouble, const char *remedy, Error *err);
+bool sim_refuse_fold(const Sim *sim, int cell, Error *err);
+
+// A sweep in which no time passes: it brings next_velocity level with the positions.
+bool sim_probe(Sim *sim, Error *err);
+
+// Brings forces, tallies, the virial, on_bodies and the report up to date.
 bool sim_measure(Sim *sim, Error *err);
 
 // The velocities at the present time. The trajectory is not affected.

@@ -3,12 +3,14 @@
 #include <float.h>
 
 #include "collide/swept.h"
+#include "step/bodies.h"
 
 static const double ROOM_AIM = 0.4; // of its room that the fastest vertex is meant to use in a step
 static const double ROOM_LIMIT = 0.8;     // beyond which the step is taken again
 static const double OVERSHOOT = 1.25;     // of the aimed-at stiffness limit, likewise
 static const double GROWTH = 1.02;        // per step
 static const double STRAINED = 1e-3;      // of the step that a cell allows at rest
+static const double INSTANT = 1e-9;       // of the stable step: a move in less time is a jump
 static const double HELD_DOWN = 1.0 / 32; // the least part of what is allowed that a step stays at
 
 enum { MAX_ATTEMPTS = 200, MAX_STRAINED_STEPS = 20000 };
@@ -41,75 +43,89 @@ bool sim_stable_dt(Sim *sim, double *dt, Error *err) {
     return true;
 }
 
+// Names what limits the step.
+static Error fastest(const Sim *sim) {
+    const World *w = &sim->world;
+    Error name;
+    if (sim->report.body.value > ROOM_LIMIT)
+        error_format(&name, "%s", world_body(w, sim->report.body.index)->label);
+    else if (w->cells.count > 0)
+        error_format(&name, "cell %d", w->cells.at[sim->report.haste.index].id);
+    else
+        error_format(&name, "a loaded wall");
+    return name;
+}
+
 bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
-    const Integrator *in = &sim->world.integrator;
-    if (!check_method(&sim->world, err) || !census_check(&sim->census, &sim->world, err))
-        return false;
-    *dt = in->fixed_dt > 0 ? in->fixed_dt : in->next_dt;
+    World *w = &sim->world;
+    if (!check_method(w, err) || !census_check(&sim->census, w, err)) return false;
+    *dt = w->integrator.fixed_dt > 0 ? w->integrator.fixed_dt : w->integrator.next_dt;
     if (*dt > 0) return true;
-    Motion level = motion_for(&sim->world, 0);
-    if (!sim_sweep(sim, (Sweep){.motion = &level}, err)) return false;
+    if (!sim_probe(sim, err)) return false;
     *dt = suggested_dt(sim);
     return (*dt > 0 && !sim->report.overflowed) ||
            FAIL(err,
-                "at time %.9g the forces on cell %d overflow; make the loads or the constants "
-                "smaller",
-                sim->world.time, sim->world.cells.at[sim->report.haste.cell].id);
+                "at time %.9g the forces on %s overflow; make the loads or the constants smaller",
+                w->time, fastest(sim).text);
 }
-
-typedef struct {
-    double dt;
-    bool lands;
-} Stride;
 
 // A step that ends on `until` but for round-off keeps its length, so that stopping there does not
 // change the trajectory.
-static Stride stride_towards(const World *w, double dt, double until) {
+bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
+    const World *w = &sim->world;
+    double dt;
+    bodies_clear_aims(sim);
+    if (!sim_prepare(sim, err) || !sim_planned_dt(sim, &dt, err)) return false;
+    if (!isfinite(dt)) dt = idle_dt;
     double left = until - w->time - w->time_error,
            round_off = 1e-9 * dt + 4 * DBL_EPSILON * fabs(w->time);
-    if (left < dt - round_off && left > 0) return (Stride){left, true};
-    return (Stride){dt, left <= dt + round_off};
+    Stride *s = &sim->stride;
+    s->wanted = dt;
+    s->dt = left < dt - round_off && left > 0 ? left : dt;
+    s->lands = left <= dt + round_off;
+    s->end = s->lands ? until : w->time + (s->dt + w->time_error);
+    return true;
 }
 
-static void accept(World *w, Stride stride, double until) {
+static void accept(Sim *sim) {
+    World *w = &sim->world;
+    Stride s = sim->stride;
     field_swap(&w->position, &w->next_position);
     field_swap(&w->velocity, &w->next_velocity);
-    double owed = stride.dt + w->time_error, time = w->time + owed;
-    w->time_error = stride.lands ? 0 : owed - (time - w->time);
-    w->time = stride.lands ? until : time;
+    bodies_accept(sim, w->integrator.lag + s.dt / 2);
+    w->time_error = s.lands ? 0 : (s.dt + w->time_error) - (s.end - w->time);
+    w->time = s.end;
     w->steps++;
-    w->integrator.last_dt = stride.dt;
-    w->integrator.lag = stride.dt / 2;
+    w->integrator.last_dt = s.dt;
+    w->integrator.lag = s.dt / 2;
     w->revision.state++;
     w->revision.places++;
 }
 
-static int id_of(const Sim *sim, int cell) { return sim->world.cells.at[cell].id; }
-
-static bool attempt(Sim *sim, double dt, Error *err) {
-    Motion motion = motion_for(&sim->world, dt);
-    sim->levelled = 0;
-    return sim_sweep(sim, (Sweep){.motion = &motion}, err);
+static bool is_clear(const Sim *sim, const Motion *motion, Error *what) {
+    return strain_size(motion->strain) == 0
+               ? swept_check(&sim->world, what)
+               : FAIL(what, "cells could pass through each other while the box deforms");
 }
 
-// A fixed step is allowed to move further than the rooms, if it is stable and nothing is in the
-// way.
-static bool vouch_for_fixed(Sim *sim, double dt, Error *err) {
+// A fixed step may move further than the rooms, if it is stable and nothing is in the way.
+static bool judge_fixed(Sim *sim, const Motion *motion, Error *err) {
     const World *w = &sim->world;
     const Report *r = &sim->report;
     Error what;
-    double limit = stability_limit(w, r->rate.value);
+    double dt = motion->dt, limit = stability_limit(w, r->rate.value);
     bool within_room = !r->overflowed && dt * r->haste.value < 1;
-    if (r->folded >= 0 && within_room && dt <= limit)
-        return sim_refuse_fold(sim, sim->report.folded, err);
+    if (r->folded >= 0 && within_room && dt <= limit) return sim_refuse_fold(sim, r->folded, err);
     if (r->overflowed || (dt > limit && (!within_room || r->folded >= 0)))
-        error_format(&what, "cell %d is about to blow up", id_of(sim, r->haste.cell));
-    else if (within_room || swept_check(w, &what))
+        error_format(&what, "%s is about to blow up", fastest(sim).text);
+    else if (within_room || is_clear(sim, motion, &what))
         return true;
-    return FAIL(
-        err,
-        "at time %.9g %s: the fixed dt of %g is too large; use dt = \"auto\", or a dt below %.3g",
-        w->time, what.text, w->integrator.fixed_dt, suggested_dt(sim));
+    const Body *body = r->body.value >= 1 ? world_body(w, r->body.index) : bodies_pressing(sim);
+    return FAIL(err,
+                "at time %.9g %s: the fixed dt of %g is too large%s%s; use dt = \"auto\", or a dt "
+                "below %.3g",
+                w->time, what.text, w->integrator.fixed_dt, body ? " for the motion of " : "",
+                body ? body->label : "", suggested_dt(sim));
 }
 
 // A shorter step to try in place of the attempted one, or 0 if that one is good.
@@ -121,13 +137,14 @@ static double retry_dt(const Sim *sim, double dt) {
     if (dt > lesser(OVERSHOOT * safety, 1) * limit) return safety * limit;
     double used = dt * r->haste.value;
     // The root allows for speed that this very step gave.
-    return used > ROOM_LIMIT ? dt * sqrt(ROOM_AIM / used) : 0;
+    return used > ROOM_LIMIT ? dt * greater(sqrt(ROOM_AIM / used), 1e-3) : 0;
 }
 
 // A varying step drifts in energy, so without drag or damping it only shrinks, unless one hard
 // impact would otherwise hold it down for good.
 static double next_dt(const Sim *sim, double dt) {
     const Report *r = &sim->report;
+    if (r->wary_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
     bool may_grow = sim->world.drag > 0 || r->damping > 0 || dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
@@ -136,61 +153,96 @@ static double next_dt(const Sim *sim, double dt) {
 // Under a load that leaves no room, the step shrinks without end and time stands still.
 static bool check_strain(Sim *sim, Error *err) {
     World *w = &sim->world;
-    Extreme stiffest = sim->report.wary_rate;
-    const Cell *c = &w->cells.at[stiffest.cell];
+    int index = sim->report.wary_rate.index;
+    if (w->cells.count == 0 || w->cells.at[index].group) return true;
+    const Cell *c = &w->cells.at[index];
     const Material *m = &c->material;
     double edge = c->scale * c->shape->shortest_edge, mean = cell_mean_edge(c);
     double at_rest = 4 * (m->k_edge + m->k_contact + m->tension / edge) +
                      16 * m->k_bend / (edge * edge) + m->k_area * c->n * mean * mean;
     bool strained =
-        stability_limit(w, stiffest.value) < STRAINED * stability_limit(w, at_rest / m->mass);
+        stability_limit(w, sim->watch.at[index].stiffness) < STRAINED * stability_limit(w, at_rest);
     w->integrator.strained_steps = strained ? w->integrator.strained_steps + 1 : 0;
     return w->integrator.strained_steps <= MAX_STRAINED_STEPS ||
+           sim_refuse(sim, index, "is being crushed: it has no room left",
+                      "ease the load, or make k_contact or the thickness larger", err);
+}
+
+// Whether something prescribed still moves too far in a step that cannot usefully be shorter.
+static bool is_jump(const Sim *sim, const Motion *motion) {
+    const Report *r = &sim->report;
+    double stable = stability_limit(&sim->world, r->wary_rate.value);
+    double instant =
+        greater(isfinite(stable) ? INSTANT * stable : 0, 64 * DBL_EPSILON * fabs(sim->world.time));
+    bool prescribed =
+        strain_size(motion->strain) > 0 ||
+        (r->body.value > ROOM_LIMIT && !body_is_loaded(world_body(&sim->world, r->body.index)));
+    return prescribed && !r->overflowed &&
+           (motion->dt <= instant || sim->stride.attempts >= MAX_ATTEMPTS);
+}
+
+static bool judge_jump(Sim *sim, const Motion *motion, Error *err) {
+    World *w = &sim->world;
+    Error what;
+    w->integrator.next_dt = 0;
+    if (strain_size(motion->strain) > 0)
+        return FAIL(err,
+                    "at time %.9g the box jumps; make the function given to deform continuous, "
+                    "starting from the present box",
+                    w->time);
+    return swept_check(w, &what) ||
            FAIL(err,
-                "at time %.9g cell %d is being crushed: it has no room left; ease the load, or "
-                "make k_contact or the thickness larger",
-                w->time, c->id);
+                "at time %.9g %s, because %s jumps or is driven into it; make its motion "
+                "continuous, and leave it room",
+                w->time, what.text, world_body(w, sim->report.body.index)->label);
 }
 
-static bool step_automatic(Sim *sim, double dt, double until, Error *err) {
+static bool judge_automatic(Sim *sim, const Motion *motion, bool *taken, Error *err) {
     World *w = &sim->world;
-    for (int tries = 0; tries < MAX_ATTEMPTS && dt > 0; tries++) {
-        Stride stride = stride_towards(w, dt, until);
-        if (!attempt(sim, stride.dt, err)) return false;
-        double shorter = retry_dt(sim, stride.dt);
-        if (shorter > 0) {
-            dt = shorter;
-            continue;
-        }
-        if (sim->report.folded >= 0) return sim_refuse_fold(sim, sim->report.folded, err);
-        if (!check_strain(sim, err)) return false;
-        w->integrator.next_dt = next_dt(sim, dt);
-        accept(w, stride, until);
-        return true;
+    double shorter = retry_dt(sim, motion->dt);
+    if (shorter > 0 && is_jump(sim, motion)) return judge_jump(sim, motion, err);
+    if (shorter > 0) {
+        *taken = false;
+        w->integrator.next_dt = shorter;
+        if (sim->stride.attempts < MAX_ATTEMPTS) return true;
+        w->integrator.next_dt = 0;
+        return FAIL(
+            err, "at time %.9g no step is short enough for %s; make its speed or its load smaller",
+            w->time, fastest(sim).text);
     }
-    return FAIL(
-        err, "at time %.9g no step is short enough for cell %d; make its speed or its load smaller",
-        w->time, id_of(sim, sim->report.haste.cell));
+    if (sim->report.folded >= 0) return sim_refuse_fold(sim, sim->report.folded, err);
+    if (!check_strain(sim, err)) return false;
+    w->integrator.next_dt = next_dt(sim, sim->stride.wanted);
+    return true;
 }
 
-static bool step(Sim *sim, Leg leg, Error *err) {
+bool sim_try(Sim *sim, bool *taken, Error *err) {
     World *w = &sim->world;
-    double dt;
-    if (!sim_prepare(sim, err) || !sim_planned_dt(sim, &dt, err)) return false;
-    bool automatic = w->integrator.fixed_dt == 0;
-    if (automatic && w->cells.count > 0) return step_automatic(sim, dt, leg.until, err);
-    Stride stride = stride_towards(w, isfinite(dt) ? dt : leg.idle_dt, leg.until);
-    if (!attempt(sim, stride.dt, err) || !vouch_for_fixed(sim, stride.dt, err)) return false;
-    accept(w, stride, leg.until);
-    return true;
+    Motion motion = motion_for(w, w->drag, sim->stride.dt);
+    sim->levelled = 0;
+    *taken = true;
+    bool ok = check_method(w, err) && census_check(&sim->census, w, err) &&
+              bodies_prescribe(sim, &motion, err) &&
+              sim_sweep(sim, (Sweep){.motion = &motion}, err);
+    if (ok) bodies_respond(sim, &motion);
+    ok = ok && (w->integrator.fixed_dt > 0 ? judge_fixed(sim, &motion, err)
+                                           : judge_automatic(sim, &motion, taken, err));
+    if (ok && *taken)
+        accept(sim);
+    else
+        bodies_clear_aims(sim);
+    sim->stride.attempts = ok && !*taken ? sim->stride.attempts + 1 : 0;
+    return ok;
 }
 
 bool sim_advance(Sim *sim, Leg leg, Error *err) {
     World *w = &sim->world;
     double deadline = leg.steps > 1 ? machine_clock() + leg.seconds : INFINITY;
-    for (int64_t done = 1; w->time < leg.until && !machine.signal; done++) {
-        if (!step(sim, leg, err)) return false;
-        if (done >= leg.steps || w->time >= leg.pause || machine_clock() > deadline) break;
+    for (int64_t done = 0; w->time < leg.until && !machine.signal;) {
+        bool taken;
+        if (!sim_plan(sim, leg.until, leg.idle_dt, err) || !sim_try(sim, &taken, err)) return false;
+        if (taken && (++done >= leg.steps || w->time >= leg.pause || machine_clock() > deadline))
+            break;
     }
     return true;
 }

@@ -15,6 +15,11 @@ typedef struct {
 // On failure the world is as it was after the last good step.
 bool sim_advance(Sim *sim, Leg leg, Error *err);
 
+// One attempt at a step, in two parts, between which bodies and the box can be given their aims for
+// the time sim->stride.end. A refused attempt leaves the world as it was, and the next is shorter.
+bool sim_plan(Sim *sim, double until, double idle_dt, Error *err);
+bool sim_try(Sim *sim, bool *taken, Error *err);
+
 // The largest step that is sure to be stable now, and the one that the next step will try.
 bool sim_stable_dt(Sim *sim, double *dt, Error *err);
 bool sim_planned_dt(Sim *sim, double *dt, Error *err);

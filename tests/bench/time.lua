@@ -6,7 +6,7 @@ local dense = require "dense"
 local p = sq.params { workload = "dense", side = 32, steps = 2000 }
 
 local function per_vertex_step(world, steps)
-  return 1e9 * world:run { steps = steps }.seconds / (steps * world.vertex_count)
+  return 1e9 * world:run({ steps = steps }).seconds / (steps * world.vertex_count)
 end
 
 -- The cost of something, as the median ratio over many short turns of two like worlds.

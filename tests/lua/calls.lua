@@ -42,20 +42,15 @@ end
 
 local function circle(u) return math.cos(2 * math.pi * u), math.sin(2 * math.pi * u) end
 
-constructor(
-  "sq.world",
-  sq.world,
-  {
-    box = { 5, 5 },
-    periodic = "y",
-    gravity = { 0, 1 },
-    drag = 1,
-    contact = "rough",
-    self_contact = false,
-    seed = 1,
-  },
-  use_world
-)
+constructor("sq.world", sq.world, {
+  box = { 5, 5 },
+  periodic = "y",
+  gravity = { 0, 1 },
+  drag = 1,
+  contact = "rough",
+  self_contact = false,
+  seed = 1,
+}, use_world)
 constructor(
   "sq.material",
   sq.material,

@@ -136,6 +136,6 @@ t.test("the gravity scenario settles, and every frame of its movie opens", funct
   shell.must { t.program, sq.here "../../scenarios/gravity.lua", "cells=30", "--out", sq.out "gravity" }
   local movie = reader.picture(sq.out "gravity/gravity.apng")
   assert(movie.frames > 100 and movie.distinct == movie.frames)
-  local weight = 30 * 0.15 * sq.shapes.ellipse { a = 1, b = 0.7 }.perimeter
+  local weight = 30 * 0.15 * sq.shapes.ellipse({ a = 1, b = 0.7 }).perimeter
   t.close(tonumber(t.read(sq.out "gravity/gravity.csv"):match "([^,]+)\n$"), weight, 0.1)
 end)

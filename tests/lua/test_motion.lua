@@ -36,7 +36,7 @@ for name, u in pairs(UNITS) do
       local force = (method == "fire" and -0.005 or 0.005) * rigidity / u.radius ^ 2
       cell:set_force(-force, 0, 1)
       cell:set_force(force, 0, 33)
-      assert(world:minimize { method = method }.converged)
+      assert(world:minimize({ method = method }).converged)
       local points, unit = cell:vertices(), force * u.radius ^ 3 / rigidity
       t.close(2 * u.radius - t.distance(points[1], points[33]), (math.pi / 4 - 2 / math.pi) * unit, 0.01)
       t.close(t.distance(points[17], points[49]) - 2 * u.radius, (2 / math.pi - 1 / 2) * unit, 0.01)
@@ -205,5 +205,5 @@ end)
 t.test("not converging is reported", function()
   local world = falling(0)
   t.fails(function() world:minimize { max_steps = 50 } end, "did not converge", "max_steps")
-  t.equal(world:minimize { max_steps = 50, strict = false }.converged, false)
+  t.equal(world:minimize({ max_steps = 50, strict = false }).converged, false)
 end)

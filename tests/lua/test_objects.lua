@@ -144,14 +144,14 @@ t.test("a fill that fails changes nothing", function()
       end, "shape(3, world)")
       t.fails(function() world:fill { count = 2e7, shape = CIRCLE } end, "at most 200000000")
     end
-    t.equal(world:fill { count = 3, shape = CIRCLE }[1].id, 1)
+    t.equal(world:fill({ count = 3, shape = CIRCLE })[1].id, 1)
     hashes[i] = t.hash(world)
   end
   t.equal(hashes[1], hashes[2])
 end)
 
 t.test("worlds have streams of their own", function()
-  local function first(seed) return sq.world { box = { 1, 1 }, seed = seed }:random() end
+  local function first(seed) return sq.world({ box = { 1, 1 }, seed = seed }):random() end
   assert(first(3) == first(3) and first(3) ~= first(4) and first() ~= first())
 end)
 
@@ -211,17 +211,17 @@ t.test("at is hit exactly, every fires at or past each multiple, and handles can
   end
   counter:cancel()
   world:at(0.1, error)
-  t.equal(world:run { to = 0.5 }.steps, 0)
-  t.equal(world:run { steps = 5 }.reason, "steps")
+  t.equal(world:run({ to = 0.5 }).steps, 0)
+  t.equal(world:run({ steps = 5 }).reason, "steps")
   t.equal(steps, result.steps)
 end)
 
 t.test("stop ends a run after this step", function()
   local world = one_cell()
   world:at(0.25, world.stop)
-  t.equal(world:run { to = 1 }.reason, "stop")
+  t.equal(world:run({ to = 1 }).reason, "stop")
   t.equal(world.time, 0.25)
-  t.equal(world:run { stop = function(w) return w.time > 0.5 end }.reason, "stop")
+  t.equal(world:run({ stop = function(w) return w.time > 0.5 end }).reason, "stop")
   t.fails(function() world:run { to = 1, steps = 2 } end, "one of")
   t.fails(function() world:run { to = 1e30 } end, "steps")
 end)

@@ -67,7 +67,7 @@ t.test("rectangles and stars keep their corners", function()
   local box = sq.shapes.rectangle { width = 2, height = 1, n = 24 }
   assert_equal_edges(box, 24)
   t.near(box.area, 2, 1e-14)
-  t.near(sq.shapes.rectangle { width = 5, height = 0.1, n = 32 }.area, 0.5, 1e-14)
+  t.near(sq.shapes.rectangle({ width = 5, height = 0.1, n = 32 }).area, 0.5, 1e-14)
   local star = sq.shapes.star { points = 5, outer = 2, inner = 1, n = 40 }
   assert_equal_edges(star, 40)
   t.near(star.area, 10 * math.sin(math.pi / 5), 1e-13)
@@ -89,7 +89,7 @@ end)
 
 t.test("a polygon keeps its points, reversed if they run clockwise", function()
   local points =
-    sq.world { box = { 1, 1 } }:add_cell { shape = sq.shapes.polygon { { 0, 0 }, { 0, 3 }, { 3, 0 } } }:vertices()
+    sq.world({ box = { 1, 1 } }):add_cell({ shape = sq.shapes.polygon { { 0, 0 }, { 0, 3 }, { 3, 0 } } }):vertices()
   for i, expected in ipairs { { 3, 0 }, { 0, 3 }, { 0, 0 } } do
     t.near(t.distance(points[i], expected), 0, 1e-15)
   end

@@ -68,7 +68,7 @@ function violent.run(seed)
   }
   local walls = add_walls(world, periodic)
   for i = 1, 14 do
-    local cell = world:fill { count = 1, shape = random_shape(i), material = random_material(), partial = true }[1]
+    local cell = world:fill({ count = 1, shape = random_shape(i), material = random_material(), partial = true })[1]
     local speed, angle = between(3, 60), 7 * math.random()
     if cell then
       cell:set_velocity(speed * math.cos(angle), speed * math.sin(angle))

@@ -1,0 +1,171 @@
+// The group userdata, and what groups and walls have in common as rigid bodies.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bind/bind.h"
+#include "model/group.h"
+#include "step/bodies.h"
+
+static const char TYPE[] = "squishy.group";
+
+typedef struct {
+    Sim *sim;
+    int index;
+    Body *body;
+} BodyRef;
+
+static BodyRef arg_body(lua_State *L) {
+    BodyRef ref;
+    if (luaL_testudata(L, 1, "squishy.wall")) {
+        const Wall *wall = arg_wall(L, 1, &ref.sim);
+        ref.index = (int)(wall - ref.sim->world.walls.at);
+    } else {
+        ref.sim = member_sim(L, 1, TYPE);
+        ref.index = world_group_index(&ref.sim->world, ((Member *)lua_touserdata(L, 1))->id);
+        if (ref.index < 0) bind_raise(L, "the group has been removed");
+    }
+    ref.body = world_body(&ref.sim->world, ref.index);
+    return ref;
+}
+
+static BodyRef measured_body(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    Error err;
+    bind_must(L, sim_measure(ref.sim, &err), &err);
+    return ref;
+}
+
+static Pose arg_pose(lua_State *L) { return (Pose){arg_vec(L, 2), arg_number(L, 4)}; }
+static int push_pose(lua_State *L, Pose p) {
+    return PUSH_NUMBERS(L, p.shift.x, p.shift.y, p.angle);
+}
+static int push_wrench(lua_State *L, Wrench w) {
+    return PUSH_NUMBERS(L, w.force.x, w.force.y, w.torque);
+}
+
+static int l_add_group(lua_State *L) {
+    int count = (int)lua_rawlen(L, 2);
+    const char *label = luaL_optstring(L, 3, NULL);
+    int *ids = lua_newuserdatauv(L, (size_t)count * sizeof(int), 0);
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(L, 2, i + 1);
+        ids[i] = (int)lua_tointeger(L, -1);
+        lua_pop(L, 1);
+    }
+    Member *member = member_new(L, 1, TYPE);
+    Sim *sim = arg_sim(L, 1);
+    char numbered[BODY_LABEL_SIZE];
+    (void)snprintf(numbered, sizeof numbered, "group %d", sim->world.last_group_id + 1);
+    Error err;
+    bind_level(L, sim);
+    const Body *group = group_add(&sim->world, ids, count, label ? label : numbered, &err);
+    bind_must(L, group != NULL, &err);
+    member->id = group->id;
+    return 1;
+}
+
+static int l_group_id(lua_State *L) {
+    const World *w = &member_sim(L, 1, TYPE)->world;
+    int id = ((Member *)lua_touserdata(L, 1))->id;
+    lua_pushinteger(L, id);
+    lua_pushboolean(L, world_group_index(w, id) >= 0);
+    return 2;
+}
+
+static int l_group_remove(lua_State *L) {
+    bind_check(L, 1, TYPE);
+    BodyRef ref = arg_body(L);
+    bind_level(L, ref.sim);
+    group_remove(&ref.sim->world, ref.body);
+    return 0;
+}
+
+// Its own pose, how far the box has carried it besides, and where its pivot is.
+static int l_pose(lua_State *L) {
+    const Body *b = arg_body(L).body;
+    Vec pivot = body_pivot(b);
+    return PUSH_NUMBERS(L, b->pose.shift.x, b->pose.shift.y, b->pose.angle, b->offset.x,
+                        b->offset.y, pivot.x, pivot.y);
+}
+
+static int l_set_pose(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    Error err;
+    bind_must(L, body_set_pose(ref.sim, ref.body, arg_pose(L), &err), &err);
+    return 0;
+}
+
+static int l_velocity(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    if (body_is_loaded(ref.body)) measured_body(L);
+    return push_pose(L, body_velocity(ref.sim, ref.index));
+}
+
+static void set_velocity(BodyRef ref, Pose velocity) {
+    World *w = &ref.sim->world;
+    ref.body->velocity = velocity;
+    if ((size_t)ref.index >= w->walls.count) group_spread_velocity(w, ref.body);
+    w->revision.state++;
+}
+
+static int l_set_velocity(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    if (body_is_loaded(ref.body)) bind_level(L, ref.sim);
+    set_velocity(ref, arg_pose(L));
+    return 0;
+}
+
+static int l_wrench(lua_State *L) {
+    BodyRef ref = measured_body(L);
+    return push_wrench(L, ref.sim->on_bodies.at[ref.index].wrench);
+}
+
+static int l_impulse(lua_State *L) {
+    BodyRef ref = measured_body(L);
+    return push_wrench(L, body_impulse(ref.sim, ref.index));
+}
+
+// What the old load set moving stops, unless the new one leaves it free.
+static int l_set_load(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    Load load = {lua_toboolean(L, 2), lua_toboolean(L, 3), {arg_vec(L, 4), arg_number(L, 6)},
+                 arg_vec(L, 7),       arg_number(L, 9),    arg_number(L, 10)};
+    bind_level(L, ref.sim);
+    Pose v = ref.body->velocity, was_free = load_free_part(&ref.body->load, v.shift, v.angle);
+    ref.body->load = load;
+    set_velocity(ref, pose_step(pose_step(v, -1, was_free), 1,
+                                load_free_part(&load, was_free.shift, was_free.angle)));
+    return 0;
+}
+
+static int l_steer(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    if (ref.body->load.slides || ref.body->load.turns) bind_level(L, ref.sim);
+    ref.body->steered = lua_toboolean(L, 2);
+    set_velocity(ref, (Pose){{0, 0}, 0});
+    return 0;
+}
+
+static int l_aim(lua_State *L) {
+    arg_body(L).body->aim = arg_pose(L);
+    return 0;
+}
+
+void bind_body(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"add_group", l_add_group},
+        {"group_id", l_group_id},
+        {"group_remove", l_group_remove},
+        {"body_pose", l_pose},
+        {"body_set_pose", l_set_pose},
+        {"body_velocity", l_velocity},
+        {"body_set_velocity", l_set_velocity},
+        {"body_wrench", l_wrench},
+        {"body_impulse", l_impulse},
+        {"body_set_load", l_set_load},
+        {"body_steer", l_steer},
+        {"body_aim", l_aim},
+        {NULL, NULL},
+    };
+    bind_type(L, TYPE, NULL, functions);
+}

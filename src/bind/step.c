@@ -1,0 +1,70 @@
+// The calls that move a world on.
+#include "step/step.h"
+
+#include "bind/bind.h"
+#include "step/minimize.h"
+
+static int push_time(lua_State *L) {
+    world_account(L, 1);
+    const World *w = &arg_sim(L, 1)->world;
+    lua_pushnumber(L, w->time);
+    lua_pushinteger(L, w->steps);
+    return 2;
+}
+
+static int l_plan(lua_State *L) {
+    Sim *sim = arg_sim(L, 1);
+    Error err;
+    bind_poll(L);
+    bind_must(L, sim_plan(sim, arg_number(L, 2), arg_number(L, 3), &err), &err);
+    return push_number(L, sim->stride.end);
+}
+
+static int l_aim_box(lua_State *L) {
+    World *w = &arg_sim(L, 1)->world;
+    w->next_box = box_resized(&w->box, arg_vec(L, 2), arg_number(L, 4));
+    return 0;
+}
+
+static int l_try(lua_State *L) {
+    bool taken;
+    Error err;
+    bind_must(L, sim_try(arg_sim(L, 1), &taken, &err), &err);
+    return push_time(L);
+}
+
+static int l_advance(lua_State *L) {
+    Leg leg = {arg_number(L, 2), arg_number(L, 3), luaL_checkinteger(L, 4), arg_number(L, 5),
+               arg_number(L, 6)};
+    Error err;
+    bind_poll(L);
+    bind_must(L, sim_advance(arg_sim(L, 1), leg, &err), &err);
+    return push_time(L);
+}
+
+static int l_minimize(lua_State *L) {
+    static const char *const methods[] = {"lbfgs", "fire", "overdamped", NULL};
+    MinimizeDef def = {(Minimizer)luaL_checkoption(L, 2, NULL, methods), arg_number(L, 3),
+                       luaL_checkinteger(L, 4), lua_toboolean(L, 5)};
+    Minimum result;
+    Error err;
+    bind_must(L, sim_minimize(arg_sim(L, 1), def, &result, &err), &err);
+    bind_poll(L);
+    world_account(L, 1);
+    lua_pushboolean(L, result.converged);
+    lua_pushinteger(L, result.evaluations);
+    return 2 + push_number(L, result.max_force);
+}
+
+static int l_force_scale(lua_State *L) {
+    return push_number(L, world_force_scale(&arg_sim(L, 1)->world));
+}
+
+void bind_step(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"plan", l_plan},       {"aim_box", l_aim_box},   {"try", l_try},
+        {"advance", l_advance}, {"minimize", l_minimize}, {"force_scale", l_force_scale},
+        {NULL, NULL},
+    };
+    luaL_setfuncs(L, functions, 0);
+}

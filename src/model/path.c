@@ -1,0 +1,183 @@
+#include "model/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double TOLERANCE = 1e-9; // relative: for directions that agree and ends that meet
+
+static bool goes_straight(Vec in, Vec out) {
+    return fabs(vec_cross(in, out)) < TOLERANCE * vec_dot(in, out);
+}
+
+static bool is_corner(Vec before, Vec here, Vec after) {
+    return !goes_straight(vec_sub(here, before), vec_sub(after, here));
+}
+
+static bool same_point(Vec a, Vec b, double span) { return vec_distance(a, b) <= 1e-12 * span; }
+
+// Fills path->points, which has room for one point more than were given.
+static bool trace_polyline(Path *path, const PathDef *def, const char *label, Error *err) {
+    const Vec *given = def->points;
+    Bounds bounds = bounds_empty();
+    for (int i = 0; i < def->point_count; i++) bounds = bounds_with(bounds, given[i]);
+    double span = bounds_span(bounds);
+    if (!(span > 1e-60)) return FAIL(err, "%s has no length; give it two different points", label);
+
+    Vec *p = path->points;
+    int count = 0;
+    for (int i = 0; i < def->point_count + def->closed; i++) {
+        Vec next = given[i == def->point_count ? 0 : i];
+        if (count > 0 && same_point(p[count - 1], next, span)) {
+            if (i == def->point_count) break;
+            return FAIL(err, "points %d and %d of %s coincide", i, i + 1, label);
+        }
+        if (count >= 2 && !is_corner(p[count - 2], p[count - 1], next)) count--;
+        p[count++] = next;
+    }
+    path->closed = count > 2 && same_point(p[0], p[count - 1], span);
+    if (path->closed && count < 4)
+        return FAIL(err, "%s is closed, so it needs three points that are not in line", label);
+    if (path->closed && !is_corner(p[count - 2], p[0], p[1])) p[0] = p[--count - 1];
+    if (path->closed) p[count - 1] = p[0];
+    path->pieces = count - 1;
+    return true;
+}
+
+static void trace_arc(Path *path, Circle arc) {
+    path->is_arc = true;
+    path->closed = arc.sweep >= 2 * PI * (1 - TOLERANCE);
+    path->arc = arc;
+    path->pieces = 1;
+    path->points[0] = vec_step(arc.center, arc.radius, vec_polar(arc.start));
+    path->points[1] = vec_step(arc.center, arc.radius, vec_polar(arc.start + arc.sweep));
+}
+
+static Bounds piece_bounds(const Path *path, int piece) {
+    Bounds b = bounds_of(path->points[piece], path->points[piece + 1]);
+    static const Vec compass[4] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    for (int k = 0; path->is_arc && k < 4; k++) {
+        if (path_arc_covers(path, compass[k]))
+            b = bounds_with(b, vec_step(path->arc.center, path->arc.radius, compass[k]));
+    }
+    return b;
+}
+
+static bool build_tree(Path *path) {
+    for (path->leaves = 1; path->leaves < path->pieces;) path->leaves *= 2;
+    path->tree = malloc(2 * (size_t)path->leaves * sizeof(Bounds));
+    if (!path->tree) return false;
+    for (int i = 0; i < path->leaves; i++)
+        path->tree[path->leaves + i] = i < path->pieces ? piece_bounds(path, i) : bounds_empty();
+    for (size_t i = (size_t)path->leaves - 1; i >= 1; i--)
+        path->tree[i] = bounds_join(path->tree[2 * i], path->tree[2 * i + 1]);
+    return true;
+}
+
+bool path_init(Path *path, const PathDef *def, const char *label, Error *err) {
+    *path = (Path){.points = calloc(2 * (size_t)def->point_count + 2, sizeof(Vec)),
+                   .given_count = def->point_count};
+    if (!path->points) return FAIL_MEMORY(err);
+    path->given = path->points + def->point_count + 2;
+    if (def->points)
+        memcpy(path->given, def->points, (size_t)def->point_count * sizeof(Vec));
+    else
+        trace_arc(path, def->arc);
+    if ((def->points && !trace_polyline(path, def, label, err)) ||
+        (!build_tree(path) && !FAIL_MEMORY(err))) {
+        path_free(path);
+        return false;
+    }
+    path->last = path->points[path->pieces];
+    return true;
+}
+
+void path_free(Path *path) {
+    free(path->points);
+    free(path->tree);
+    *path = (Path){0};
+}
+
+// The period that a wall with this reach from start to end spans, or a zero vector. A straight
+// wall along an axis may be longer than its period.
+static Vec spanned_period(const Box *box, Vec reach, bool straight) {
+    Image image = {0, 0};
+    double error = TOLERANCE * vec_length(reach);
+    if (box->periodic_y) image.y = round(reach.y / box->size.y);
+    if (box->periodic_x) image.x = round((reach.x - box_shift(box, image).x) / box->size.x);
+    Vec period = box_shift(box, image);
+    if (straight && box->periodic_x && fabs(reach.y) <= error && fabs(reach.x) >= box->size.x)
+        return (Vec){copysign(box->size.x, reach.x), 0};
+    if (straight && box->periodic_y && box->shear == 0 && fabs(reach.x) <= error &&
+        fabs(reach.y) >= box->size.y)
+        return (Vec){0, copysign(box->size.y, reach.y)};
+    return vec_distance(period, reach) <= error ? period : (Vec){0, 0};
+}
+
+void path_fit_box(Path *path, Vec turn, const Box *box) {
+    if (path->is_arc || path->closed) return;
+    Vec *p = path->points;
+    int end = path->pieces;
+    Vec period = spanned_period(box, vec_turn(vec_sub(path->last, p[0]), turn), end == 1);
+    path->endless = period.x != 0 || period.y != 0;
+    p[end] = path->endless ? vec_add(p[0], vec_unturn(period, turn)) : path->last;
+    path->straight_seam =
+        path->endless && goes_straight(vec_sub(p[end], p[end - 1]), vec_sub(p[1], p[0]));
+    if (end == 1) path->tree[1] = piece_bounds(path, 0);
+}
+
+int path_next_piece(const Path *path, Bounds local, int from) {
+    if (from >= path->pieces) return -1;
+    int node = from == 0 ? 1 : path->leaves + from;
+    for (;;) {
+        if (bounds_overlap(path->tree[node], local)) {
+            if (node >= path->leaves) return node - path->leaves;
+            node *= 2;
+            continue;
+        }
+        while (node % 2 == 1) node /= 2; // climb out of finished subtrees, then go right
+        if (node == 0) return -1;
+        node++;
+    }
+}
+
+bool path_arc_covers(const Path *path, Vec outward) {
+    if (path->closed) return true;
+    Vec first = vec_sub(path->points[0], path->arc.center),
+        last = vec_sub(path->points[1], path->arc.center);
+    bool after_start = vec_cross(first, outward) >= 0, before_end = vec_cross(outward, last) >= 0;
+    return path->arc.sweep > PI ? after_start || before_end : after_start && before_end;
+}
+
+Vec path_nearest(const Path *path, int piece, Vec p) {
+    Vec a = path->points[piece], b = path->points[piece + 1];
+    if (!path->is_arc) return vec_mix(a, b, segment_nearest(p, a, b));
+    Vec outward = vec_sub(p, path->arc.center);
+    double distance = vec_length(outward);
+    if (distance > 0 && path_arc_covers(path, outward))
+        return vec_step(path->arc.center, path->arc.radius / distance, outward);
+    return vec_distance(p, a) <= vec_distance(p, b) ? a : b;
+}
+
+static bool crosses_arc(const Path *path, Vec a, Vec b) {
+    Vec e = vec_sub(b, a), from = vec_sub(a, path->arc.center);
+    double length2 = vec_dot(e, e), foot = -vec_dot(from, e) / length2;
+    double height = vec_length(vec_step(from, foot, e)), radius = path->arc.radius;
+    if (!(height <= radius)) return false;
+    double half_chord = sqrt((radius - height) * (radius + height) / length2);
+    for (int side = -1; side <= 1; side += 2) {
+        double t = foot + side * half_chord;
+        if (t >= 0 && t <= 1 && path_arc_covers(path, vec_step(from, t, e))) return true;
+    }
+    return false;
+}
+
+double path_distance(const Path *path, int piece, Vec a, Vec b) {
+    Vec start = path->points[piece], end = path->points[piece + 1];
+    if (!path->is_arc) return segments_distance(a, b, start, end);
+    if (crosses_arc(path, a, b)) return 0;
+    Vec candidates[3] = {a, b, vec_mix(a, b, segment_nearest(path->arc.center, a, b))};
+    double least = lesser(segment_distance(start, a, b), segment_distance(end, a, b));
+    for (int k = 0; k < 3; k++)
+        least = lesser(least, vec_distance(candidates[k], path_nearest(path, 0, candidates[k])));
+    return least;
+}

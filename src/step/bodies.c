@@ -1,0 +1,272 @@
+#include "step/bodies.h"
+
+#include "collide/swept.h"
+#include "model/cell.h"
+#include "model/group.h"
+
+void bodies_stay(World *w) {
+    for (int i = 0; i < world_body_count(w); i++) {
+        Body *b = world_body(w, i);
+        body_stay(b);
+        b->next_velocity = b->velocity;
+    }
+}
+
+void bodies_clear_aims(Sim *sim) {
+    World *w = &sim->world;
+    w->next_box = w->box;
+    bodies_stay(w);
+    for (int i = 0; i < world_body_count(w); i++) world_body(w, i)->aim = world_body(w, i)->pose;
+    for (size_t i = 0; i < w->walls.count; i++) {
+        if (w->walls.at[i].next_path.points) path_free(&w->walls.at[i].next_path);
+    }
+}
+
+static bool aim_walls_at_box(World *w, Error *err) {
+    bool changes = !box_equal(&w->box, &w->next_box);
+    for (size_t i = 0; i < w->walls.count; i++) {
+        Wall *wall = &w->walls.at[i];
+        if (changes && wall->side != SIDE_NONE && !wall_aim_at_box(wall, &w->next_box, err))
+            return false;
+        if (!wall_check_move(wall, &w->next_box, err)) return false;
+    }
+    return true;
+}
+
+bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
+    World *w = &sim->world;
+    for (int i = 0; i < world_body_count(w); i++) {
+        Body *b = world_body(w, i);
+        b->next = b->steered ? b->aim : pose_step(b->pose, motion->dt, b->velocity);
+        b->next_velocity =
+            b->steered ? pose_step((Pose){{0, 0}, 0}, 1 / motion->dt, body_move(b)) : b->velocity;
+    }
+    motion->strain = box_strain(&w->box, &w->next_box, false);
+    return aim_walls_at_box(w, err);
+}
+
+// One row of cells across the world is what a piston usually has to push.
+static double mass_of(Sim *sim, const Body *b) {
+    const World *w = &sim->world;
+    if (b->load.mass > 0) return b->load.mass;
+    if (sim->row_mass_layout != w->revision.layout) {
+        double total = 0;
+        for (size_t i = 0; i < w->cells.count; i++)
+            total += w->cells.at[i].material.mass * w->cells.at[i].n;
+        sim->row_mass = w->cells.count > 0 ? total / sqrt((double)w->cells.count) : 1;
+        sim->row_mass_layout = w->revision.layout;
+    }
+    return sim->row_mass;
+}
+
+static double drag_of(const World *w, const Body *b) {
+    bool needs_one = w->integrator.method == METHOD_OVERDAMPED && b->load.drag == 0;
+    return b->load.drag < 0 || needs_one ? w->drag : b->load.drag;
+}
+
+static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick) {
+    const Body *b = world_body(&sim->world, index);
+    Pose push = body_net_load(b, sim->on_bodies.at[index].wrench);
+    push.angle /= b->gyration * b->gyration;
+    velocity = pose_step(velocity, kick.keep - 1,
+                         load_free_part(&b->load, velocity.shift, velocity.angle));
+    return pose_step(velocity, kick.gain / mass_of(sim, b), push);
+}
+
+Pose body_velocity(Sim *sim, int index) {
+    const World *w = &sim->world;
+    const Body *b = world_body(w, index);
+    if (!body_is_loaded(b) || w->integrator.lag == 0) return b->velocity;
+    return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close);
+}
+
+Wrench body_impulse(const Sim *sim, int index) {
+    return wrench_step(world_body(&sim->world, index)->impulse, sim->world.integrator.lag,
+                       sim->on_bodies.at[index].wrench);
+}
+
+void bodies_level(Sim *sim) {
+    for (int i = 0; i < world_body_count(&sim->world); i++) {
+        Body *b = world_body(&sim->world, i);
+        b->velocity = body_velocity(sim, i);
+        b->impulse = body_impulse(sim, i);
+    }
+}
+
+double bodies_max_force(const Sim *sim) {
+    double most = 0;
+    for (int i = 0; i < world_body_count(&sim->world); i++) {
+        const Body *b = world_body(&sim->world, i);
+        if (!body_is_loaded(b)) continue;
+        Pose net = body_net_load(b, sim->on_bodies.at[i].wrench);
+        most = greater(most, greater(vec_length(net.shift), fabs(net.angle) / b->gyration));
+    }
+    return most;
+}
+
+static void respond_to_load(Sim *sim, int index, double dt) {
+    const World *w = &sim->world;
+    Body *b = world_body(w, index);
+    double drag = drag_of(w, b);
+    Motion motion = motion_for(w, drag, dt);
+    b->next_velocity =
+        kicked(sim, index, kicked(sim, index, b->velocity, motion.close), motion.open);
+    b->next = pose_step(b->pose, dt, b->next_velocity);
+
+    double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);
+    double per_mass =
+        (w->integrator.method == METHOD_OVERDAMPED ? w->drag / drag : 1) / mass_of(sim, b);
+    Report *r = &sim->report;
+    r->rate.value = greater(r->rate.value, stiffness * per_mass);
+    r->wary_rate.value = greater(r->wary_rate.value, greater(stiffness, r->first_touch) * per_mass);
+    r->damping = greater(r->damping, lesser(drag, 1e-300)); // any drag lets the step grow
+    if (vec_length(b->next.shift) + fabs(b->next.angle) < 1e100) return;
+    r->overflowed = true;
+    r->body = (Extreme){INFINITY, index};
+}
+
+double body_arm(const World *w, int index) {
+    if ((size_t)index < w->walls.count) return wall_arm(&w->walls.at[index]);
+    const Body *group = world_body(w, index);
+    double arm = 0;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        Ring ring = world_ring(w, &w->cells.at[i]);
+        for (int k = 0; w->cells.at[i].group == group->id && k < ring.n; k++)
+            arm = greater(arm, vec_distance(ring_point(&ring, k), body_pivot(group)));
+    }
+    return arm;
+}
+
+// Free cells ride on the strain and bodies do not, so they close in on each other by this much.
+static double slip(const World *w, Strain strain, Bounds body) {
+    return strain_size(strain) * bounds_reach(body, box_center(&w->box));
+}
+
+Extreme bodies_carry(Sim *sim, Strain strain, Report *report) {
+    World *w = &sim->world;
+    Extreme most = {0, -1};
+    double wall_travel_most = 0;
+    for (size_t i = 0; i < w->walls.count; i++) {
+        const Wall *wall = &w->walls.at[i];
+        double travel = wall_travel(wall);
+        if (strain_size(strain) > 0) travel += slip(w, strain, wall_bounds(wall));
+        wall_travel_most = greater(wall_travel_most, travel);
+        extreme_raise(&most, (Extreme){travel / sim->report.least_room, (int)i});
+    }
+    sim->neighbours.wall_slack -= wall_travel_most;
+    sim->neighbours.walls_stale |= wall_travel_most > 0 && sim->neighbours.wall_slack <= 0;
+    for (size_t i = 0; w->groups.count > 0 && i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        if (!c->group) continue;
+        int index = world_group_index(w, c->group);
+        Ring ring = world_ring(w, c);
+        double travel = group_carry(w, world_body(w, index), c);
+        if (strain_size(strain) > 0) travel += slip(w, strain, ring_bounds(&ring));
+        extreme_raise(&most, (Extreme){travel / sim->watch.at[i].room, index});
+        sim->neighbours.slack.at[i].lists -= travel;
+        report->lists_spent |= sim->neighbours.slack.at[i].lists <= 0;
+    }
+    sim->neighbours.cells_stale |= report->lists_spent;
+    return most;
+}
+
+void bodies_respond(Sim *sim, const Motion *motion) {
+    World *w = &sim->world;
+    for (int i = 0; i < world_body_count(w); i++) {
+        if (body_is_loaded(world_body(w, i))) respond_to_load(sim, i, motion->dt);
+    }
+    Report *r = &sim->report;
+    if (r->overflowed) return;
+    r->body = bodies_carry(sim, motion->strain, r);
+    if (motion->dt > 0) r->haste.value = greater(r->haste.value, r->body.value / motion->dt);
+}
+
+void bodies_accept(Sim *sim, double impulse_time) {
+    World *w = &sim->world;
+    bool new_box = !box_equal(&w->box, &w->next_box);
+    sim->neighbours.carried |= strain_size(box_strain(&w->box, &w->next_box, false)) > 0;
+    w->box = w->next_box;
+    for (int i = 0; i < world_body_count(w); i++) {
+        Body *b = world_body(w, i);
+        if (impulse_time > 0)
+            b->impulse = wrench_step(b->impulse, impulse_time, sim->on_bodies.at[i].wrench);
+        b->velocity = b->next_velocity;
+        Wall *wall = (size_t)i < w->walls.count ? &w->walls.at[i] : NULL;
+        Pose move = body_move(b);
+        if (!wall)
+            b->pose = b->next;
+        else if (new_box || wall->next_path.points || move.angle != 0 || move.shift.x != 0 ||
+                 move.shift.y != 0)
+            sim->neighbours.walls_stale |= wall_accept(wall, &w->box);
+    }
+}
+
+bool body_set_pose(Sim *sim, Body *body, Pose pose, Error *err) {
+    World *w = &sim->world;
+    if (!census_check(&sim->census, w, err) || !sim_level(sim, err) || !sim_measure(sim, err))
+        return false;
+    bodies_clear_aims(sim);
+    body->next = (Pose){vec_sub(pose.shift, body->offset), pose.angle};
+    for (int i = 0; i < w->stored; i++) field_set(w->next_position, i, field_get(w->position, i));
+    Report report = {.folded = -1};
+    Error what;
+    if (!aim_walls_at_box(w, err)) return false;
+    sim->levelled = 0;
+    if (bodies_carry(sim, (Strain){0}, &report).value >= 1 && !swept_check(w, &what))
+        return FAIL(err,
+                    "at time %.9g %s jumps, and %s; move it in smaller steps, and run or minimize "
+                    "between them",
+                    w->time, body->label, what.text);
+    field_swap(&w->position, &w->next_position);
+    bodies_accept(sim, 0);
+    for (size_t i = 0; i < w->groups.count; i++) group_spread_velocity(w, &w->groups.at[i]);
+    w->revision.state++;
+    w->revision.places++;
+    return true;
+}
+
+static bool check_cells_fit(const World *w, Strain strain, Error *err) {
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        Ring ring = world_ring(w, c);
+        ring.shift = strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box)));
+        if (!cell_check_fits(&w->next_box, c, ring_bounds(&ring), err)) return false;
+    }
+    return true;
+}
+
+bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
+    World *w = &sim->world;
+    world_compact(w);
+    if (!sim_level(sim, err)) return false;
+    bodies_clear_aims(sim);
+    w->next_box = box_resized(&w->box, size, shear);
+    Strain strain = box_strain(&w->box, &w->next_box, true);
+    if (!check_cells_fit(w, strain, err) || !aim_walls_at_box(w, err)) return false;
+    for (size_t k = 0; k < w->cells.count; k++) {
+        Cell *c = &w->cells.at[k];
+        Ring ring = world_ring(w, c);
+        Vec shift = strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box)));
+        for (int i = c->first; !c->group && i < c->first + c->n; i++)
+            field_set(w->position, i, vec_add(field_get(w->position, i), shift));
+        world_cell_placed(w, c);
+    }
+    bodies_accept(sim, 0);
+    w->revision.places++;
+    world_restructured(w);
+    return true;
+}
+
+const Body *bodies_pressing(const Sim *sim) {
+    Extreme most = {0, -1};
+    for (int i = 0; i < world_body_count(&sim->world); i++) {
+        const Body *b = world_body(&sim->world, i);
+        Pose move = body_move(b);
+        bool reshaped =
+            (size_t)i < sim->world.walls.count && sim->world.walls.at[i].next_path.points;
+        if (reshaped || b->steered || body_is_loaded(b) ||
+            vec_length(move.shift) + fabs(move.angle) > 0)
+            extreme_raise(&most, (Extreme){sim->on_bodies.at[i].sliding, i});
+    }
+    return most.index >= 0 ? world_body(&sim->world, most.index) : NULL;
+}

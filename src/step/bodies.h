@@ -1,0 +1,44 @@
+// Moving walls, groups and the box. A move is first set up in each body's `next`, then judged, and
+// only then accepted.
+#pragma once
+
+#include "step/sim.h"
+
+// Forgets all aims. Until new ones are set, steered bodies and the box stay where they are.
+void bodies_clear_aims(Sim *sim);
+
+// Sets up the move in which nothing moves.
+void bodies_stay(World *w);
+
+// Before the sweep of a step: what is prescribed. Sets motion->strain.
+bool bodies_prescribe(Sim *sim, Motion *motion, Error *err);
+
+// After the sweep: what loads do, and what all of it means for the report.
+void bodies_respond(Sim *sim, const Motion *motion);
+
+// Moves groups' cells into next_position and spends the lists' slack. Returns the body that uses
+// the largest part of the room that it has.
+Extreme bodies_carry(Sim *sim, Strain strain, Report *report);
+
+// After the positions have been swapped. The bodies' impulses gain `impulse_time` of their forces.
+void bodies_accept(Sim *sim, double impulse_time);
+
+// At the present time, from the forces of the last sweep. bodies_level stores both in each body.
+Pose body_velocity(Sim *sim, int index);
+Wrench body_impulse(const Sim *sim, int index);
+void bodies_level(Sim *sim);
+
+// The largest net force on a loaded body, with a torque taken at its radius of gyration.
+double bodies_max_force(const Sim *sim);
+
+// Bounds how far any part of a body goes for each radian that it turns.
+double body_arm(const World *w, int index);
+
+// Moves one body at once, unless it would pass through a cell or a wall.
+bool body_set_pose(Sim *sim, Body *body, Pose pose, Error *err);
+
+// Changes the box at once, with the centres of free cells and the walls on its sides.
+bool sim_set_box(Sim *sim, Vec size, double shear, Error *err);
+
+// The moving or loaded body that the cells push hardest, or NULL.
+const Body *bodies_pressing(const Sim *sim);
