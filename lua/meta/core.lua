@@ -101,8 +101,9 @@
 ---@field body_wrench fun(b: Body): number, number, number
 ---@field body_impulse fun(b: Body): number, number, number
 ---@field body_set_load fun(b: Body, slides, turns, fx, fy, torque, axis_x, axis_y, mass, drag)
----@field body_steer fun(b: Body, steered: boolean)
----@field body_aim fun(b: Body, dx: number, dy: number, angle: number)
+---@field body_steer fun(b: Body, dx: number?, dy: number?, angle: number?, axis_x: number?, axis_y: number?)
+---@field body_steered_pose fun(b: Body, dx: number, dy: number, angle: number): number, number, number
+---@field body_follow fun(b: Body?, motion: function, t: number): ...: any
 ---
 ---@field canvas fun(width: integer, height: integer): Canvas
 ---@field canvas_free fun(canvas: Canvas)

@@ -81,6 +81,13 @@ function Body:pose()
   return dx + carried_x, dy + carried_y, angle
 end
 
+---Where the body's pivot is now.
+---@return number x, number y
+function Body:pivot()
+  local _, _, _, _, _, x, y = core.body_pose(self)
+  return x, y
+end
+
 ---@return number vx, number vy, number spin
 function Body:velocity()
   body.state(self)

@@ -15,7 +15,7 @@ local STEPS_AT_ONCE = 64 -- between looks at the progress line
 ---@field name string the method that attaches it
 ---@field options table<string, Kind> of its schedule
 ---@field sample fun(d: Drive, t: number) calls the scenario's function, and keeps the result in `d`
----@field aim fun(d: Drive) gives the core what was last sampled
+---@field aim? fun(d: Drive) gives the core what was last sampled, if `sample` does not
 ---@field begin? fun(d: Drive) after the sample at t = 0
 ---@field finish? fun(d: Drive)
 
@@ -31,6 +31,7 @@ local STEPS_AT_ONCE = 64 -- between looks at the progress line
 ---@field [any] any what its driver keeps
 
 ---@class Drives those of one world
+---@field owner WorldState
 ---@field waiting Drive[] a heap, which may still hold some that have begun or are over
 ---@field running Drive[] replaced when one ends, so that a loop over it is not upset
 local Drives = {}
@@ -47,7 +48,7 @@ drive.timing = { start = kinds.number, finish = kinds.or_endless(kinds.number) }
 ---@return Drives
 function drive.of(w)
   local owner = world.state(w)
-  owner.drives = owner.drives or setmetatable({ waiting = {}, running = {} }, Drives)
+  owner.drives = owner.drives or setmetatable({ owner = owner, waiting = {}, running = {} }, Drives)
   return owner.drives
 end
 
@@ -55,8 +56,9 @@ end
 ---@param d Drive
 ---@param t number
 ---@param trouble string a format for the values that follow
+---@return any ... never
 function drive.fail(d, t, trouble, ...)
-  check.fail(
+  return check.fail(
     "at time %.9g the function given to %s for %s, called with t = %.9g, %s; correct it, or drop it with %s(nil)",
     d.start + t,
     d.driver.name,
@@ -67,15 +69,24 @@ function drive.fail(d, t, trouble, ...)
   )
 end
 
+---Stops the run if a drive's function raised an error.
+---@param d Drive
+---@param t number
+---@param ok boolean
+---@param failure any
+function drive.check_call(d, t, ok, failure)
+  if not ok then
+    drive.fail(d, t, "failed (%s)", type(failure) == "string" and failure or check.show(failure))
+  end
+end
+
 ---The first three results of a drive's function.
 ---@param d Drive
 ---@param t number
 ---@return any, any, any
 function drive.call(d, t)
   local ok, a, b, c = pcall(d.fn, t)
-  if not ok then
-    drive.fail(d, t, "failed (%s)", type(a) == "string" and a or check.show(a))
-  end
+  drive.check_call(d, t, ok, a)
   return a, b, c
 end
 
@@ -178,22 +189,30 @@ end
 ---@param w World
 ---@return number time, integer steps
 function Drives:advance(w, limit, pause, most, idle_dt)
-  local running, waiting, time, steps = self.running, self.waiting, nil, w.steps
-  local count, queued, last = #running, #waiting, steps + math.min(most, STEPS_AT_ONCE)
-  repeat
-    local step_end = core.plan(w, limit, idle_dt)
-    for i = 1, count do -- all of the scenario's code runs before the first aim is set
+  local running, owner, time, steps = self.running, self.owner, core.time(w)
+  local edition, last = owner.edition, steps + (most < STEPS_AT_ONCE and most or STEPS_AT_ONCE)
+  while steps < last and time < limit do
+    local step_end, aimed = core.plan(w, limit, idle_dt), false
+    for i = 1, #running do -- all of the scenario's code runs before the first aim is set
       local d = running[i]
-      d.driver.sample(d, step_end - d.start)
-      if self.running ~= running or #running ~= count or #waiting ~= queued then
-        drive.fail(d, step_end - d.start, "added or dropped a motion, which only a callback may do")
+      local driver = d.driver
+      driver.sample(d, step_end - d.start)
+      aimed = aimed or driver.aim ~= nil
+      if owner.edition ~= edition then
+        drive.fail(d, step_end - d.start, "changed a schedule, which only a callback may do")
       end
     end
-    for i = 1, count do
-      running[i].driver.aim(running[i])
+    for i = 1, aimed and #running or 0 do
+      local aim = running[i].driver.aim
+      if aim then
+        aim(running[i])
+      end
     end
     time, steps = core.try(w)
-  until steps >= last or time >= limit or time >= pause
+    if time >= pause then
+      break
+    end
+  end
   return time, steps
 end
 
@@ -207,6 +226,7 @@ function drive.drop(w, subject, driver)
       retire(d)
     end
     drive.of(w):end_due(-math.huge)
+    world.rescheduled(w)
   end
 end
 
@@ -308,6 +328,7 @@ function drive.attach(w, subject, label, driver, fn, timing)
     heap.push(drive.of(w).waiting, d)
   end
   table.insert(queue_of(subject, driver), place, d)
+  world.rescheduled(w)
 end
 
 return drive

@@ -4,7 +4,7 @@ local core = require "squishy.core"
 local drive = require "squishy.drive"
 local kinds = require "squishy.kinds"
 
-local type, cos, sin = type, math.cos, math.sin
+local follow = core.body_follow
 
 ---@alias Motion fun(t: number): number?, number?, number? dx, dy and angle
 
@@ -19,21 +19,29 @@ local move = {
 
 ---@param d Drive
 ---@param t number
-function move.sample(d, t)
-  local dx, dy, angle = drive.call(d, t)
-  local x, y, a = dx == nil and 0 or dx, dy == nil and 0 or dy, angle == nil and 0 or angle
-  local numbers = type(x) == "number" and type(y) == "number" and type(a) == "number"
-  if not (numbers and 1.0 * x * x + 1.0 * y * y + 1.0 * a * a <= 1e120) then
-    drive.fail(
-      d,
-      t,
-      "returned %s, %s, %s, where dx, dy and angle must be finite numbers",
-      check.show(dx),
-      check.show(dy),
-      check.show(angle)
-    )
+---@param body? Body to aim there
+---@return number dx, number dy, number angle
+local function value_at(d, t, body)
+  local dx, dy, angle, second, third = follow(body, d.fn, t)
+  if dx then
+    return dx, dy, angle
   end
-  d.x, d.y, d.angle = x + 0.0, y + 0.0, a + 0.0
+  local ok, first = dy, angle
+  drive.check_call(d, t, ok, first)
+  return drive.fail(
+    d,
+    t,
+    "returned %s, %s, %s, where dx, dy and angle must be finite numbers",
+    check.show(first),
+    check.show(second),
+    check.show(third)
+  )
+end
+
+---@param d Drive
+---@param t number
+function move.sample(d, t)
+  d.x, d.y, d.angle = value_at(d, t, d.body)
 end
 
 ---A cell is moved as a group of one.
@@ -43,34 +51,13 @@ function move.begin(d)
   d.body = core.is(subject, "squishy.cell")
       and core.add_group(core.owner(subject), { subject.id }, d.label)
     or subject
-  local dx, dy, angle, _, _, pivot_x, pivot_y = core.body_pose(d.body)
-  local about = d.pivot or { pivot_x, pivot_y }
-  -- The pose then, the motion's own value then, and the arm from the axis to the body's pivot.
-  d.base = { dx, dy, angle, d.x, d.y, d.angle, pivot_x - about[1], pivot_y - about[2] }
-  core.body_steer(d.body, true)
-end
-
----@param d Drive
----@return number dx, number dy, number angle
-local function sampled_pose(d)
-  local base = d.base
-  local dx, dy, turn = d.x - base[4], d.y - base[5], d.angle - base[6]
-  if d.pivot then
-    local c, s = cos(turn) - 1, sin(turn)
-    dx, dy = dx + (c * base[7] - s * base[8]), dy + (s * base[7] + c * base[8])
-  end
-  return base[1] + dx, base[2] + dy, base[3] + turn
-end
-
----@param d Drive
-function move.aim(d)
-  core.body_aim(d.body, sampled_pose(d))
+  core.body_steer(d.body, d.x, d.y, d.angle, table.unpack(d.pivot or {}))
 end
 
 ---@param d Drive
 function move.finish(d)
   if d.body == d.subject then
-    core.body_steer(d.body, false)
+    core.body_steer(d.body)
   else
     core.group_remove(d.body)
   end
@@ -86,10 +73,9 @@ function move.velocity(w, d)
   step = step > 0 and step or math.min(core.planned_dt(w.integrator), 1 / 1024)
   local h = math.min(math.max(step / 64, 1e-8 * t), (d.finish - d.start) / 4)
   h = t >= 2 * h and -h or h
-  local probe, poses = setmetatable({}, { __index = d }), {}
+  local poses = {}
   for i = 0, 2 do
-    move.sample(probe, t + i * h)
-    poses[i] = { sampled_pose(probe) }
+    poses[i] = { core.body_steered_pose(d.body, value_at(d, t + i * h)) }
   end
   local rates = {}
   for k = 1, 3 do

@@ -19,6 +19,7 @@ local MAX_SIDE, MAX_ASPECT, MAX_PERIODS = 8192, 4, 32
 ---@field color? string|fun(cell: Cell): number|Color
 ---@field range? number[] {low, high} of the colour scale
 ---@field label? string the title of the colour bar
+---@field caption? string|fun(world: World): string in place of the time
 ---@field vertices? boolean
 ---@field forces? boolean|number draws force chains; a number is the force of a full-width line
 
@@ -29,6 +30,7 @@ picture.options = {
   color = coloring.kind,
   range = kinds.interval,
   label = kinds.string,
+  caption = kinds.either(kinds.string, kinds.func),
   vertices = kinds.boolean,
   forces = kinds.either(kinds.boolean, kinds.positive),
 }
@@ -224,15 +226,20 @@ function picture.painter(w, style, time_step)
   return function(use)
     local cells = w:cells()
     local colors, key = choose_colors(cells)
+    local caption = style.caption or "t = " .. ticks.clock(w.time, time_step)
+    if type(caption) == "function" then
+      caption = check.value("a picture", "caption(world)", caption(w), kinds.string)
+    end
+    caption = caption:sub(1, 200)
     layout = layout or lay_out(style.width, style.view or default_view(w))
     check_view(w, layout.view)
     local canvas <close> = core.canvas(layout.width, layout.height)
     core.canvas_fill(canvas, 0, 0, layout.width, layout.height, PAPER)
     draw_scene(canvas, layout, w, cells, colors, style)
-    local clock = "t = " .. ticks.clock(w.time, time_step)
+
     core.canvas_text(
       canvas,
-      clock,
+      caption,
       layout.margin + layout.text / 2,
       layout.footer + 1.8 * layout.text,
       layout.text,
@@ -244,7 +251,7 @@ function picture.painter(w, style, time_step)
         canvas,
         layout,
         key,
-        layout.margin + math.max(10 * layout.text, core.text_width(clock .. "  ", layout.text))
+        layout.margin + math.max(10 * layout.text, core.text_width(caption .. "  ", layout.text))
       )
     end
     use(canvas)

@@ -70,9 +70,10 @@ local reshape = {
           check.hint(name, form.takes)
         )
       end
-      local kind, instead = wall.options[name], nil
-      new[name], instead = kind.accept(value)
-      if not new[name] then
+      local kind = wall.options[name]
+      local plain, instead = kind.accept(value)
+      new[name] = plain
+      if not plain then
         drive.fail(
           d,
           t,

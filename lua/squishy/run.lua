@@ -14,6 +14,8 @@ local World = world.methods
 local MAX_STEPS = 1e15 -- a run that needs more can only be a mistake of units
 local IDLE_STEPS, IDLE_DT = 1024, 1 / 1024 -- a world without cells has no time scale of its own
 
+local WATCHED_STEPS = 64 -- taken one by one between looks at the progress line
+
 local OPTIONS =
   { duration = kinds.non_negative, to = kinds.number, steps = kinds.count, stop = kinds.func }
 
@@ -25,6 +27,8 @@ local OPTIONS =
 ---@field finish number the time to end at
 ---@field last_step number the step to end at
 ---@field stopping? boolean
+---@field stop? fun(world: World): any
+---@field idle_dt number
 local Run = {}
 Run.__index = Run
 
@@ -49,6 +53,36 @@ function Run:status(time, steps)
         progress.duration(seconds * (1 - done) / done)
       )
     or text
+end
+
+---Steps, with the callbacks, until something timed has happened or the schedules have changed.
+---@param w World
+---@param time number
+---@param steps integer
+---@return number time, integer steps
+function Run:go_on(w, time, steps)
+  local owner, events, drives = self.owner, schedule.of(w), drive.of(w)
+  local change = drives:begin_due(time)
+  local limit, pause = events:horizon()
+  local stop, edition, driven = self.stop, owner.edition, drives.running[1] ~= nil
+  local watched = stop or events.each_step[1]
+  local most = watched and 1 or math.min(self.last_step - steps, math.maxinteger)
+  local last = watched and math.min(steps + WATCHED_STEPS, self.last_step) or steps
+  limit = math.min(limit, change, self.finish)
+  repeat
+    local before = steps
+    if driven then
+      time, steps = drives:advance(w, limit, pause, most, self.idle_dt)
+    else
+      time, steps = core.advance(w, limit, pause, most, progress.interval, self.idle_dt)
+    end
+    if time >= limit then
+      drives:end_due(time)
+    end
+    events:fire(w, time, steps, steps > before)
+    self.stopping = stop and steps > before and stop(w) and true or self.stopping
+  until steps >= last or time >= limit or time >= pause or self.stopping or owner.edition ~= edition
+  return time, steps
 end
 
 ---@param w World
@@ -82,6 +116,8 @@ local function plan(w, o)
     started = core.clock(),
     finish = finish,
     last_step = steps + (o.steps or math.huge),
+    stop = o.stop,
+    idle_dt = finish < math.huge and (finish - time) / IDLE_STEPS or IDLE_DT,
   }, Run)
   return owner.run
 end
@@ -95,32 +131,16 @@ end
 ---@param options RunOptions
 ---@return { steps: integer, seconds: number, reason: "time"|"steps"|"stop" }
 function World:run(options)
-  local events, drives = schedule.of(self), drive.of(self)
+  local events = schedule.of(self)
   local o = check.options("world:run", options, OPTIONS)
   local run <close> = plan(self, o)
   local line <close> = progress.line()
-  local time, steps, finish, last_step, stop =
-    run.start_time, run.start_steps, run.finish, run.last_step, o.stop
-  local idle_dt = finish < math.huge and (finish - time) / IDLE_STEPS or IDLE_DT
-  if finish >= time then
+  local time, steps = run.start_time, run.start_steps
+  if run.finish >= time then
     events:fire(self, time, steps, false)
   end
-  while time < finish and steps < last_step and not run.stopping do
-    local change = (drives.waiting[1] or drives.running[1]) and drives:begin_due(time) or math.huge
-    local limit, pause = events:horizon()
-    local most = (stop or events.each_step[1]) and 1 or math.min(last_step - steps, math.maxinteger)
-    local before = steps
-    limit = math.min(limit, change, finish)
-    if drives.running[1] then
-      time, steps = drives:advance(self, limit, pause, most, idle_dt)
-      drives:end_due(time)
-    else
-      time, steps = core.advance(self, limit, pause, most, progress.interval, idle_dt)
-    end
-    events:fire(self, time, steps, steps > before)
-    if stop and steps > before and stop(self) then
-      run.stopping = true
-    end
+  while time < run.finish and steps < run.last_step and not run.stopping do
+    time, steps = run:go_on(self, time, steps)
     if line:due() then
       line:show(run:status(time, steps))
     end

@@ -100,11 +100,13 @@ end
 ---@class Handle
 ---@field cancel fun()
 
----@param s Schedule
+---@param w World
 ---@param list "each_step"|"periodic"|"timed"
 ---@param callback Callback
 ---@return Handle
-local function add(s, list, callback)
+local function add(w, list, callback)
+  local s = schedule.of(w)
+  world.rescheduled(w)
   if list == "timed" then
     heap.push(s.timed, callback)
   else
@@ -113,6 +115,7 @@ local function add(s, list, callback)
   return check.strict({
     cancel = function()
       callback.fn = nil
+      world.rescheduled(w)
       s[list] = list == "timed" and s.timed or living(s[list])
     end,
   }, "a callback's handle")
@@ -128,18 +131,14 @@ function schedule.every(w, interval, fn, at_start)
   local time, steps = core.time(w)
   local callback = { fn = fn, interval = interval, fired_at = steps, at_start = at_start }
   set_next_multiple(callback, time)
-  return add(schedule.of(w), "periodic", callback)
+  return add(w, "periodic", callback)
 end
 
 ---Calls `fn(world)` after every step.
 ---@param fn fun(world: World)
 ---@return Handle
 function World:on_step(fn)
-  return add(
-    schedule.of(self),
-    "each_step",
-    { fn = check.value("world:on_step", "fn", fn, kinds.func) }
-  )
+  return add(self, "each_step", { fn = check.value("world:on_step", "fn", fn, kinds.func) })
 end
 
 ---Calls `fn(world)` on the first step at or past each later multiple of `interval`.
@@ -157,12 +156,12 @@ end
 ---@param fn fun(world: World)
 ---@return Handle
 function World:at(time, fn)
-  local s = schedule.of(self)
+  world.state(self)
   time, fn =
     check.value("world:at", "time", time, kinds.number),
     check.value("world:at", "fn", fn, kinds.func)
 
-  return add(s, "timed", { fn = time >= self.time and fn or nil, time = time })
+  return add(self, "timed", { fn = time >= self.time and fn or nil, time = time })
 end
 
 return schedule

@@ -27,6 +27,7 @@ local World = {}
 ---@field area? number|fun(world: World): number
 ---@field schedule? Schedule
 ---@field drives? Drives
+---@field edition integer rises whenever a callback or a drive is added or dropped
 ---@field run? Run the one in progress
 
 local world = { methods = World }
@@ -37,6 +38,13 @@ local world = { methods = World }
 function world.state(w)
   core.time(w)
   return core.state(w)
+end
+
+---Tells a run in progress to look again at what is due.
+---@param w World
+function world.rescheduled(w)
+  local state = world.state(w)
+  state.edition = state.edition + 1
 end
 
 ---@param w World
@@ -113,6 +121,7 @@ function world.new(options)
   core.set_drag(w, o.drag)
   local state = world.state(w)
   state.cells, state.walls, state.named_walls, state.groups = {}, {}, {}, {}
+  state.edition = 0
   state.periodic_x, state.periodic_y, state.integrator = periodic_x, periodic_y, core.integrator(w)
   return w
 end

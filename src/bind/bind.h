@@ -74,6 +74,7 @@ typedef struct {
     int id;
 } Member;
 
+Sim *handle_sim(lua_State *L, WorldHandle *handle);
 Sim *arg_sim(lua_State *L, int index);
 Sim *member_sim(lua_State *L, int index, const char *type);
 Member *member_new(lua_State *L, int world_index, const char *type);

@@ -16,8 +16,11 @@ typedef struct {
 
 static BodyRef arg_body(lua_State *L) {
     BodyRef ref;
-    if (luaL_testudata(L, 1, "squishy.wall")) {
-        const Wall *wall = arg_wall(L, 1, &ref.sim);
+    const Member *member = luaL_testudata(L, 1, "squishy.wall");
+    if (member) {
+        ref.sim = handle_sim(L, member->owner);
+        const Wall *wall = world_wall(&ref.sim->world, member->id);
+        if (!wall) bind_raise(L, "the wall has been removed");
         ref.index = (int)(wall - ref.sim->world.walls.at);
     } else {
         ref.sim = member_sim(L, 1, TYPE);
@@ -138,17 +141,43 @@ static int l_set_load(lua_State *L) {
     return 0;
 }
 
+// With a motion's value at its start, and then optionally the axis, it begins; without, it ends.
 static int l_steer(lua_State *L) {
     BodyRef ref = arg_body(L);
-    if (ref.body->load.slides || ref.body->load.turns) bind_level(L, ref.sim);
-    ref.body->steered = lua_toboolean(L, 2);
+    Body *b = ref.body;
+    if (b->load.slides || b->load.turns) bind_level(L, ref.sim);
+    b->steered = lua_isnumber(L, 2);
+    if (b->steered) {
+        Vec arm = lua_isnumber(L, 5) ? vec_sub(body_pivot(b), arg_vec(L, 5)) : (Vec){0, 0};
+        b->steering = (Steering){b->pose, arg_pose(L), arm, arg_pose(L)};
+    }
     set_velocity(ref, (Pose){{0, 0}, 0});
     return 0;
 }
 
-static int l_aim(lua_State *L) {
-    arg_body(L).body->aim = arg_pose(L);
-    return 0;
+static int l_steered_pose(lua_State *L) {
+    return push_pose(L, steering_pose(&arg_body(L).body->steering, arg_pose(L)));
+}
+
+// Calls a motion at a time and returns its value, which a body that is given will aim for. If the
+// motion fails, it returns nil and then what pcall would.
+static int l_follow(lua_State *L) {
+    lua_settop(L, 3);
+    bool ok = lua_pcall(L, 1, 3, 0) == LUA_OK, good = ok;
+    double v[3] = {0, 0, 0};
+    for (int i = 0; good && i < 3; i++) {
+        if (lua_isnil(L, 2 + i)) continue;
+        v[i] = lua_tonumber(L, 2 + i);
+        good = lua_type(L, 2 + i) == LUA_TNUMBER && fabs(v[i]) <= 1e60;
+    }
+    if (good) {
+        if (!lua_isnil(L, 1)) arg_body(L).body->steering.value = (Pose){{v[0], v[1]}, v[2]};
+        return push_numbers(L, 3, v);
+    }
+    lua_pushnil(L);
+    lua_pushboolean(L, ok);
+    lua_rotate(L, 2, 2);
+    return lua_gettop(L) - 1;
 }
 
 void bind_body(lua_State *L) {
@@ -164,7 +193,8 @@ void bind_body(lua_State *L) {
         {"body_impulse", l_impulse},
         {"body_set_load", l_set_load},
         {"body_steer", l_steer},
-        {"body_aim", l_aim},
+        {"body_steered_pose", l_steered_pose},
+        {"body_follow", l_follow},
         {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);

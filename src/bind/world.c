@@ -5,15 +5,17 @@
 #include "collide/place.h"
 #include "step/bodies.h"
 
-static Sim *living(lua_State *L, WorldHandle *handle) {
+Sim *handle_sim(lua_State *L, WorldHandle *handle) {
     if (!handle->alive) bind_raise(L, "the world has been collected");
     return &handle->sim;
 }
 
-Sim *arg_sim(lua_State *L, int index) { return living(L, bind_check(L, index, "squishy.world")); }
+Sim *arg_sim(lua_State *L, int index) {
+    return handle_sim(L, bind_check(L, index, "squishy.world"));
+}
 
 Sim *member_sim(lua_State *L, int index, const char *type) {
-    return living(L, ((Member *)bind_check(L, index, type))->owner);
+    return handle_sim(L, ((Member *)bind_check(L, index, type))->owner);
 }
 
 Member *member_new(lua_State *L, int world_index, const char *type) {

@@ -24,6 +24,13 @@ typedef struct {
     double drag; // negative for the world's
 } Load;
 
+// How the value of a motion gives a pose.
+typedef struct {
+    Pose base, zero; // the body's pose, and the motion's value, at its start
+    Vec arm;         // then, from the axis that it turns about to the body's pivot
+    Pose value;      // at the end of the step that is being tried
+} Steering;
+
 typedef struct {
     int id;
     char label[BODY_LABEL_SIZE]; // how messages name it
@@ -33,11 +40,12 @@ typedef struct {
     Vec offset;    // how far the box has carried it besides
     Pose velocity; // under a load it trails the pose, as the cells' velocities do
     Load load;
-    bool steered;   // a motion gives `aim` before each step, and the load waits
+    bool steered; // a motion sets steering.value before each step, and the load waits
+    Steering steering;
     Wrench impulse; // up to the time of the velocities
 
     // The move that is being tried.
-    Pose aim, next, next_velocity;
+    Pose next, next_velocity;
     Vec next_offset;
 } Body;
 
@@ -46,6 +54,13 @@ static inline Pose pose_step(Pose a, double s, Pose b) {
 }
 static inline Wrench wrench_step(Wrench a, double s, Wrench b) {
     return (Wrench){vec_step(a.force, s, b.force), a.torque + s * b.torque};
+}
+
+static inline Pose steering_pose(const Steering *s, Pose value) {
+    Pose move = pose_step(value, -1, s->zero);
+    if (s->arm.x != 0 || s->arm.y != 0)
+        move.shift = vec_add(move.shift, vec_sub(vec_turn(s->arm, vec_polar(move.angle)), s->arm));
+    return pose_step(s->base, 1, move);
 }
 
 static inline bool body_is_loaded(const Body *b) {

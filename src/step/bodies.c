@@ -16,7 +16,7 @@ void bodies_clear_aims(Sim *sim) {
     World *w = &sim->world;
     w->next_box = w->box;
     bodies_stay(w);
-    for (int i = 0; i < world_body_count(w); i++) world_body(w, i)->aim = world_body(w, i)->pose;
+
     for (size_t i = 0; i < w->walls.count; i++) {
         if (w->walls.at[i].next_path.points) path_free(&w->walls.at[i].next_path);
     }
@@ -37,7 +37,8 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
     World *w = &sim->world;
     for (int i = 0; i < world_body_count(w); i++) {
         Body *b = world_body(w, i);
-        b->next = b->steered ? b->aim : pose_step(b->pose, motion->dt, b->velocity);
+        b->next = b->steered ? steering_pose(&b->steering, b->steering.value)
+                             : pose_step(b->pose, motion->dt, b->velocity);
         b->next_velocity =
             b->steered ? pose_step((Pose){{0, 0}, 0}, 1 / motion->dt, body_move(b)) : b->velocity;
     }
@@ -119,7 +120,7 @@ static void respond_to_load(Sim *sim, int index, double dt) {
     Report *r = &sim->report;
     r->rate.value = greater(r->rate.value, stiffness * per_mass);
     r->wary_rate.value = greater(r->wary_rate.value, greater(stiffness, r->first_touch) * per_mass);
-    r->damping = greater(r->damping, lesser(drag, 1e-300)); // any drag lets the step grow
+    r->body_drag |= drag > 0;
     if (vec_length(b->next.shift) + fabs(b->next.angle) < 1e100) return;
     r->overflowed = true;
     r->body = (Extreme){INFINITY, index};

@@ -4,7 +4,7 @@
 
 #include "step/sim.h"
 
-// Forgets all aims. Until new ones are set, steered bodies and the box stay where they are.
+// Forgets all aims. Until new ones are set, the box and the walls keep their shapes.
 void bodies_clear_aims(Sim *sim);
 
 // Sets up the move in which nothing moves.

@@ -24,6 +24,7 @@ typedef struct {
     double first_touch; // the stiffness that a body may meet at any moment
     double damping;     // the largest
     int folded;         // a cell whose left-out parts would cross, or -1
+    bool body_drag;     // a loaded body has a drag
     bool overflowed, lists_spent;
 } Report;
 

@@ -146,7 +146,8 @@ static double next_dt(const Sim *sim, double dt) {
     const Report *r = &sim->report;
     if (r->wary_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
-    bool may_grow = sim->world.drag > 0 || r->damping > 0 || dt < HELD_DOWN * allowed;
+    bool may_grow =
+        sim->world.drag > 0 || r->damping > 0 || r->body_drag || dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
 

@@ -69,6 +69,15 @@ for round = 1, p.rounds do
     "%.2fx",
     time { side = 102, steps = 500 } / time { side = SIDE, steps = 500 }
   )
+  local packed = time { workload = "packed", side = SIDE }
+  note("packed, per vertex-step", "%.1f ns", packed)
+  note("packed against dense", "%.2fx", packed / ours)
+  note("four walls moved by Lua add, 100 cells", "%.1f%%", 100 * (time { workload = "moved", side = 10 } - 1))
+  note(
+    "960 more wall segments, far from cells, add",
+    "%.1f%%",
+    100 * (time { workload = "segments", side = 10 } - 1)
+  )
   note("an empty on_step callback adds, 100 cells", "%.1f%%", 100 * (time { workload = "callback", side = 10 } - 1))
 end
 

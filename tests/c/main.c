@@ -29,5 +29,6 @@ int main(void) {
     if (!machine_init(NULL, &err)) return 1;
     suite_grid();
     suite_forces();
+    suite_lists();
     return failed_tests > 0;
 }

@@ -8,8 +8,9 @@ local SQUARE = { { 4, 4 }, { 5, 4 }, { 5, 5 }, { 4, 5 } }
 
 function calls.fixture()
   local world = sq.world { box = { 9, 9 }, periodic = "x", gravity = { 0, -1 }, drag = 1 }
-  world:add_cell { shape = SHAPE, at = { 4.1, 1.05 } }
+  local held = world:add_cell { shape = SHAPE, at = { 4.1, 1.05 } }
   return {
+    group = world:group { held },
     world = world,
     cell = world:add_cell { shape = SHAPE, at = { 2, 1.05 } },
     wall = world:add_wall { name = "floor", from = { 0, 0 }, to = { 9, 0 } },
@@ -109,7 +110,7 @@ method(
   { count = 1, shape = SHAPE, material = sq.materials.soft, region = { 0, 3, 9, 9 }, tag = 1, partial = false }
 )
 method("world", "scale_cells", 1.01)
-method("world", "inflate", { packing_fraction = 0.07, skin = true })
+method("world", "inflate", { packing_fraction = 0.064, skin = true })
 method("world", "packing_fraction", { skin = false })
 method("world", "minimize", { force_tol = 1e-3, max_steps = 20, method = "lbfgs", strict = false })
 method("world", "on_step", nothing)
@@ -125,9 +126,45 @@ method("cell", "set_force", 1, 1, 1)
 method("cell", "translate", 0, 1)
 method("cell", "rotate", 1)
 method("cell", "scale", 0.9)
-for name in ("force torque remove"):gmatch "%S+" do
-  method("wall", name)
+local function rise(time) return 0, time end
+local TIMING = { start = 0, finish = 1, pivot = { 1, 1 } }
+for _, owner in ipairs { "wall", "group" } do
+  for name in ("force torque impulse pose pivot velocity remove"):gmatch "%S+" do
+    method(owner, name)
+  end
+  method(owner, "move", rise, TIMING)
+  method(owner, "set_velocity", 1, 0, 0)
+  method(owner, "set_pose", 0, -0.01, 0.001)
+  method(owner, "set_load", { force = { 0, 1 }, torque = 1, axis = { 0, 1 }, mass = 1, drag = 1 })
 end
+method("group", "cells")
+method("cell", "move", rise, TIMING)
+method("wall", "reshape", function(time) return { to = { 9, -time } } end, { start = 0, finish = 1 })
+method("world", "deform", function(time) return 9, 9 + time, 0 end, { start = 0, finish = 1 })
+method("world", "set_box", 10, 10, 0.1)
+add("world:group", function(f) return f.world.group, { f.world, { f.cell } } end)
+for name, options in pairs {
+  linear = { velocity = { 1, 0 } },
+  spin = { rate = 1 },
+  oscillate = { amplitude = { 1, 0 }, angle = 0.1, period = 1, phase = 1 },
+  keyframes = { { 0, 0, 0, 0 }, { 1, 1 }, ease = "smooth" },
+  sum = { rise, rise },
+} do
+  constructor("sq.motion." .. name, sq.motion[name], options, function(motion, f) f.wall:move(motion) end)
+end
+add("sq.plot", function()
+  return function(plot) sq.plot(sq.out "a.svg", plot) end, {
+    {
+      { x = { 1, 2 }, y = { 1, 2 }, error = { 1, 1 }, label = "a", style = "both", color = "red" },
+      { x = { 1, 2 }, style = "histogram", bins = 2, density = true },
+      title = "a",
+      xlabel = "a",
+      log = "x",
+      xrange = { 1, 2 },
+      width = 400,
+    },
+  }
+end)
 
 -- A long run is no fault, so a callback cuts these short.
 for _, options in ipairs { { duration = 0.01 }, { to = 0.01 }, { steps = 2, stop = nothing } } do
@@ -151,11 +188,16 @@ local function writer(name, file, options)
   end)
 end
 
-writer(
-  "snapshot",
-  "a.png",
-  { width = 20, view = { 0, 0, 9, 9 }, color = "speed", range = { 0, 1 }, label = "a", vertices = true }
-)
+writer("snapshot", "a.png", {
+  width = 20,
+  view = { 0, 0, 9, 9 },
+  color = "speed",
+  range = { 0, 1 },
+  label = "a",
+  caption = "a",
+  vertices = true,
+  forces = 1,
+})
 writer("record", "a.apng", { every = 1, fps = 3, width = 20, color = "tag" })
 writer("log", "a.csv", { every = 1, columns = { "time", { "mine", function() return 1 end } } })
 

@@ -19,7 +19,11 @@ end
 
 function dense.world(side, options)
   options = options or {}
-  local world = sq.world { box = { dense.box(side) }, periodic = "xy", contact = options.contact or "rough" }
+  local world = sq.world {
+    box = { dense.box(side) },
+    periodic = options.periodic ~= false and "xy" or nil,
+    contact = options.contact or "rough",
+  }
   local shape = sq.shapes.regular { n = dense.n }
   local material = sq.material { k_edge = 100, k_bend = 100, k_area = options.k_area or 0.1, thickness = 1 }
   for c = 0, side * side - 1 do

@@ -18,4 +18,16 @@ function reader.picture(path, ...)
   return picture
 end
 
+-- The texts, circles and rectangles of an SVG file, by kind; texts also by what they say.
+function reader.plot(path)
+  local plot = { text = {}, circle = {}, rect = {}, script = {} }
+  local lines = shell.must { reader.python, sq.here "../read_plot.py", path }
+  for kind, x, y, height, text in lines:gmatch "(%a+)\t(%S+)\t(%S+)\t(%S+)\t([^\n]*)" do
+    local element = { x = tonumber(x), y = tonumber(y), height = tonumber(height) }
+    table.insert(plot[kind], element)
+    plot[kind][text] = element
+  end
+  return plot
+end
+
 return reader

@@ -6,7 +6,7 @@ local p = sq.params { contact = "smooth", observers = false }
 
 local world = sq.world { box = { 56, 50 }, periodic = "x", gravity = { 0, -3 }, drag = 0.1, contact = p.contact }
 world:enclose()
-world:add_wall { center = { 20, 10 }, radius = 3 }
+local post = world:add_wall { center = { 20, 10 }, radius = 3 }
 world:fill {
   count = 330,
   shape = function(i)
@@ -18,13 +18,17 @@ world:inflate { packing_fraction = 0.6 }
 for _, cell in ipairs(world:cells()) do
   cell:set_velocity(8 * world:random() - 4, 8 * world:random() - 4)
 end
+post:move(sq.motion.oscillate { amplitude = { 0.5, 0.2 }, period = 1 }, { start = 0.1, finish = 0.9 })
+world:wall("top"):set_load { force = { 0, -200 }, axis = { 0, 1 } }
+world:cell(20):move(sq.motion.spin { rate = 2 })
+world:deform(function(time) return 56 - time end, { finish = 0.6 })
 world:at(0.2, function()
   world:cell(7):remove()
   world:cell(8):set_force(3, 1, 2)
 end)
 
 if p.observers then
-  world:record(sq.out "scene.apng", { every = 0.25, color = "speed", width = 100 })
+  world:record(sq.out "scene.apng", { every = 0.25, color = "speed", forces = true, width = 100 })
   world:log(sq.out "scene.csv", { every = 0.03, columns = { "kinetic", "xy", "packing_fraction" } })
   world:on_step(function() world:cell(3).data.spin = world.steps % 7 == 0 and world:cell(3).spin end)
   world:every(
@@ -34,6 +38,9 @@ if p.observers then
         + #world:cell(5):overlaps()
         + world.integrator.stable_dt
         + world:max_force()
+        + post:velocity()
+        + world:wall("top"):impulse()
+        + world:wall("top"):velocity()
     end
   )
   world:run { steps = 123 }

@@ -131,11 +131,3 @@ t.test("a terminal gets a progress line, unless quiet", function()
   t.equal(on_terminal "--quiet", "")
   t.equal(select(2, expect(0, { "slow.lua" })), "")
 end)
-
-t.test("the gravity scenario settles, and every frame of its movie opens", function()
-  shell.must { t.program, sq.here "../../scenarios/gravity.lua", "cells=30", "--out", sq.out "gravity" }
-  local movie = reader.picture(sq.out "gravity/gravity.apng")
-  assert(movie.frames > 100 and movie.distinct == movie.frames)
-  local weight = 30 * 0.15 * sq.shapes.ellipse({ a = 1, b = 0.7 }).perimeter
-  t.close(tonumber(t.read(sq.out "gravity/gravity.csv"):match "([^,]+)\n$"), weight, 0.1)
-end)

@@ -1,4 +1,5 @@
--- Seeded violent scenes: fast cells of unlike sizes among thin posts and blades.
+-- Seeded violent scenes: fast cells of unlike sizes among thin posts and blades, which
+-- shake and spin in every other scene.
 local sq = require "squishy"
 local crossings = require "crossings"
 
@@ -30,27 +31,51 @@ local function random_material()
   }
 end
 
-local function add_walls(world, periodic)
+-- Gives a wall a fast motion, and keeps its outline in `wall.points` by a calculation of its own.
+local function shake(wall)
+  local x, y = wall.body:pivot()
+  local built, reach, rate = wall.points, between(0.1, 1), (math.random() - 0.5) * between(5, 60)
+  local sway = sq.motion.oscillate { amplitude = { reach, 0.3 }, period = between(0.15, 1) }
+  wall.body:move(sq.motion.sum { sway, sq.motion.spin { rate = rate } })
+  function wall.update(time)
+    local dx, dy = sway(time)
+    local cos, sin = math.cos(rate * time), math.sin(rate * time)
+    wall.points = {}
+    for i, p in ipairs(built) do
+      wall.points[i] =
+        { x + dx + cos * (p[1] - x) - sin * (p[2] - y), y + dy + sin * (p[1] - x) + cos * (p[2] - y) }
+    end
+  end
+end
+
+local function add_walls(world, periodic, moving)
   local walls = {}
   if not periodic then
     world:enclose()
     walls[1] = { points = { { 0, 0 }, { SIZE, 0 }, { SIZE, SIZE }, { 0, SIZE } }, closed = true }
   end
-  for _ = 1, 5 do
+  for _ = 1, moving and 2 or 5 do
     local x, y, kind, points = between(2, SIZE - 2), between(2, SIZE - 2), math.random(3), {}
+    local body
+    if moving then
+      x, y = between(5, 9), between(5, 9)
+    end
     if kind == 1 then
       points = { { x, y }, { x + between(0.01, 1.5), y + math.random() }, { x, y + between(0.01, 1.5) } }
-      world:add_wall { points = points }
+      body = world:add_wall { points = points }
     else
       local radius, from = between(0.005, 0.3), 6 * math.random()
       local sweep = kind == 2 and 2 * math.pi or between(0.5, 5)
-      world:add_wall { center = { x, y }, radius = radius, angles = { from, from + sweep } }
+      body = world:add_wall { center = { x, y }, radius = radius, angles = { from, from + sweep } }
       for i = 0, 24 do
         points[i + 1] =
           { x + radius * math.cos(from + sweep * i / 24), y + radius * math.sin(from + sweep * i / 24) }
       end
     end
-    walls[#walls + 1] = { points = points }
+    walls[#walls + 1] = { points = points, body = body }
+    if moving then
+      shake(walls[#walls])
+    end
   end
   return walls
 end
@@ -66,7 +91,12 @@ function violent.run(seed)
     contact = math.random(2) == 1 and "rough" or "smooth",
     drag = math.random(0, 1) * 0.3,
   }
-  local walls = add_walls(world, periodic)
+  local moving = seed % 2 == 1 or seed % 8 == 0
+  local walls = add_walls(world, periodic, moving)
+  if periodic and moving then
+    local rate = between(0.1, 3)
+    world:deform(function(time) return nil, nil, rate * time end)
+  end
   for i = 1, 14 do
     local cell = world:fill({ count = 1, shape = random_shape(i), material = random_material(), partial = true })[1]
     local speed, angle = between(3, 60), 7 * math.random()
@@ -79,6 +109,11 @@ function violent.run(seed)
   local ok, message
   for _ = 1, 12 do
     ok, message = pcall(world.run, world, { steps = 250 })
+    for _, wall in ipairs(walls) do
+      if wall.update then
+        wall.update(world.time)
+      end
+    end
     local found = crossings.find(world, periodic, walls)
     assert(not found, ("seed %d, time %g: %s"):format(seed, world.time, found))
     for _, cell in ipairs(world:cells()) do
@@ -86,7 +121,10 @@ function violent.run(seed)
       assert(periodic or x > 0 and x < SIZE and y > 0 and y < SIZE, ("seed %d: a cell escaped"):format(seed))
     end
     if not ok then
-      assert(message:find(fixed and "at time" or "through itself"), ("seed %d: %s"):format(seed, message))
+      assert(
+        message:find((fixed or moving) and "at time" or "through itself"),
+        ("seed %d: %s"):format(seed, message)
+      )
       break
     end
   end

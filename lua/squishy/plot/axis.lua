@@ -65,13 +65,10 @@ return function(least, most, log, range)
   if log then
     low, high = math.log(low, 10), math.log(high, 10)
   end
-  return setmetatable(
-    {
-      log = log,
-      low = low,
-      high = high,
-      ticks = log and log_ticks(low, high) or ticks.within(low, high, 7),
-    },
-    Axis
-  )
+  return setmetatable({
+    log = log,
+    low = low,
+    high = high,
+    ticks = log and log_ticks(low, high) or ticks.within(low, high, 7),
+  }, Axis)
 end

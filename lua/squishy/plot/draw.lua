@@ -35,17 +35,14 @@ end
 ---@param s CheckedSeries
 ---@param path string
 local function stroke(page, s, path)
-  page:add(
-    "path",
-    {
-      d = path,
-      fill = "none",
-      stroke = svg.color(s.rgb),
-      stroke_width = 1.8,
-      stroke_linejoin = "round",
-      stroke_dasharray = s.style == "dashed" and "6 4" or nil,
-    }
-  )
+  page:add("path", {
+    d = path,
+    fill = "none",
+    stroke = svg.color(s.rgb),
+    stroke_width = 1.8,
+    stroke_linejoin = "round",
+    stroke_dasharray = s.style == "dashed" and "6 4" or nil,
+  })
 end
 
 ---@param s CheckedSeries
@@ -55,18 +52,15 @@ end
 
 ---@param s CheckedSeries
 local function bar(page, s, x0, y0, x1, y1)
-  page:add(
-    "rect",
-    {
-      x = x0,
-      y = math.min(y0, y1),
-      width = x1 - x0,
-      height = math.abs(y1 - y0),
-      fill = svg.color(s.rgb),
-      fill_opacity = 0.45,
-      stroke = svg.color(s.rgb),
-    }
-  )
+  page:add("rect", {
+    x = x0,
+    y = math.min(y0, y1),
+    width = x1 - x0,
+    height = math.abs(y1 - y0),
+    fill = svg.color(s.rgb),
+    fill_opacity = 0.45,
+    stroke = svg.color(s.rgb),
+  })
 end
 
 ---@param frame Frame
@@ -197,17 +191,13 @@ return function(series, x, y, o, note)
         )
       end
       if o.ylabel then
-        page:add(
-          "text",
-          {
-            x = -(top + bottom) / 2,
-            y = 20,
-            transform = "rotate(-90)",
-            text_anchor = "middle",
-            font_size = TEXT + 1,
-          },
-          o.ylabel
-        )
+        page:add("text", {
+          x = -(top + bottom) / 2,
+          y = 20,
+          transform = "rotate(-90)",
+          text_anchor = "middle",
+          font_size = TEXT + 1,
+        }, o.ylabel)
       end
       if note then
         page:add(

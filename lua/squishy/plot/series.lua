@@ -51,7 +51,7 @@ local function count_samples(s, log)
   if #samples == 0 then
     return 0
   end
-  local bins = s.bins or math.ceil(3 * #samples ^ (1 / 3))
+  local bins = s.bins or math.ceil(3 * (#samples) ^ (1 / 3))
   if not s.bins or high - low <= 1e-9 * math.abs(high) + 1e-290 then
     low, high = ticks.widen(low, high, bins)
     bins = s.bins or math.floor((high - low) / ticks.step((high - low) / (bins + 2)) + 0.5)

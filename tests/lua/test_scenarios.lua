@@ -1,0 +1,81 @@
+-- The bundled scenarios, made small. Each must write files that open, and show its lesson.
+local sq = require "squishy"
+local t = require "harness"
+local reader = require "reader"
+local shell = require "shell"
+
+-- Returns the log's columns by name.
+local function run(name, ...)
+  local folder = sq.out(name)
+  shell.must { t.program, sq.here("../../scenarios/" .. name .. ".lua"), "--out", folder, ... }
+  local path = folder .. "/" .. name
+  local movie = reader.picture(path .. ".apng")
+  assert(movie.frames > 8 and movie.distinct > 0.9 * movie.frames)
+  assert(name == "gravity" or #reader.plot(path .. ".svg").text > 6)
+  local columns, order = {}, nil
+  for line in io.lines(path .. ".csv") do
+    local fields = {}
+    for field in line:gmatch "[^,]+" do
+      fields[#fields + 1] = field
+      columns[field] = not order and {} or nil
+    end
+    for i, column in ipairs(order or {}) do
+      table.insert(columns[column], (assert(tonumber(fields[i]))))
+    end
+    order = order or fields
+  end
+  return columns
+end
+
+-- Over the last third.
+local function mean(values)
+  local first, sum = 2 * #values // 3, 0
+  for i = first, #values do
+    sum = sum + values[i]
+  end
+  return sum / (#values - first + 1)
+end
+
+t.test(
+  "gravity: the floor carries the weight",
+  function()
+    t.close(
+      mean(run("gravity", "cells=30").floor),
+      30 * 0.15 * sq.shapes.ellipse({ a = 1, b = 0.7 }).perimeter,
+      0.1
+    )
+  end
+)
+
+t.test(
+  "hex_couette: the cells resist the rotor",
+  function() assert(mean(run("hex_couette", "cells=50", "turns=0.1").torque) < 0) end
+)
+
+for _, drive in ipairs { "rows", "box" } do
+  t.test(
+    "simple_shear: the stress resists the strain, driven by the " .. drive,
+    function() assert(mean(run("simple_shear", "cells=25", "strain=0.2", "drive=" .. drive).shear_stress) > 0.01) end
+  )
+end
+
+t.test("pure_shear: the closing axis carries more", function()
+  local log = run("pure_shear", "cells=25", "strain=0.15")
+  assert(mean(log.yy) < mean(log.xx) and mean(log.xx) < 0)
+end)
+
+t.test("compression: the pressure rises steeply", function()
+  local pressure = run("compression", "cells=9", "step=0.01").pressure
+  assert(pressure[#pressure] > 1 and pressure[1] < 0.1)
+end)
+
+t.test("piston: both lids reach the load", function()
+  local log = run("piston", "cells=12", "duration=60")
+  t.close(mean(log.loaded_force), 15, 0.01)
+  t.close(mean(log.steered_force), 15, 0.01)
+end)
+
+t.test(
+  "shapes: the drum lifts the cells",
+  function() assert(mean(run("shapes", "each=2", "duration=15").torque) < 0) end
+)
