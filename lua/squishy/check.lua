@@ -104,17 +104,33 @@ function check.call_name(object, method)
   return getmetatable(object):match "%a+$" .. ":" .. method
 end
 
+local strict_names = setmetatable({}, { __mode = "k" }) ---@type table<table, string>
+
+local STRICT = {
+  __index = function(members, key)
+    check.fail(
+      "%s has no %s; %s",
+      strict_names[members],
+      check.quote(key),
+      check.hint(key, members)
+    )
+  end,
+}
+
 ---Makes reading a missing key of a table an error.
 ---@generic T: table
 ---@param members T
 ---@param what string
 ---@return T
 function check.strict(members, what)
-  return setmetatable(members, {
-    __index = function(_, key)
-      check.fail("%s has no %s; %s", what, check.quote(key), check.hint(key, members))
-    end,
-  })
+  strict_names[members] = what
+  return setmetatable(members, STRICT)
+end
+
+---@param value table
+---@return boolean
+function check.is_strict(value)
+  return getmetatable(value) == STRICT
 end
 
 ---@class Kind a type of value, with its range

@@ -14,6 +14,7 @@ require "squishy.integrator"
 require "squishy.measure"
 require "squishy.fill"
 require "squishy.relax"
+require "squishy.jam"
 require "squishy.schedule"
 require "squishy.run"
 require "squishy.record"
@@ -21,6 +22,8 @@ require "squishy.log"
 
 return {
   world = world.new,
+  load = require("squishy.checkpoint").load,
+  analysis = require "squishy.analysis",
   shapes = require "squishy.shapes",
   material = materials.material,
   shell = materials.shell,

@@ -113,6 +113,7 @@ kinds.string = of_type("string", "a string")
 kinds.func = of_type("function", "a function")
 kinds.table = of_type("table", "a table")
 kinds.count = kinds.integer(0, 1 << 53)
+kinds.world = kinds.object("squishy.world", "a world")
 kinds.shape = kinds.object("squishy.shape", "a shape, from sq.shapes")
 kinds.material =
   kinds.object("squishy.material", "a material, from sq.material, sq.shell or sq.materials")

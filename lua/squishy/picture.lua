@@ -226,7 +226,7 @@ function picture.painter(w, style, time_step)
   return function(use)
     local cells = w:cells()
     local colors, key = choose_colors(cells)
-    local caption = style.caption or "t = " .. ticks.clock(w.time, time_step)
+    local caption = style.caption or ("t = " .. ticks.clock(w.time, time_step))
     if type(caption) == "function" then
       caption = check.value("a picture", "caption(world)", caption(w), kinds.string)
     end

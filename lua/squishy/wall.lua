@@ -103,6 +103,17 @@ local function require_free(w, name)
   end
 end
 
+---Labels a wall whose state has its name, and lists it in its world.
+---@param w Wall
+function wall.register(w)
+  local owner, own, id = world.state(core.owner(w)), core.state(w), core.wall_id(w)
+  own.label = "wall " .. (own.name and check.quote(own.name) or id)
+  owner.walls[id] = w
+  if own.name then
+    owner.named_walls[own.name] = w
+  end
+end
+
 ---@class WallOptions
 ---@field from? number[]
 ---@field to? number[]
@@ -121,18 +132,14 @@ end
 ---@param side? string of the box, which the wall then follows
 ---@return Wall
 local function add(w, o, side)
-  local owner, path, center = world.state(w), path_of(o)
+  local path, center = path_of(o)
   local pivot = o.pivot or center
   require_free(w, o.name)
   local added = core.add_wall(w, path, o.name, o.thickness, pivot[1], pivot[2], side)
-  local own, id = wall.state(added), core.wall_id(added)
+  local own = wall.state(added)
   own.name, own.color, own.closed = o.name, o.color, o.closed
-  own.label = "wall " .. (o.name and check.quote(o.name) or id)
   own.form = o.from and "line" or o.points and "polyline" or "arc"
-  owner.walls[id] = added
-  if o.name then
-    owner.named_walls[o.name] = added
-  end
+  wall.register(added)
   return added
 end
 

@@ -78,6 +78,17 @@ class.define("world", World, {
   return ("world (%d cells, time %g)"):format(w.cell_count, w.time)
 end)
 
+---Gives a world from the core the state that the library keeps about it.
+---@param w World
+---@return World
+function world.adopt(w)
+  local state = world.state(w)
+  state.cells, state.walls, state.named_walls, state.groups = {}, {}, {}, {}
+  state.edition, state.integrator = 0, core.integrator(w)
+  state.periodic_x, state.periodic_y = core.nature(w)
+  return w
+end
+
 local OPTIONS = {
   box = kinds.required(kinds.tuple(2, kinds.positive, "{Lx, Ly}, two positive numbers")),
   periodic = kinds.one_of("x", "y", "xy"),
@@ -119,11 +130,7 @@ function world.new(options)
   )
   core.set_gravity(w, o.gravity[1], o.gravity[2])
   core.set_drag(w, o.drag)
-  local state = world.state(w)
-  state.cells, state.walls, state.named_walls, state.groups = {}, {}, {}, {}
-  state.edition = 0
-  state.periodic_x, state.periodic_y, state.integrator = periodic_x, periodic_y, core.integrator(w)
-  return w
+  return world.adopt(w)
 end
 
 ---@generic T

@@ -1,5 +1,7 @@
 #include "base/geometry.h"
 
+#include <stdlib.h>
+
 static bool straddles(Vec a, Vec b, Vec c, Vec d) {
     Vec e = vec_sub(b, a);
     return (vec_cross(e, vec_sub(c, a)) < 0) != (vec_cross(e, vec_sub(d, a)) < 0);
@@ -32,6 +34,38 @@ double ring_perimeter(const Ring *r) {
     double sum = 0;
     for (int i = 0; i < r->n; i++) sum += vec_distance(ring_point(r, i), ring_end(r, i));
     return sum;
+}
+
+static int compare_points(const void *a, const void *b) {
+    const Vec *p = a, *q = b;
+    return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : (p->y > q->y) - (p->y < q->y);
+}
+
+// Andrew's monotone chain: the lower hull from left to right, then the upper one back.
+double ring_hull_perimeter(const Ring *r, Vec *scratch) {
+    Vec *sorted = scratch, *chain = scratch + r->n;
+    for (int i = 0; i < r->n; i++) sorted[i] = ring_point(r, i);
+    qsort(sorted, (size_t)r->n, sizeof(Vec), compare_points);
+    double length = 0;
+    for (int upper = 0; upper < 2; upper++) {
+        int count = 0;
+        for (int i = 0; i < r->n; i++) {
+            Vec p = sorted[upper ? r->n - 1 - i : i];
+            while (count >= 2 && vec_cross(vec_sub(chain[count - 1], chain[count - 2]),
+                                           vec_sub(p, chain[count - 1])) <= 0)
+                count--;
+            chain[count++] = p;
+        }
+        for (int i = 1; i < count; i++) length += vec_distance(chain[i - 1], chain[i]);
+    }
+    return length;
+}
+
+double ring_turn(const Ring *r, int vertex) {
+    Vec here = ring_point(r, vertex);
+    Vec in = vec_sub(here, ring_point(r, ring_before(vertex, r->n))),
+        out = vec_sub(ring_end(r, vertex), here);
+    return atan2(vec_cross(in, out), vec_dot(in, out));
 }
 
 Vec ring_mean(const Ring *r) {

@@ -39,6 +39,8 @@ static inline Vec ring_target(const Ring *r, int i) {
 
 double ring_area(const Ring *r); // negative if clockwise
 double ring_perimeter(const Ring *r);
+double ring_hull_perimeter(const Ring *r, Vec *scratch); // scratch holds 2 n points
+double ring_turn(const Ring *r, int vertex); // in (-pi, pi], positive where it is convex
 Vec ring_mean(const Ring *r);
 Bounds ring_bounds(const Ring *r);
 Bounds ring_edge_bounds(const Ring *r, int first, int end);

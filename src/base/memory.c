@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +16,13 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) 
     if (!block) return false;
     memcpy(items, &block, sizeof block);
     *capacity = count;
+    return true;
+}
+
+bool buffer_put(Buffer *buffer, const void *data, size_t size) {
+    if (!ARRAY_RESERVE(*buffer, buffer->count + size)) return false;
+    if (size > 0) memcpy(buffer->at + buffer->count, data, size);
+    buffer->count += size;
     return true;
 }
 

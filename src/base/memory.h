@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // A zeroed ARRAY is empty; free(array.at) releases it.
 #define ARRAY(T)                                                                                   \
@@ -18,6 +19,10 @@
     (ARRAY_RESERVE(a, (a).count + 1) && ((a).at[(a).count++] = (__VA_ARGS__), true))
 
 bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+typedef ARRAY(uint8_t) Buffer;
+
+bool buffer_put(Buffer *buffer, const void *data, size_t size);
 
 // Zeroed and aligned for any vector path, with room to read one vector past the end. Use free().
 double *doubles_new(size_t count);

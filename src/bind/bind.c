@@ -93,16 +93,51 @@ Ring arg_points(lua_State *L, int index, Points *room) {
     return (Ring){.x = room->x, .y = room->y, .n = (int)n};
 }
 
+void push_point(lua_State *L, Vec point) {
+    lua_createtable(L, 2, 0);
+    push_vec(L, point);
+    lua_rawseti(L, -3, 2);
+    lua_rawseti(L, -2, 1);
+}
+
 int push_points(lua_State *L, Ring ring) {
     Points copy;
     for (int i = 0; i < ring.n; i++) field_set((Field){copy.x, copy.y}, i, ring_point(&ring, i));
     lua_createtable(L, ring.n, 0);
     for (int i = 0; i < ring.n; i++) {
-        lua_createtable(L, 2, 0);
-        push_vec(L, (Vec){copy.x[i], copy.y[i]});
-        lua_rawseti(L, -3, 2);
-        lua_rawseti(L, -2, 1);
+        push_point(L, (Vec){copy.x[i], copy.y[i]});
         lua_rawseti(L, -2, i + 1);
     }
+    return 1;
+}
+
+int push_failure(lua_State *L, const Error *err) {
+    lua_pushnil(L);
+    lua_pushstring(L, err->text);
+    return 2;
+}
+
+static int free_scratch(lua_State *L) {
+    Buffer *buffer = lua_touserdata(L, -1);
+    free(buffer->at);
+    *buffer = (Buffer){0};
+    return 0;
+}
+
+Buffer *scratch_new(lua_State *L) {
+    if (luaL_newmetatable(L, "squishy.scratch")) {
+        lua_pushcfunction(L, free_scratch);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_pop(L, 1);
+    return bind_new(L, "squishy.scratch", sizeof(Buffer));
+}
+
+int push_scratch(lua_State *L) {
+    const Buffer *buffer = lua_touserdata(L, -1);
+    lua_pushlstring(L, (const char *)buffer->at, buffer->count);
+    lua_insert(L, -2);
+    free_scratch(L);
+    lua_pop(L, 1);
     return 1;
 }

@@ -8,6 +8,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "io/output.h"
 #include "measure/contacts.h"
 #include "model/cell.h"
 
@@ -42,6 +43,11 @@ static inline Vec arg_vec(lua_State *L, int index) {
 static inline Bounds arg_bounds(lua_State *L, int index) {
     return (Bounds){arg_vec(L, index), arg_vec(L, index + 2)};
 }
+static inline Bytes arg_bytes(lua_State *L, int index) {
+    Bytes bytes;
+    bytes.data = luaL_checklstring(L, index, &bytes.size);
+    return bytes;
+}
 double field_number(lua_State *L, int table, const char *name); // 0 if it is absent
 int push_numbers(lua_State *L, int count, const double *values);
 #define PUSH_NUMBERS(L, ...)                                                                       \
@@ -52,6 +58,13 @@ static inline int push_bounds(lua_State *L, Bounds b) {
     return PUSH_NUMBERS(L, b.lo.x, b.lo.y, b.hi.x, b.hi.y);
 }
 
+int push_failure(lua_State *L, const Error *err); // nil and the message
+
+// Pushes a buffer that is freed even if an error comes. push_scratch replaces the one on top of the
+// stack by its bytes, as a string.
+Buffer *scratch_new(lua_State *L);
+int push_scratch(lua_State *L);
+
 // Room for an outline. Lists of points come in flat, as {x1, y1, x2, ...}, and go out as {{x, y},
 // ...}.
 typedef struct {
@@ -59,6 +72,7 @@ typedef struct {
 } Points;
 
 Ring arg_points(lua_State *L, int index, Points *room);
+void push_point(lua_State *L, Vec point);
 int push_points(lua_State *L, Ring ring);
 
 typedef struct {
@@ -74,6 +88,7 @@ typedef struct {
     int id;
 } Member;
 
+WorldHandle *world_new(lua_State *L); // with a zeroed world
 Sim *handle_sim(lua_State *L, WorldHandle *handle);
 Sim *arg_sim(lua_State *L, int index);
 Sim *member_sim(lua_State *L, int index, const char *type);
@@ -102,3 +117,6 @@ void bind_body(lua_State *L);
 void bind_step(lua_State *L);
 void bind_canvas(lua_State *L);
 void bind_output(lua_State *L);
+void bind_checkpoint(lua_State *L);
+void bind_analysis(lua_State *L);
+void bind_system(lua_State *L);

@@ -155,6 +155,11 @@ static int l_steer(lua_State *L) {
     return 0;
 }
 
+static int l_is_steered(lua_State *L) {
+    lua_pushboolean(L, arg_body(L).body->steered);
+    return 1;
+}
+
 static int l_steered_pose(lua_State *L) {
     return push_pose(L, steering_pose(&arg_body(L).body->steering, arg_pose(L)));
 }
@@ -193,6 +198,7 @@ void bind_body(lua_State *L) {
         {"body_impulse", l_impulse},
         {"body_set_load", l_set_load},
         {"body_steer", l_steer},
+        {"body_is_steered", l_is_steered},
         {"body_steered_pose", l_steered_pose},
         {"body_follow", l_follow},
         {NULL, NULL},

@@ -20,6 +20,9 @@ static void open_core(lua_State *L) {
     bind_step(L);
     bind_canvas(L);
     bind_output(L);
+    bind_checkpoint(L);
+    bind_analysis(L);
+    bind_system(L);
 }
 
 static int private_require(lua_State *L) {

@@ -29,7 +29,8 @@ static int l_set_threads(lua_State *L) {
 
 static int l_state(lua_State *L) {
     luaL_checktype(L, 1, LUA_TUSERDATA);
-    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) return 1;
+    bool only_look = lua_toboolean(L, 2);
+    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE || only_look) return 1;
     lua_newtable(L);
     lua_pushvalue(L, -1);
     lua_setiuservalue(L, 1, 1);

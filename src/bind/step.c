@@ -44,8 +44,12 @@ static int l_advance(lua_State *L) {
 
 static int l_minimize(lua_State *L) {
     static const char *const methods[] = {"lbfgs", "fire", "overdamped", NULL};
-    MinimizeDef def = {(Minimizer)luaL_checkoption(L, 2, NULL, methods), arg_number(L, 3),
-                       luaL_checkinteger(L, 4), lua_toboolean(L, 5)};
+    MinimizeDef def = {(Minimizer)luaL_checkoption(L, 2, NULL, methods),
+                       arg_number(L, 3),
+                       luaL_checkinteger(L, 4),
+                       lua_toboolean(L, 5),
+                       luaL_optnumber(L, 6, 0),
+                       luaL_optnumber(L, 7, 0)};
     Minimum result;
     Error err;
     bind_must(L, sim_minimize(arg_sim(L, 1), def, &result, &err), &err);
@@ -53,7 +57,7 @@ static int l_minimize(lua_State *L) {
     world_account(L, 1);
     lua_pushboolean(L, result.converged);
     lua_pushinteger(L, result.evaluations);
-    return 2 + push_number(L, result.max_force);
+    return 2 + PUSH_NUMBERS(L, result.max_force, result.energy, result.contact_energy);
 }
 
 static int l_force_scale(lua_State *L) {

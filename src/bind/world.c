@@ -50,16 +50,20 @@ static int l_collect(lua_State *L) {
     return 0;
 }
 
-static int l_world(lua_State *L) {
+WorldHandle *world_new(lua_State *L) {
     WorldHandle *handle = bind_new(L, "squishy.world", sizeof *handle);
-    World *w = &handle->sim.world;
+    handle->alive = true;
+    return handle;
+}
+
+static int l_world(lua_State *L) {
+    World *w = &world_new(L)->sim.world;
     *w = world_empty((Box){.size = arg_vec(L, 1),
                            .periodic_x = lua_toboolean(L, 3),
                            .periodic_y = lua_toboolean(L, 4)});
     w->rough = lua_toboolean(L, 5);
     w->self_contact = lua_toboolean(L, 6);
     w->random = random_seeded((uint64_t)luaL_checkinteger(L, 7), (uint64_t)luaL_checkinteger(L, 8));
-    handle->alive = true;
     return 1;
 }
 
@@ -83,6 +87,15 @@ static int l_box(lua_State *L) {
 }
 
 static int l_bounds(lua_State *L) { return push_bounds(L, box_bounds(&arg_sim(L, 1)->world.box)); }
+
+// Whether x and y are periodic, and whether contact is rough.
+static int l_nature(lua_State *L) {
+    const World *w = &arg_sim(L, 1)->world;
+    lua_pushboolean(L, w->box.periodic_x);
+    lua_pushboolean(L, w->box.periodic_y);
+    lua_pushboolean(L, w->rough);
+    return 3;
+}
 
 static int l_drag(lua_State *L) { return push_number(L, arg_sim(L, 1)->world.drag); }
 
@@ -166,14 +179,23 @@ static int l_set_box(lua_State *L) {
 
 void bind_world(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"world", l_world},           {"time", l_time},
-        {"counts", l_counts},         {"box", l_box},
-        {"bounds", l_bounds},         {"drag", l_drag},
-        {"set_drag", l_set_drag},     {"set_gravity", l_set_gravity},
-        {"random", l_random},         {"mark", l_mark},
-        {"rewind", l_rewind},         {"admit", l_admit},
-        {"find_place", l_find_place}, {"scale_cells", l_scale_cells},
-        {"set_box", l_set_box},       {NULL, NULL},
+        {"world", l_world},
+        {"time", l_time},
+        {"counts", l_counts},
+        {"box", l_box},
+        {"bounds", l_bounds},
+        {"drag", l_drag},
+        {"set_drag", l_set_drag},
+        {"set_gravity", l_set_gravity},
+        {"random", l_random},
+        {"mark", l_mark},
+        {"rewind", l_rewind},
+        {"admit", l_admit},
+        {"find_place", l_find_place},
+        {"scale_cells", l_scale_cells},
+        {"set_box", l_set_box},
+        {"nature", l_nature},
+        {NULL, NULL},
     };
     bind_type(L, "squishy.world", l_collect, functions);
 }

@@ -1,13 +1,17 @@
 #include "io/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const char DRAFT_ENDING[] = ".squishy.part";
 
 static bool fail_on(const char *path, int code, Error *err) {
     return FAIL(err, "cannot write '%.400s': %s", path, strerror(code));
@@ -27,7 +31,7 @@ bool folders_make(const char *path, Error *err) {
 
 // Opens a new file in the same folder, from where it can be renamed in one move.
 static int open_draft(const char *path, char draft[PATH_MAX]) {
-    if (snprintf(draft, PATH_MAX, "%s.%ld.part", path, (long)getpid()) >= PATH_MAX) {
+    if (snprintf(draft, PATH_MAX, "%s.%ld%s", path, (long)getpid(), DRAFT_ENDING) >= PATH_MAX) {
         errno = ENAMETOOLONG;
         return -1;
     }
@@ -79,11 +83,20 @@ static bool write_at(int fd, off_t at, const char *data, size_t size) {
     return true;
 }
 
+// Makes a rename last. Some file systems cannot, and the file is whole either way.
+static void sync_folder(char *path_inside) {
+    int fd = open(dirname(path_inside), O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return;
+    fsync(fd);
+    close(fd);
+}
+
 static bool write_first(Output *out, Bytes record, Error *err) {
     char draft[PATH_MAX];
     int fd = open_draft(out->path, draft);
     if (fd < 0) return fail_on(out->path, errno, err);
-    if (!write_at(fd, 0, record.data, record.size) || rename(draft, out->path) != 0) {
+    if (!write_at(fd, 0, record.data, record.size) || (out->durable && fsync(fd) != 0) ||
+        rename(draft, out->path) != 0) {
         int code = errno;
         close(fd);
         unlink(draft);
@@ -91,6 +104,7 @@ static bool write_first(Output *out, Bytes record, Error *err) {
     }
     out->fd = fd;
     out->size = (off_t)record.size;
+    if (out->durable) sync_folder(draft);
     return true;
 }
 
@@ -110,9 +124,37 @@ bool output_patch(Output *out, off_t at, Bytes bytes, Error *err) {
     return write_at(out->fd, at, bytes.data, bytes.size) || fail_on(out->path, errno, err);
 }
 
+bool output_rewind(Output *out, off_t size, Bytes tail, Error *err) {
+    struct stat found;
+    if (stat(out->path, &found) != 0 || found.st_size < size || size < (off_t)tail.size)
+        return FAIL(err,
+                    "cannot go on with '%.400s': it is missing, or shorter than when the "
+                    "checkpoint was saved; put it back, or record under another name",
+                    out->path);
+    out->fd = open(out->path, O_WRONLY | O_CLOEXEC);
+    out->size = size;
+    return (out->fd >= 0 && write_at(out->fd, size - (off_t)tail.size, tail.data, tail.size) &&
+            ftruncate(out->fd, size) == 0) ||
+           fail_on(out->path, errno, err);
+}
+
+bool output_sync(Output *out, Error *err) {
+    return out->fd < 0 || fsync(out->fd) == 0 || fail_on(out->path, errno, err);
+}
+
 bool output_close(Output *out, Error *err) {
     bool ok = !out->path || out->fd < 0 || close(out->fd) == 0 || fail_on(out->path, errno, err);
     free(out->path);
     *out = (Output){.fd = -1};
     return ok;
+}
+
+void drafts_remove(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *ending = strstr(entry->d_name, DRAFT_ENDING);
+        if (ending && strcmp(ending, DRAFT_ENDING) == 0) unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    closedir(listing);
 }

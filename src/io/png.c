@@ -10,17 +10,8 @@
 // A chunk is a length, a type, its data and a checksum. A file is a signature, IHDR, ..., IEND.
 enum { CHUNK_FRAME = 12, HEADER_SIZE = 8 + CHUNK_FRAME + 13 };
 
-typedef ARRAY(uint8_t) Buffer;
-
-static bool put(Buffer *b, const void *data, size_t size) {
-    if (!ARRAY_RESERVE(*b, b->count + size)) return false;
-    if (size > 0) memcpy(b->at + b->count, data, size);
-    b->count += size;
-    return true;
-}
-
 static void collect_bytes(png_structp png, png_bytep data, size_t size) {
-    if (!put(png_get_io_ptr(png), data, size)) png_longjmp(png, 1);
+    if (!buffer_put(png_get_io_ptr(png), data, size)) png_longjmp(png, 1);
 }
 
 static void flush_nothing(png_structp png) { (void)png; }
@@ -66,16 +57,16 @@ bool png_write(Output *out, const Canvas *canvas, Error *err) {
 static bool put_word(Buffer *b, uint32_t value) {
     uint8_t bytes[4];
     png_save_uint_32(bytes, value);
-    return put(b, bytes, sizeof bytes);
+    return buffer_put(b, bytes, sizeof bytes);
 }
 
 // The chunk's data is `words`, big-endian, and then `rest`.
 static bool put_chunk(Buffer *b, const char type[4], const uint32_t *words, size_t word_count,
                       Bytes rest) {
     size_t start = b->count + 4;
-    bool ok = put_word(b, (uint32_t)(4 * word_count + rest.size)) && put(b, type, 4);
+    bool ok = put_word(b, (uint32_t)(4 * word_count + rest.size)) && buffer_put(b, type, 4);
     for (size_t i = 0; ok && i < word_count; i++) ok = put_word(b, words[i]);
-    return ok && put(b, rest.data, rest.size) &&
+    return ok && buffer_put(b, rest.data, rest.size) &&
            put_word(b, (uint32_t)crc32_z(0, b->at + start, b->count - start));
 }
 
@@ -91,7 +82,7 @@ static bool put_frame(Buffer *b, Movie *movie, const Buffer *still, const Canvas
         movie->sequence++,       (uint32_t)canvas->width, (uint32_t)canvas->height, 0, 0,
         ticks << 16 | per_second};
     bool first = movie->frames++ == 0,
-         ok = !first || (put(b, still->at, HEADER_SIZE) && put_frame_count(b, 1));
+         ok = !first || (buffer_put(b, still->at, HEADER_SIZE) && put_frame_count(b, 1));
     ok = ok && put_chunk(b, "fcTL", control, 6, (Bytes){"\0\0", 2}); // no disposal, no blending
     for (size_t at = HEADER_SIZE; ok && at < still->count;) {
         Bytes data = {still->at + at + 8, png_get_uint_32(still->at + at)};
@@ -116,6 +107,18 @@ bool movie_append(Movie *movie, Output *out, const Canvas *canvas, double fps, E
     ok = ok && output_patch(out, HEADER_SIZE, (Bytes){count.at, count.count}, err);
     free(still.at);
     free(frame.at);
+    free(count.at);
+    return ok;
+}
+
+bool movie_rewind(Movie movie, Output *out, off_t size, Error *err) {
+    Buffer end = {0}, count = {0};
+    bool ok =
+        ((put_chunk(&end, "IEND", NULL, 0, (Bytes){0}) && put_frame_count(&count, movie.frames)) ||
+         FAIL_MEMORY(err)) &&
+        output_rewind(out, size, (Bytes){end.at, end.count}, err) &&
+        output_patch(out, HEADER_SIZE, (Bytes){count.at, count.count}, err);
+    free(end.at);
     free(count.at);
     return ok;
 }

@@ -27,32 +27,24 @@ bool outline_check(const Ring *outline, Error *err) {
            FAIL(err, "the outline runs clockwise, which turns the cell inside out");
 }
 
-static void measure_rest_state(Shape *s) {
+void shape_measure(Shape *s) {
     Ring r = shape_ring(s);
     s->shortest_edge = INFINITY;
     for (int i = 0; i < s->n; i++) {
-        Vec here = ring_point(&r, i);
-        Vec in = vec_sub(here, ring_point(&r, ring_before(i, s->n))),
-            out = vec_sub(ring_end(&r, i), here);
-        s->length[i] = vec_length(out);
-        s->angle[i] = atan2(vec_cross(in, out), vec_dot(in, out));
-        s->shortest_edge = lesser(s->shortest_edge, s->length[i]);
-        s->radius = greater(s->radius, vec_length(here));
+        s->shortest_edge =
+            lesser(s->shortest_edge, vec_distance(ring_end(&r, i), ring_point(&r, i)));
+        s->radius = greater(s->radius, vec_length(ring_point(&r, i)));
     }
     s->perimeter = ring_perimeter(&r);
     s->rest_area = s->area = ring_area(&r);
 }
 
-Shape *shape_new(const Ring *outline, Error *err) {
-    if (!check_simple(outline, err)) return NULL;
-    int n = outline->n;
+Shape *shape_blank(int n) {
     size_t stride = (size_t)padded(n);
     Shape *s = malloc(sizeof *s);
-    double *block = doubles_new(4 * stride);
-    if (!s || !block) {
+    double *block = s ? doubles_new(4 * stride) : NULL;
+    if (!block) {
         free(s);
-        free(block);
-        (void)FAIL_MEMORY(err);
         return NULL;
     }
     *s = (Shape){.references = 1,
@@ -60,15 +52,28 @@ Shape *shape_new(const Ring *outline, Error *err) {
                  .x = block,
                  .y = block + stride,
                  .length = block + 2 * stride,
-                 .angle = block + 3 * stride,
-                 .center = ring_mean(outline)};
+                 .angle = block + 3 * stride};
+    return s;
+}
+
+Shape *shape_new(const Ring *outline, Error *err) {
+    if (!check_simple(outline, err)) return NULL;
+    int n = outline->n;
+    Shape *s = shape_blank(n);
+    if (!s && !FAIL_MEMORY(err)) return NULL;
+    s->center = ring_mean(outline);
     bool reverse = ring_area(outline) < 0;
     for (int i = 0; i < n; i++) {
         Vec p = vec_sub(ring_point(outline, reverse ? n - 1 - i : i), s->center);
         s->x[i] = p.x;
         s->y[i] = p.y;
     }
-    measure_rest_state(s);
+    Ring r = shape_ring(s);
+    for (int i = 0; i < n; i++) {
+        s->length[i] = vec_distance(ring_end(&r, i), ring_point(&r, i));
+        s->angle[i] = ring_turn(&r, i);
+    }
+    shape_measure(s);
     return s;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     double radius;     // of the furthest vertex
     double rest_area;  // `area`, unless an asphericity lowers it
     SelfWindow window; // the last one asked for
+    int number;        // in the checkpoint that is being written
 } Shape;
 
 // Fails unless the outline is simple and counter-clockwise.
@@ -30,6 +31,10 @@ bool outline_check(const Ring *outline, Error *err);
 
 // A clockwise outline is reversed. Returns NULL on failure.
 Shape *shape_new(const Ring *outline, Error *err);
+// For a shape whose four arrays the caller fills, and then has measured.
+Shape *shape_blank(int n);
+void shape_measure(Shape *shape);
+
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
 

@@ -59,21 +59,25 @@ bool world_admits(const World *w, double cells, int n, Error *err) {
                 vertices, bytes / 1e9, memory_installed() / 1e9);
 }
 
+bool world_reserve_vertices(World *w, size_t stored) {
+    if (stored <= (size_t)w->capacity) return true;
+    if (stored > INT_MAX / 2) return false;
+    size_t capacity = (size_t)padded((int)greater((double)stored, 1.5 * w->capacity));
+    if (!field_grow(&w->position, w->stored, capacity) ||
+        !field_grow(&w->velocity, w->stored, capacity) ||
+        !field_grow(&w->next_position, w->stored, capacity) ||
+        !field_grow(&w->next_velocity, w->stored, capacity))
+        return false;
+    w->capacity = (int)capacity;
+    return true;
+}
+
 bool world_reserve(World *w, int n, Error *err) {
     if (w->stored + padded(n) > w->capacity && w->removed > world_cell_count(w) / 4)
         world_compact(w);
     if (!world_admits(w, 1, n, err)) return false;
-    int stored = w->stored + padded(n);
-    if (stored > w->capacity) {
-        size_t capacity = (size_t)padded((int)greater(stored, 1.5 * w->capacity));
-        if (!field_grow(&w->position, w->stored, capacity) ||
-            !field_grow(&w->velocity, w->stored, capacity) ||
-            !field_grow(&w->next_position, w->stored, capacity) ||
-            !field_grow(&w->next_velocity, w->stored, capacity))
-            return FAIL_MEMORY(err);
-        w->capacity = (int)capacity;
-    }
-    return (ARRAY_RESERVE(w->cells, w->cells.count + 1) &&
+    return (world_reserve_vertices(w, (size_t)w->stored + (size_t)padded(n)) &&
+            ARRAY_RESERVE(w->cells, w->cells.count + 1) &&
             ARRAY_RESERVE(w->slots, w->slots.count + 1)) ||
            FAIL_MEMORY(err);
 }

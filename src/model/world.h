@@ -29,7 +29,7 @@ typedef struct {
     double *x, *y;
 } Field;
 
-typedef enum { METHOD_VERLET, METHOD_OVERDAMPED } Method;
+typedef enum { METHOD_VERLET, METHOD_OVERDAMPED, METHODS } Method;
 
 typedef struct {
     Method method;
@@ -85,6 +85,7 @@ void world_free(World *w);
 // Fails if more cells of n vertices would pass a limit or the machine's memory.
 bool world_admits(const World *w, double cells, int n, Error *err);
 
+bool world_reserve_vertices(World *w, size_t stored); // false if out of memory
 // Makes room for one more cell.
 bool world_reserve(World *w, int n, Error *err);
 

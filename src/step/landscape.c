@@ -96,7 +96,7 @@ static void set_forces(Landscape *land) {
 static void sum_energy(Landscape *land) {
     const Sim *sim = land->sim;
     double elastic = 0, tension = 0, stiffness = 0;
-    land->stiffness = 0;
+    land->stiffness = land->contact = 0;
     for (size_t i = 0; i < sim->world.cells.count; i++) {
         const Tally *t = &sim->tally.at[i];
         const Cell *c = &sim->world.cells.at[i];
@@ -104,6 +104,7 @@ static void sum_energy(Landscape *land) {
             vec_length(field_get(sim->world.position, c->first)) + c->scale * c->shape->radius;
         elastic += t->edge + t->bend + t->area + t->contact + t->wall;
         tension += t->tension;
+        land->contact += t->contact + t->wall;
         stiffness += sim->watch.at[i].stiffness * c->n * reach * reach;
         if (!c->group) land->stiffness = greater(land->stiffness, sim->watch.at[i].stiffness);
     }

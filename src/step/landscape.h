@@ -25,6 +25,7 @@ typedef struct {
     double *load;  // gravity, outside forces and the loads on bodies, or NULL if there are none
     double *start, *scratch;
     double energy;    // potential, less the work that the loads have done since the start
+    double contact;   // the part of it in contacts
     double noise;     // round-off in `energy`
     double max_force; // on any vertex or loaded body
     double stiffness; // bounds the largest curvature

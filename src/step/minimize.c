@@ -14,6 +14,13 @@ typedef struct {
     int64_t improved_at; // the evaluation that last lowered either
 } Descent;
 
+static bool has_converged(const Descent *d) {
+    const Landscape *land = &d->land;
+    return land->max_force <=
+               greater(d->def.force_tol, d->def.contact_tol * sqrt(fabs(land->contact))) ||
+           (d->def.energy_floor > 0 && land->energy < d->def.energy_floor);
+}
+
 // Also false once round-off has kept both the energy and the force from falling for a long time.
 static bool goes_on(Descent *d) {
     const Landscape *land = &d->land;
@@ -22,7 +29,7 @@ static bool goes_on(Descent *d) {
         d->least_energy = lesser(d->least_energy, land->energy);
         d->improved_at = land->evaluations;
     }
-    return land->max_force > d->def.force_tol && land->evaluations <= d->def.max_steps &&
+    return !has_converged(d) && land->evaluations <= d->def.max_steps &&
            land->evaluations - d->improved_at < MAX_FRUITLESS_STEPS && !machine.signal;
 }
 
@@ -178,7 +185,8 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     bool ok = landscape_open(&d.land, sim, def.loads, methods[def.method].vectors, err);
     if (ok) come_to_rest(&sim->world);
     ok = ok && methods[def.method].descend(&d, err);
-    *result = (Minimum){d.land.max_force <= def.force_tol, d.land.evaluations, d.land.max_force};
+    *result = (Minimum){has_converged(&d), d.land.evaluations, d.land.max_force, d.land.energy,
+                        d.land.contact};
     landscape_close(&d.land);
     return ok;
 }

@@ -8,14 +8,16 @@ typedef enum { MINIMIZE_LBFGS, MINIMIZE_FIRE, MINIMIZE_OVERDAMPED } Minimizer;
 typedef struct {
     Minimizer method;
     double force_tol;
-    int64_t max_steps; // force evaluations after the first
-    bool loads;        // whether gravity and outside forces count, and loaded bodies move
+    int64_t max_steps;   // force evaluations after the first
+    bool loads;          // whether gravity and outside forces count, and loaded bodies move
+    double energy_floor; // if above 0, an energy below it ends the descent, as converged
+    double contact_tol;  // forces also balance below this times the root of the contact energy
 } MinimizeDef;
 
 typedef struct {
     bool converged;
     int64_t evaluations;
-    double max_force;
+    double max_force, energy, contact_energy; // elastic, and its part in contacts
 } Minimum;
 
 // Running out of steps, stalling in round-off and a signal all end it unconverged, but not failed.

@@ -1,0 +1,253 @@
+-- world:jam: shrinks a periodic box until the cells jam. docs/jamming.md explains the protocols.
+local analysis = require "squishy.analysis"
+local check = require "squishy.check"
+local core = require "squishy.core"
+local kinds = require "squishy.kinds"
+local packing = require "squishy.packing"
+local progress = require "squishy.progress"
+local session = require "squishy.session"
+local world = require "squishy.world"
+
+---@class World
+local World = world.methods
+
+local OPTIONS = {
+  step = kinds.default(kinds.range(1e-6, 0.1), 1e-3),
+  energy_tol = kinds.default(kinds.positive, 1e-16),
+  pressure = kinds.positive,
+  method = kinds.default(kinds.one_of("lbfgs", "fire", "overdamped"), "lbfgs"),
+  max_steps = kinds.count,
+  strict = kinds.default(kinds.boolean, true),
+}
+
+local DILUTE, DILUTE_STEP = 0.7, 1e-2 -- below this packing fraction, the fast protocol strides
+local LOOSE = 1e-10 -- of the energy scale: cells with less are not jammed
+local BALANCE = 1e-3 -- of a typical contact force
+local PRESSURE_TOL = 1e-3
+local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
+
+---@class Jam one search
+---@field world World
+---@field options table<string, any>
+---@field scales Scales
+---@field line ProgressLine
+---@field evaluations integer
+---@field energy number per cell, after the last relaxation
+---@field failure? string why it gave up
+local Jam = {}
+Jam.__index = Jam
+
+---@return number
+function Jam:packing_fraction()
+  local Lx, Ly = core.box(self.world)
+  return core.covered_area(self.world, true) / (Lx * Ly)
+end
+
+---Relaxes until the forces balance, or until the energy per cell is below `floor`.
+---@param floor number
+---@param balance? number
+---@return boolean jammed
+function Jam:relax(floor, balance)
+  local w, o, count = self.world, self.options, self.world.cell_count
+  local converged, evaluations, max_force, energy = core.minimize(
+    w,
+    o.method,
+    2 * self.scales.round_off,
+    math.max(o.max_steps - self.evaluations, 0),
+    false,
+    floor * count,
+    (balance or BALANCE) * math.sqrt(self.scales.stiffness / count)
+  )
+  self.evaluations, self.energy = self.evaluations + evaluations, energy / count
+  if self.evaluations > o.max_steps then
+    self.failure = "it used up max_steps"
+  elseif not converged and max_force > 100 * self.scales.round_off then
+    self.failure = ("the minimiser stalled with a force of %.3g left"):format(max_force)
+  end
+  if self.line:due() then
+    self.line:show(
+      ("jamming: packing fraction %.4f, energy per cell %.1e"):format(
+        self:packing_fraction(),
+        self.energy
+      )
+    )
+  end
+  return self.energy >= floor
+end
+
+---@param step number in packing fraction
+---@return number step that was made
+function Jam:compress(step)
+  local now = self:packing_fraction()
+  if now > 1.5 then
+    self.failure = "the cells give way without end"
+  end
+  return packing.squeeze(self.world, step / now) * now
+end
+
+---Compresses in equal steps until forces balance with some energy left, and the cells press on the box.
+---@param floor number
+function Jam:approach(floor)
+  local o = self.options
+  while
+    not self.failure
+    and not (
+      self:relax(floor)
+      and packing.virial(self.world) > 1e-3 * floor
+      and self:has_backbone()
+    )
+  do
+    local dilute = o.method == "lbfgs" and self:packing_fraction() < DILUTE - DILUTE_STEP
+    self:compress(dilute and math.max(o.step, DILUTE_STEP) or o.step)
+  end
+end
+
+---@return boolean
+function Jam:has_backbone()
+  return analysis.coordination(self.world) > 0
+end
+
+---Near onset the energy is a parabola in the squeeze, so its value and slope say where it ends. Each
+---step goes nine tenths of the way, and the last aims within the tolerance.
+function Jam:home_on_onset()
+  local w, tolerance = self.world, self.options.energy_tol
+  local floor, last = math.max(LOOSE * self.scales.energy, tolerance), 0
+  self:approach(floor)
+  for _ = 1, MAX_ROUNDS do
+    if
+      self.failure
+      or self.energy < tolerance and self.energy >= tolerance / 100 and self:has_backbone()
+    then
+      return
+    end
+    local slope = packing.virial(w) / w.cell_count
+    if self.energy < tolerance or slope <= 0 then -- it came loose: go back, and faster each time
+      last = packing.squeeze(w, math.min(last < 0 and -last or 4 * last, self.options.step))
+    else
+      local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
+      last =
+        packing.squeeze(w, -math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
+    end
+    self:relax(tolerance / 100)
+  end
+  self.failure = "the packing kept rearranging"
+end
+
+---The paper's way: the step is halved whenever it changes direction.
+function Jam:bisect_onset()
+  local tolerance, step, same = self.options.energy_tol, self.options.step, 0
+  self:approach(tolerance / 100)
+  for _ = 1, MAX_ROUNDS do
+    if
+      self.failure
+      or self.energy < tolerance and self.energy >= tolerance / 100 and self:has_backbone()
+    then
+      return
+    end
+    if (self.energy >= tolerance) == (step > 0) then
+      step, same = -step / 2, 0
+    else -- a rearrangement may have taken the onset out of reach
+      same = same + 1
+      step = same > 3 and 2 * math.abs(step) <= self.options.step and 2 * step or step
+    end
+    self:compress(step)
+    self:relax(tolerance / 100)
+  end
+  self.failure = "the packing kept rearranging"
+end
+
+---Secant steps on the pressure.
+function Jam:home_on_pressure()
+  local w, o = self.world, self.options
+  local Lx, Ly = w:box()
+  -- Well below the energy that the pressure would store, were the contacts the only springs.
+  local floor = math.min(
+    LOOSE * self.scales.energy,
+    1e-4 * o.pressure ^ 2 * Lx * Ly / w.cell_count / self.scales.stiffness
+  )
+  self:approach(LOOSE * self.scales.energy)
+  local rounds, squeeze, before, bulk = 0, 0, 0, nil
+  while not self.failure do
+    local pressure = w:pressure()
+    if math.abs(pressure / o.pressure - 1) < PRESSURE_TOL then
+      self:relax(floor, BALANCE / 100)
+      if math.abs(w:pressure() / o.pressure - 1) < PRESSURE_TOL then
+        return
+      end
+      pressure, squeeze = w:pressure(), 0
+    end
+    if
+      squeeze ~= 0
+      and math.min(pressure, before) > o.pressure / 100
+      and (pressure - before) / squeeze > 0
+    then
+      bulk = (pressure - before) / squeeze
+    end
+    bulk = bulk or math.max(pressure, 0) * packing.virial(w) / (2 * self.energy * w.cell_count)
+    local wanted = (math.max(o.pressure, pressure / 10) - pressure) / bulk
+    if pressure < o.pressure / 100 then -- it came loose
+      wanted = math.max(wanted, squeeze > 0 and 4 * squeeze or -squeeze)
+    end
+    rounds = rounds + (math.abs(wanted) < o.step and 1 or 0)
+    squeeze, before = math.max(-o.step, math.min(wanted, o.step)), pressure
+    squeeze = self:compress(squeeze * self:packing_fraction()) / self:packing_fraction()
+    self:relax(floor)
+    self.failure = self.failure or rounds > MAX_ROUNDS and "the packing kept rearranging" or nil
+  end
+end
+
+---@class JamOptions
+---@field step? number in packing fraction
+---@field energy_tol? number at onset, the energy per cell is above 0 and below this
+---@field pressure? number to jam to, in place of onset
+---@field method? "lbfgs"|"fire"|"overdamped" the last two find onset by bisection
+---@field max_steps? integer force evaluations
+---@field strict? boolean whether not converging is an error
+
+---@param options? JamOptions
+---@return { converged: boolean, packing_fraction: number, coordination: number, energy: number, evaluations: integer, reason: string? }
+function World:jam(options)
+  world.state(self)
+  local o = check.options("world:jam", options, OPTIONS)
+  local scales = packing.scales("world:jam", self)
+  o.max_steps = o.max_steps or (o.method == "lbfgs" and 30000000 or 1000000000)
+  for _, cell in ipairs(o.pressure and {} or self:cells()) do
+    if cell.tension > 0 then
+      check.fail(
+        "world:jam: cell %d has a tension, so its energy never falls to energy_tol; jam to a 'pressure'",
+        cell.id
+      )
+    end
+  end
+  session.begin_work()
+  local line <close> = progress.line()
+  local jam =
+    setmetatable({ world = self, options = o, scales = scales, line = line, evaluations = 0 }, Jam)
+  if o.pressure then
+    jam:home_on_pressure()
+  elseif o.method == "lbfgs" then
+    jam:home_on_onset()
+  else
+    jam:bisect_onset()
+  end
+  if jam.failure and o.strict then
+    check.fail(
+      "world:jam did not converge: %s, at packing fraction %.5g with an energy per cell of %.3g after %d evaluations; "
+        .. "try another seed or a larger energy_tol, or set strict = false",
+      jam.failure,
+      jam:packing_fraction(),
+      jam.energy,
+      jam.evaluations
+    )
+  end
+  return {
+    converged = not jam.failure,
+    reason = jam.failure,
+    packing_fraction = self:packing_fraction(),
+    coordination = analysis.coordination(self),
+    energy = self:energy().potential,
+    evaluations = jam.evaluations,
+  }
+end
+
+return true

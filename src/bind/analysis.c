@@ -1,0 +1,66 @@
+// The geometry behind sq.analysis, and the tessellation userdata.
+#include "bind/bind.h"
+#include "measure/voronoi.h"
+
+static const char TYPE[] = "squishy.voronoi";
+
+static int l_free(lua_State *L) {
+    voronoi_free(bind_check(L, 1, TYPE));
+    return 0;
+}
+
+// Returns the tessellation and the number of its regions.
+static int l_voronoi(lua_State *L) {
+    Voronoi *voronoi = bind_new(L, TYPE, sizeof *voronoi);
+    Sim *sim = arg_sim(L, 1);
+    Error err;
+    world_compact(&sim->world);
+    bind_must(L, sim_measure(sim, &err) && measure_voronoi(&sim->world, voronoi, &err), &err);
+    bind_poll(L);
+    lua_pushinteger(L, (lua_Integer)voronoi->regions.count);
+    return 2;
+}
+
+// The cell's id, the area, the perimeter and the outline.
+static int l_region(lua_State *L) {
+    const Voronoi *voronoi = bind_check(L, 1, TYPE);
+    size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
+    luaL_argcheck(L, index < voronoi->regions.count, 2, "no such region");
+    Region region = voronoi->regions.at[index];
+    lua_pushinteger(L, region.cell);
+    PUSH_NUMBERS(L, region.area, region.perimeter);
+    lua_createtable(L, (int)region.count, 0);
+    for (size_t i = 0; i < region.count; i++) {
+        push_point(L, voronoi->points.at[region.first + i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 4;
+}
+
+static int l_excess_perimeter(lua_State *L) {
+    Sim *sim;
+    const Cell *cell = arg_cell(L, 1, &sim);
+    Ring ring = world_ring(&sim->world, cell);
+    Vec scratch[2 * MAX_VERTICES];
+    double perimeter = ring_perimeter(&ring),
+           excess = perimeter - ring_hull_perimeter(&ring, scratch);
+    return push_number(L, excess > 1e-13 * perimeter ? excess : 0); // less is round-off
+}
+
+static int l_covered_area(lua_State *L) {
+    Sim *sim;
+    const Cell *cell = arg_cell(L, 1, &sim);
+    return push_number(L, cell_covered_area(&sim->world, cell));
+}
+
+void bind_analysis(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"voronoi", l_voronoi},
+        {"voronoi_free", l_free},
+        {"region", l_region},
+        {"cell_excess_perimeter", l_excess_perimeter},
+        {"cell_covered_area", l_covered_area},
+        {NULL, NULL},
+    };
+    bind_type(L, TYPE, l_free, functions);
+}

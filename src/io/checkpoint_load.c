@@ -1,0 +1,244 @@
+// Nothing in a file is trusted: every size is checked against data that is really there before
+// memory is taken for it, and every index before it is used.
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/checkpoint.h"
+#include "io/schema.h"
+
+typedef struct {
+    Archive archive;
+    World *world;
+    Error *err;
+    ARRAY(Shape) shape_records;
+    ARRAY(Shape *) shapes;
+    ARRAY(Cell) cells;
+    ARRAY(CellLinks) links;
+    ARRAY(PathRecord) paths;
+    ARRAY(PathDef) defs;
+    ARRAY(Vec) points;
+} Loader;
+
+// Makes an empty array hold `length` zeroed items.
+#define ZEROED(l, array, length)                                                                   \
+    (((array).at = calloc((length) + 1, sizeof *(array).at))                                       \
+         ? ((array).count = (array).capacity = (length), true)                                     \
+         : FAIL_MEMORY((l)->err))
+
+static bool load_runs(Loader *l, const RunColumn *columns, const void *context, size_t owners) {
+    for (; columns->name; columns++) {
+        if (!runs_load(&l->archive, *columns, context, owners, l->err)) return false;
+    }
+    return true;
+}
+
+static bool damaged(Loader *l, const char *what) {
+    return FAIL_DAMAGED(l->err, "its %s do not add up", what);
+}
+
+static bool load_shapes(Loader *l) {
+    size_t count = records_count(&l->archive, "shape", shape_attributes),
+           left = runs_length(&l->archive, outline_columns->name);
+    if (count > left / MIN_VERTICES) return damaged(l, "shapes");
+    if (!ZEROED(l, l->shape_records, count) ||
+        !ZEROED(l, l->shapes, count) || // NOLINT(bugprone-sizeof-expression)
+        !records_load(&l->archive, RECORDS("shape", l->shape_records), shape_attributes, l->err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t n = (size_t)l->shape_records.at[i].n;
+        if (n > left) return damaged(l, "shapes");
+        left -= n;
+        if (!(l->shapes.at[i] = shape_blank((int)n))) return FAIL_MEMORY(l->err);
+    }
+    if (!load_runs(l, outline_columns, l->shapes.at, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        Shape *shape = l->shapes.at[i];
+        shape_measure(shape);
+        shape->center = l->shape_records.at[i].center;
+        shape->rest_area = l->shape_records.at[i].rest_area;
+        if (!(shape->shortest_edge > 0 && shape->radius < 1e100)) return damaged(l, "shapes");
+    }
+    return true;
+}
+
+static bool add_cell(Loader *l, Cell cell, CellLinks links) {
+    World *w = l->world;
+    if (!world_reserve(w, cell.n, l->err)) return false;
+    if (links.pushed && !(cell.push = doubles_new(2 * (size_t)padded(cell.n))))
+        return FAIL_MEMORY(l->err);
+    shape_retain(cell.shape);
+    Cell *added = world_append(w, cell);
+    added->id = cell.id;
+    added->unchecked = cell.unchecked;
+    return true;
+}
+
+static bool load_cells(Loader *l) {
+    size_t count = records_count(&l->archive, "cell", cell_attributes),
+           left = runs_length(&l->archive, vertex_columns->name);
+    if (count > left / MIN_VERTICES) return damaged(l, "cells");
+    if (!ZEROED(l, l->cells, count) || !ZEROED(l, l->links, count) ||
+        !records_load(&l->archive, RECORDS("cell", l->cells), cell_attributes, l->err) ||
+        !records_load(&l->archive, RECORDS("cell", l->links), link_attributes, l->err))
+        return false;
+    size_t stored = 0;
+    for (size_t i = 0; i < count; i++) {
+        Cell *c = &l->cells.at[i];
+        if ((size_t)l->links.at[i].shape >= l->shapes.count) return damaged(l, "cells");
+        c->shape = l->shapes.at[l->links.at[i].shape];
+        c->n = c->shape->n;
+        if ((size_t)c->n > left || c->window.kept_from > c->n || c->window.left_out_to > c->n)
+            return damaged(l, "cells");
+        left -= (size_t)c->n;
+        stored += (size_t)padded(c->n);
+    }
+    if (!world_admits(l->world, (double)count,
+                      count ? (int)(runs_length(&l->archive, vertex_columns->name) / count) : 0,
+                      l->err))
+        return false;
+    if (!world_reserve_vertices(l->world, stored)) return FAIL_MEMORY(l->err);
+    for (size_t i = 0; i < count; i++) {
+        if (!add_cell(l, l->cells.at[i], l->links.at[i])) return false;
+    }
+    return load_runs(l, vertex_columns, l->world, count);
+}
+
+static bool load_ids(Loader *l) {
+    World *w = l->world;
+    const Column *ids = archive_take(&l->archive, "ids", COLUMN_BYTES);
+    if (!ids || ids->count > INT_MAX) return damaged(l, "ids");
+    if (!ARRAY_RESERVE(w->slots, ids->count)) return FAIL_MEMORY(l->err);
+    w->slots.count = ids->count;
+    for (size_t i = 0; i < ids->count; i++) w->slots.at[i] = -1;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        size_t slot = (size_t)w->cells.at[i].id - 1;
+        if (slot >= ids->count || w->slots.at[slot] >= 0) return damaged(l, "ids");
+        w->slots.at[slot] = (int)i;
+    }
+    return true;
+}
+
+static bool load_paths(Loader *l) {
+    World *w = l->world;
+    size_t count = w->walls.count, used = 0;
+    if (!ZEROED(l, l->paths, count) || !ZEROED(l, l->defs, count) ||
+        !ZEROED(l, l->points, runs_length(&l->archive, point_columns->name) / 2) ||
+        !records_load(&l->archive, RECORDS("path", l->paths), path_attributes, l->err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        PathRecord p = l->paths.at[i];
+        l->defs.at[i] =
+            (PathDef){p.point_count ? l->points.at + used : NULL, p.point_count, p.closed, p.arc};
+        used += (size_t)p.point_count;
+        if (used > l->points.count ||
+            (p.point_count == 0 && (p.arc.radius == 0 || w->walls.at[i].side != SIDE_NONE)))
+            return damaged(l, "walls");
+    }
+    if (!load_runs(l, point_columns, l->defs.at, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        Wall *wall = &w->walls.at[i];
+        double gyration = wall->body.gyration; // of the outline that it was built with
+        Error unseen;
+        if (!wall_init(wall, &l->defs.at[i], &w->box, &unseen)) return damaged(l, "walls");
+        wall->body.gyration = gyration;
+    }
+    return true;
+}
+
+static bool load_bodies(Loader *l) {
+    World *w = l->world;
+    size_t walls = records_count(&l->archive, "wall", body_attributes),
+           groups = records_count(&l->archive, "group", body_attributes);
+    const Column *labels = archive_take(&l->archive, "labels", COLUMN_BYTES);
+    if (!labels || labels->count != (walls + groups) * BODY_LABEL_SIZE || labels->count > INT_MAX)
+        return damaged(l, "bodies");
+    if (!ZEROED(l, w->walls, walls) || !ZEROED(l, w->groups, groups) ||
+        !records_load(&l->archive, RECORDS("wall", w->walls), body_attributes, l->err) ||
+        !records_load(&l->archive, RECORDS("wall", w->walls), wall_attributes, l->err) ||
+        !records_load(&l->archive, RECORDS("group", w->groups), body_attributes, l->err))
+        return false;
+    for (size_t i = 0; i < walls + groups; i++) {
+        Body *b = world_body(w, (int)i);
+        memcpy(b->label, (const char *)labels->data + i * BODY_LABEL_SIZE, BODY_LABEL_SIZE - 1);
+        body_stay(b);
+        if (b->id > (i < walls ? w->last_wall_id : w->last_group_id) ||
+            (i != 0 && i != walls && b->id <= world_body(w, (int)i - 1)->id))
+            return damaged(l, "bodies");
+    }
+    return load_paths(l);
+}
+
+static bool check_cells(Loader *l) {
+    const World *w = l->world;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        Ring ring = world_ring(w, c);
+        Bounds bounds =
+            bounds_grow(ring_bounds(&ring), greater(c->material.thickness, cell_mean_edge(c)));
+        Error unseen;
+        if (!material_check(&c->material, &unseen) ||
+            !box_admits(&w->box, bounds_scaled(bounds, 0.25)) ||
+            !(bounds_reach(bounds, (Vec){0, 0}) < 1e100) ||
+            (c->group && world_group_index(w, c->group) < 0))
+            return damaged(l, "cells");
+    }
+    return true;
+}
+
+static bool check_understood(Loader *l) {
+    for (size_t i = 0; i < l->archive.count; i++) {
+        if (!l->archive.at[i].taken)
+            return FAIL(l->err,
+                        "it has the field '%s', which this Squishy does not know; use a newer one",
+                        l->archive.at[i].name);
+    }
+    return true;
+}
+
+static bool load(Loader *l, Buffer *extra) {
+    World *w = l->world;
+    *w = world_empty((Box){0});
+    // Adding cells disturbs the world's own counters, so those come after.
+    if (!load_shapes(l) || !load_cells(l) || !load_ids(l) ||
+        !records_load(&l->archive, (Records){"world", w, 1, 0}, world_attributes, l->err))
+        return false;
+    w->next_box = w->box;
+    const Column *script = archive_take(&l->archive, "script", COLUMN_BYTES);
+    return load_bodies(l) && check_cells(l) && check_understood(l) &&
+           (!script || buffer_put(extra, script->data, script->count) || FAIL_MEMORY(l->err));
+}
+
+bool checkpoint_decode(Bytes file, World *w, Buffer *extra, Error *err) {
+    Loader l = {.world = w, .err = err};
+    bool ok = archive_read(&l.archive, file, err) && load(&l, extra);
+    archive_free(&l.archive);
+    for (size_t i = 0; i < l.shapes.count; i++) shape_release(l.shapes.at[i]);
+    void *scratch[] = {l.shape_records.at, l.shapes.at, l.cells.at, l.links.at,
+                       l.paths.at,         l.defs.at,   l.points.at};
+    for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++) free(scratch[i]);
+    return ok;
+}
+
+static bool read_checked(FILE *stream, size_t size, Buffer *file, Error *err) {
+    uint8_t start[64];
+    size_t got = fread(start, 1, sizeof start, stream);
+    if (!archive_check_header((Bytes){start, got}, size, err)) return false;
+    if (!ARRAY_RESERVE(*file, size) || !buffer_put(file, start, got)) return FAIL_MEMORY(err);
+    if (size > got) file->count += fread(file->at + got, 1, size - got, stream);
+    return !ferror(stream) || FAIL(err, "%s", strerror(errno));
+}
+
+bool checkpoint_read(const char *path, Buffer *file, Error *err) {
+    struct stat found;
+    if (stat(path, &found) != 0) return FAIL(err, "%s", strerror(errno));
+    if (!S_ISREG(found.st_mode)) return FAIL(err, "it is not an ordinary file");
+    FILE *stream = fopen(path, "rb");
+    if (!stream) return FAIL(err, "%s", strerror(errno));
+    bool ok = read_checked(stream, (size_t)found.st_size, file, err);
+    (void)fclose(stream);
+    return ok;
+}

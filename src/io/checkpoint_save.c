@@ -1,0 +1,83 @@
+#include <stdlib.h>
+
+#include "io/checkpoint.h"
+#include "io/schema.h"
+
+static void save_runs(ArchiveWriter *out, const RunColumn *columns, const void *context,
+                      size_t owners) {
+    for (; columns->name; columns++) runs_save(out, *columns, context, owners);
+}
+
+// Shapes are numbered in order of first use, and each is saved once.
+static bool save_cells(ArchiveWriter *out, const World *w) {
+    ARRAY(CellLinks) links = {0};
+    ARRAY(Shape *) shapes = {0};
+    ARRAY(Shape) copies = {0};
+    bool ok = true;
+    for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].shape->number = -1;
+    for (size_t i = 0; ok && i < w->cells.count; i++) {
+        Shape *shape = w->cells.at[i].shape;
+        if (shape->number < 0) {
+            shape->number = (int)shapes.count;
+            ok = ARRAY_PUSH(shapes, shape) &&
+                 ARRAY_PUSH(copies, *shape); // NOLINT(bugprone-sizeof-expression)
+        }
+        ok = ok && ARRAY_PUSH(links, (CellLinks){shape->number, w->cells.at[i].push != NULL});
+    }
+    if (ok) {
+        records_save(out, RECORDS("shape", copies), shape_attributes);
+        save_runs(out, outline_columns, shapes.at, shapes.count);
+        records_save(out, RECORDS("cell", w->cells), cell_attributes);
+        records_save(out, RECORDS("cell", links), link_attributes);
+        save_runs(out, vertex_columns, w, w->cells.count);
+    }
+    free(links.at);
+    free(shapes.at);
+    free(copies.at);
+    return ok;
+}
+
+// A byte for each id that was ever given, so that no file can claim more ids than it pays for.
+static bool save_ids(ArchiveWriter *out, const World *w) {
+    uint8_t *alive = malloc(w->slots.count + 1);
+    if (!alive) return false;
+    for (size_t i = 0; i < w->slots.count; i++) alive[i] = w->slots.at[i] >= 0;
+    archive_put_bytes(out, "ids", (Bytes){alive, w->slots.count});
+    free(alive);
+    return true;
+}
+
+static bool save_bodies(ArchiveWriter *out, const World *w) {
+    ARRAY(PathRecord) paths = {0};
+    ARRAY(PathDef) defs = {0};
+    Buffer labels = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < w->walls.count; i++) {
+        const Path *p = &w->walls.at[i].path;
+        ok = ARRAY_PUSH(paths, (PathRecord){p->given_count, p->closed, p->arc}) &&
+             ARRAY_PUSH(defs, (PathDef){.points = p->given, .point_count = p->given_count});
+    }
+    for (int i = 0; ok && i < world_body_count(w); i++)
+        ok = buffer_put(&labels, world_body(w, i)->label, BODY_LABEL_SIZE);
+    if (ok) {
+        records_save(out, RECORDS("wall", w->walls), body_attributes);
+        records_save(out, RECORDS("wall", w->walls), wall_attributes);
+        records_save(out, RECORDS("path", paths), path_attributes);
+        save_runs(out, point_columns, defs.at, defs.count);
+        records_save(out, RECORDS("group", w->groups), body_attributes);
+        archive_put_bytes(out, "labels", (Bytes){labels.at, labels.count});
+    }
+    free(paths.at);
+    free(defs.at);
+    free(labels.at);
+    return ok;
+}
+
+bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file, Error *err) {
+    ArchiveWriter out;
+    archive_begin(&out, compress);
+    records_save(&out, (Records){"world", (void *)w, 1, 0}, world_attributes);
+    if (!save_ids(&out, w) || !save_cells(&out, w) || !save_bodies(&out, w)) out.failed = true;
+    archive_put_bytes(&out, "script", extra);
+    return archive_end(&out, file, err);
+}

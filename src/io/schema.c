@@ -1,0 +1,189 @@
+#include "io/schema.h"
+
+#include <limits.h>
+
+#define STORAGE(value)                                                                             \
+    _Generic(value, double                                                                         \
+             : AS_DOUBLE, bool                                                                     \
+             : AS_BOOL, int64_t                                                                    \
+             : AS_INT64, uint64_t                                                                  \
+             : AS_INT64, default                                                                   \
+             : AS_INT)
+// RECORD is the struct of the table being written.
+#define MEMBER(name, member, ...)                                                                  \
+    { name, offsetof(RECORD, member), STORAGE(((RECORD *)0)->member), __VA_ARGS__ }
+// NOLINTBEGIN(bugprone-macro-parentheses): these are paths to members
+#define VECTOR(name, member, ...)                                                                  \
+    MEMBER(name "_x", member.x, __VA_ARGS__), MEMBER(name "_y", member.y, __VA_ARGS__)
+#define POSE(name, member) VECTOR(name, member.shift, ANY), MEMBER(name "_angle", member.angle, ANY)
+#define WRENCH(name, member)                                                                       \
+    VECTOR(name, member.force, ANY), MEMBER(name "_torque", member.torque, ANY)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define ANY -1e200, 1e200
+#define GIVEN -1e60, 1e60
+#define POSITIVE 1e-200, 1e200
+#define NON_NEGATIVE 0, 1e200
+#define FLAG 0, 1
+#define ID 0, INT_MAX - 1
+
+#define RECORD World
+const Attribute world_attributes[] = {
+    MEMBER("time", time, NON_NEGATIVE),
+    MEMBER("time_error", time_error, ANY),
+    MEMBER("steps", steps, 0, 1e18),
+    VECTOR("origin", box.origin, ANY),
+    VECTOR("size", box.size, 1e-60, 1e60),
+    MEMBER("shear", box.shear, -1e9, 1e9),
+    MEMBER("periodic_x", box.periodic_x, FLAG),
+    MEMBER("periodic_y", box.periodic_y, FLAG),
+    VECTOR("gravity", gravity, GIVEN),
+    MEMBER("drag", drag, NON_NEGATIVE),
+    MEMBER("rough", rough, FLAG),
+    MEMBER("self_contact", self_contact, FLAG),
+    MEMBER("random", random.state, ANY),
+    MEMBER("method", integrator.method, 0, METHODS - 1),
+    MEMBER("fixed_dt", integrator.fixed_dt, NON_NEGATIVE),
+    MEMBER("max_dt", integrator.max_dt, 1e-60, INFINITY),
+    MEMBER("safety", integrator.safety, 1e-3, 1),
+    MEMBER("next_dt", integrator.next_dt, 0, INFINITY),
+    MEMBER("last_dt", integrator.last_dt, NON_NEGATIVE),
+    MEMBER("lag", integrator.lag, NON_NEGATIVE),
+    MEMBER("strained_steps", integrator.strained_steps, 0, 1e18),
+    MEMBER("unsorted", unsorted, ID),
+    MEMBER("sorted_at", sorted_at, 0, 1e18),
+    MEMBER("last_wall_id", last_wall_id, ID),
+    MEMBER("last_group_id", last_group_id, ID),
+    MEMBER("unchecked", unchecked, FLAG),
+    MEMBER("walls_unchecked", walls_unchecked, FLAG),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Shape
+const Attribute shape_attributes[] = {
+    MEMBER("n", n, MIN_VERTICES, MAX_VERTICES),
+    VECTOR("center", center, ANY),
+    MEMBER("rest_area", rest_area, POSITIVE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Cell
+const Attribute cell_attributes[] = {
+    MEMBER("id", id, 1, INT_MAX),
+    MEMBER("scale", scale, POSITIVE),
+    MEMBER("rest_area", rest_area, POSITIVE),
+    MEMBER("k_edge", material.k_edge, POSITIVE),
+    MEMBER("k_bend", material.k_bend, NON_NEGATIVE),
+    MEMBER("k_area", material.k_area, NON_NEGATIVE),
+    MEMBER("k_contact", material.k_contact, POSITIVE),
+    MEMBER("mass", material.mass, POSITIVE),
+    MEMBER("thickness", material.thickness, POSITIVE),
+    MEMBER("tension", material.tension, NON_NEGATIVE),
+    MEMBER("damping", material.damping, NON_NEGATIVE),
+    MEMBER("shell", material.shell, FLAG),
+    MEMBER("left_out_radius", window.radius, 0, INFINITY),
+    MEMBER("kept_from", window.kept_from, 1, MAX_VERTICES),
+    MEMBER("left_out_to", window.left_out_to, 1, MAX_VERTICES),
+    MEMBER("group", group, ID),
+    MEMBER("unchecked", unchecked, FLAG),
+    {0},
+};
+#undef RECORD
+
+#define RECORD CellLinks
+const Attribute link_attributes[] = {
+    MEMBER("shape", shape, ID),
+    MEMBER("pushed", pushed, FLAG),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Body
+const Attribute body_attributes[] = {
+    MEMBER("id", id, 1, INT_MAX),
+    VECTOR("pivot", pivot, ANY),
+    MEMBER("gyration", gyration, POSITIVE),
+    POSE("pose", pose),
+    VECTOR("offset", offset, ANY),
+    POSE("velocity", velocity),
+    WRENCH("impulse", impulse),
+    MEMBER("slides", load.slides, FLAG),
+    MEMBER("turns", load.turns, FLAG),
+    WRENCH("load", load.wrench),
+    VECTOR("axis", load.axis, -2, 2),
+    MEMBER("mass", load.mass, NON_NEGATIVE),
+    MEMBER("drag", load.drag, GIVEN),
+    MEMBER("steered", steered, FLAG),
+    POSE("steering_base", steering.base),
+    POSE("steering_zero", steering.zero),
+    POSE("steering_value", steering.value),
+    VECTOR("steering_arm", steering.arm, ANY),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Wall
+const Attribute wall_attributes[] = {
+    MEMBER("thickness", thickness, 0, 1e60),
+    MEMBER("side", side, SIDE_NONE, SIDE_TOP),
+    {0},
+};
+#undef RECORD
+
+#define RECORD PathRecord
+const Attribute path_attributes[] = {
+    MEMBER("point_count", point_count, 0, MAX_WALL_POINTS),
+    MEMBER("closed", closed, FLAG),
+    VECTOR("center", arc.center, GIVEN),
+    MEMBER("radius", arc.radius, 0, 1e60),
+    MEMBER("start", arc.start, -1e6, 1e6),
+    MEMBER("sweep", arc.sweep, 0, 7),
+    {0},
+};
+#undef RECORD
+
+static Run vertex_run(const void *world, size_t index, int part) {
+    const World *w = world;
+    const Cell *c = &w->cells.at[index];
+    double *const arrays[] = {w->position.x, w->position.y, w->velocity.x, w->velocity.y};
+    return (Run){arrays[part] + c->first, (size_t)c->n};
+}
+
+static Run push_run(const void *world, size_t index, int part) {
+    const Cell *c = &((const World *)world)->cells.at[index];
+    return c->push ? (Run){c->push + (part ? padded(c->n) : 0), (size_t)c->n} : (Run){0};
+}
+
+const RunColumn vertex_columns[] = {
+    {"vertex.x", vertex_run, 0},
+    {"vertex.y", vertex_run, 1},
+    {"vertex.vx", vertex_run, 2},
+    {"vertex.vy", vertex_run, 3},
+    {"push.x", push_run, 0},
+    {"push.y", push_run, 1},
+    {0},
+};
+
+static Run outline_run(const void *shapes, size_t index, int part) {
+    const Shape *s = ((Shape *const *)shapes)[index];
+    double *const arrays[] = {s->x, s->y, s->length, s->angle};
+    return (Run){arrays[part], (size_t)s->n};
+}
+
+const RunColumn outline_columns[] = {
+    {"outline.x", outline_run, 0},
+    {"outline.y", outline_run, 1},
+    {"outline.length", outline_run, 2},
+    {"outline.angle", outline_run, 3},
+    {0},
+};
+
+static Run point_run(const void *defs, size_t index, int part) {
+    (void)part;
+    const PathDef *def = (const PathDef *)defs + index;
+    return (Run){(double *)def->points, 2 * (size_t)def->point_count};
+}
+
+const RunColumn point_columns[] = {{"path.points", point_run, 0}, {0}};

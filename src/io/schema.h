@@ -1,0 +1,25 @@
+// What a checkpoint holds. A new piece of state needs only a line in one of these tables.
+#pragma once
+
+#include "io/records.h"
+#include "model/world.h"
+
+// What stands in a file for a cell's pointers.
+typedef struct {
+    int shape; // counted from 0
+    bool pushed;
+} CellLinks;
+
+// What a wall's Path is built from, besides its points.
+typedef struct {
+    int point_count; // 0 for an arc
+    bool closed;
+    Circle arc;
+} PathRecord;
+
+extern const Attribute world_attributes[], shape_attributes[], cell_attributes[], link_attributes[],
+    body_attributes[], wall_attributes[], path_attributes[];
+
+// Each list ends with a NULL name. The context is a World, whose cells are the owners; an array of
+// pointers to shapes; or an array of PathDefs.
+extern const RunColumn vertex_columns[], outline_columns[], point_columns[];
