@@ -22,8 +22,8 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 SIMD_PATHS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512)
-SIMD_avx2 := -DSIMD_BUILD_AVX2 -mavx2 -mfma
-SIMD_avx512 := -DSIMD_BUILD_AVX512 -mavx512f -mavx512dq -mfma
+SIMD_avx2 := -DSIMD_BUILD_AVX2 -mavx2 -mfma -mbmi -mpopcnt
+SIMD_avx512 := -DSIMD_BUILD_AVX512 -mavx512f -mavx512dq -mfma -mbmi -mpopcnt
 
 SOURCES := $(wildcard src/*/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(SOURCES))

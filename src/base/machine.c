@@ -9,6 +9,7 @@ const char *const simd_names[SIMD_PATHS] = {"portable", "avx2", "avx512"};
 
 SimdPath simd_best(void) {
 #ifdef __x86_64__
+    if (!__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("popcnt")) return SIMD_PORTABLE;
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) return SIMD_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return SIMD_AVX2;
 #endif

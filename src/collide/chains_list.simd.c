@@ -89,8 +89,10 @@ static int offset_in_tile(const Tile *t, const Side *s) {
 static Link link_between(const Tile *t, const Side *points, const Side *outline, Image image,
                          double range) {
     return (Link){vec_sub(outline->shift, points->shift),
+                  range * range,
                   range,
                   material_contact_stiffness(&points->cell->material, &outline->cell->material),
+                  (points->cell->material.thickness + outline->cell->material.thickness) / 4,
                   points->chain->cell,
                   outline->chain->cell,
                   offset_in_tile(t, points),
@@ -137,8 +139,9 @@ INLINE Probe *list_probes(const Pairing *p, const Side *points, const Side *outl
                        .link = (uint32_t)p->tile->links.count};
         Vec e = {outline->x[b] - outline->x[a], outline->y[b] - outline->y[a]};
         Lanes per_length2 = v_set(disks ? 0 : 1 / vec_dot(e, e));
+        uint64_t near = 0;
         for (uint64_t facing = points->vertices; facing;) {
-            int offset = __builtin_ctzll(facing) & -LANES, block = points->chain->first + offset;
+            int offset = __builtin_ctzll(facing), block = points->chain->first + offset;
             Lanes rx = v_load(points->x + block) - v_set(outline->x[a] + shift.x);
             Lanes ry = v_load(points->y + block) - v_set(outline->y[a] + shift.y);
             if (!disks) {
@@ -149,13 +152,18 @@ INLINE Probe *list_probes(const Pairing *p, const Side *points, const Side *outl
             }
             Lanes distance2 = v_dot(rx, ry, rx, ry);
             least = v_min(least, distance2);
-            unsigned lanes = v_bits(v_less(distance2, reach2)) & (unsigned)(facing >> offset);
-            probe.block = points->cell->first + block;
-            probe.lanes = lanes;
-            *out = probe;
-            out = p->self ? leave_out(points->cell, out, disks) : out + (lanes != 0);
+            near |= (uint64_t)v_bits(v_less(distance2, reach2)) << offset;
             facing &= ~(BLOCK_BITS << offset);
         }
+        near &= points->vertices;
+        do { // a probe starts at a vertex that it needs, so that one mostly does
+            int offset = __builtin_ctzll(near | 1ULL << 63);
+            probe.block = points->cell->first + points->chain->first + offset;
+            probe.lanes = (unsigned)(near >> offset & BLOCK_BITS);
+            *out = probe;
+            out = p->self ? leave_out(points->cell, out, disks) : out + (near != 0);
+            near &= ~(BLOCK_BITS << offset);
+        } while (near);
     }
     *nearest2 = v_least(least);
     return out;

@@ -24,8 +24,10 @@ typedef struct {
 
 // The vertices of one cell against the outline of another, or of an image.
 typedef struct {
-    Vec shift; // of the outline
+    Vec shift;     // of the outline
+    double reach2; // the square of the distance within which a law acts
     double range, stiffness;
+    double narrow; // a gap below this leaves less than the two cells' usual rooms
     int vertex_cell, outline_cell;
     int vertex_to_tile, outline_to_tile; // added to a stored index, gives the index in a Workspace
     Image image;

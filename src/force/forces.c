@@ -18,6 +18,9 @@ void workspace_free(Workspace *space) {
     free(space->force.y);
     free(space->stiffness);
     free(space->ring);
+    free(space->hits.disks.at);
+    free(space->hits.faces.at);
+    free(space->hits.corners.at);
 }
 
 // The shape forces on a cell sum to zero, so any origin gives their virial.

@@ -50,12 +50,16 @@ typedef struct {
     bool out_of_memory, overflowed;
 } TileLog;
 
-// The lanes of a probe that are in range, by the kind of spring: 8 bits each.
-typedef struct {
-    uint32_t probe, lanes;
-} Hit;
+// One vertex of a probe that is in range: HIT_PROBE times the probe's index, plus the lane, plus
+// HIT_NEGATIVE if its spring removes a double count.
+typedef uint32_t Hit;
+typedef ARRAY(Hit) HitList;
+enum { HIT_PROBE = MAX_LANES, HIT_NEGATIVE = 1 << 30 };
 
-enum { HIT_CORNER = 0, HIT_DOUBLE_COUNT = 8, HIT_FACE = 16, HIT_BATCH = 256 };
+// A tile's springs: between disks, from a vertex to an edge, and from a vertex to a corner.
+typedef struct {
+    HitList disks, faces, corners;
+} Hits;
 
 // One thread's scratch. The first three have an entry for each vertex of a tile, and then room for
 // one ring, where forces on the cells of other tiles go to be ignored.
@@ -64,6 +68,7 @@ typedef struct {
     double *stiffness; // of contacts
     double *ring;      // RING_SCRATCH arrays, RING_STRIDE apart
     int capacity;
+    Hits hits;
 } Workspace;
 
 // The stride is no power of two, so that the arrays fall in different sets of the cache.
@@ -90,11 +95,9 @@ SIMD_DECLARE(void, shape_forces, (const TileForces *f));
 void contact_forces(const TileForces *f);
 void wall_forces(const TileForces *f);
 
-// Each writes the hits among at most HIT_BATCH probes, and returns how many there are.
-SIMD_DECLARE(int, find_disk_hits,
-             (Field position, const Link *links, const Probe *probes, int count, Hit *hits));
-SIMD_DECLARE(int, find_edge_hits,
-             (Field position, const Link *links, const Probe *probes, int count, Hit *hits));
+// Replaces the hits, which are in the order of the probes and then of the vertices. False if memory
+// runs out.
+SIMD_DECLARE(bool, find_hits, (Field position, const Tile *tile, Hits *hits));
 
 // Adds a share of a spring's force and stiffness to one vertex of a workspace.
 static inline void workspace_add(const Workspace *s, int i, double share, Vec force,

@@ -5,8 +5,9 @@ typedef struct {
     double energy, force, stiffness;
 } Spring;
 
-// For 0 <= distance < range. The barrier joins the spring with equal force and stiffness.
+// The barrier joins the spring with equal force and stiffness.
 static inline Spring contact_law(double distance, double range, double k) {
+    if (distance >= range) return (Spring){0, 0, 0};
     if (2 * distance >= range) {
         double overlap = range - distance;
         return (Spring){k / 2 * overlap * overlap, k * overlap, k};

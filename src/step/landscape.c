@@ -22,6 +22,11 @@ void landscape_mix(const Landscape *land, double *out, double p, const double *a
     SIMD_CALL(vectors_mix)(out, p, a, q, b, land->length);
 }
 
+double landscape_mix_dot(const Landscape *land, double *out, double p, const double *a, double q,
+                         const double *b, const double *c) {
+    return SIMD_CALL(vectors_mix_dot)(out, p, a, q, b, c, land->length);
+}
+
 void landscape_copy(const Landscape *land, double *out, const double *from) {
     memcpy(out, from, land->length * sizeof(double));
 }

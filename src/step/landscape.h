@@ -47,4 +47,6 @@ bool landscape_move(Landscape *land, const double *from, double amount, const do
 double landscape_dot(const Landscape *land, const double *a, const double *b);
 void landscape_mix(const Landscape *land, double *out, double p, const double *a, double q,
                    const double *b);
+double landscape_mix_dot(const Landscape *land, double *out, double p, const double *a, double q,
+                         const double *b, const double *c);
 void landscape_copy(const Landscape *land, double *out, const double *from);

@@ -78,30 +78,37 @@ typedef struct {
     int count, newest;
 } History;
 
-static void choose_direction(const Landscape *land, const History *h, double *direction) {
-    double weight[MEMORY];
-    landscape_copy(land, direction, land->force);
+// The two-loop recursion. Each pass over the vectors also takes the product that the next one
+// needs. Returns the slope along the direction.
+static double choose_direction(const Landscape *land, const History *h, double *direction) {
+    const double *force = land->force;
+    if (h->count == 0)
+        return landscape_mix_dot(land, direction, h->softness, force, 0, force, force);
+    double weight[MEMORY], product = landscape_dot(land, h->move[h->newest], force);
+    int i = h->newest;
     for (int age = 0; age < h->count; age++) {
-        int i = (h->newest + MEMORY - age) % MEMORY;
-        weight[i] = landscape_dot(land, h->move[i], direction) / h->curvature[i];
-        landscape_mix(land, direction, 1, direction, -weight[i], h->rise[i]);
+        bool oldest = age == h->count - 1;
+        int older = (i + MEMORY - 1) % MEMORY;
+        double scale = oldest ? h->softness : 1;
+        weight[i] = product / h->curvature[i];
+        product =
+            landscape_mix_dot(land, direction, scale, age ? direction : force, -scale * weight[i],
+                              h->rise[i], oldest ? h->rise[i] : h->move[older]);
+        i = oldest ? i : older;
     }
-    landscape_mix(land, direction, h->softness, direction, 0, direction);
-    for (int age = h->count - 1; age >= 0; age--) {
-        int i = (h->newest + MEMORY - age) % MEMORY;
-        landscape_mix(land, direction, 1, direction,
-                      weight[i] - landscape_dot(land, h->rise[i], direction) / h->curvature[i],
-                      h->move[i]);
-    }
+    for (int age = h->count - 1; age >= 0; age--, i = (i + 1) % MEMORY)
+        product =
+            landscape_mix_dot(land, direction, 1, direction, weight[i] - product / h->curvature[i],
+                              h->move[i], age ? h->rise[(i + 1) % MEMORY] : force);
+    return product;
 }
 
 static void remember(const Landscape *land, History *h, const double *from,
                      const double *force_then) {
     int i = (h->newest + 1) % MEMORY;
-    landscape_mix(land, h->move[i], 1, land->here, -1, from);
-    landscape_mix(land, h->rise[i], 1, force_then, -1, land->force);
-    h->curvature[i] = landscape_dot(land, h->move[i], h->rise[i]);
-    double softness = h->curvature[i] / landscape_dot(land, h->rise[i], h->rise[i]);
+    double rise2 = landscape_mix_dot(land, h->rise[i], 1, force_then, -1, land->force, h->rise[i]);
+    h->curvature[i] = landscape_mix_dot(land, h->move[i], 1, land->here, -1, from, h->rise[i]);
+    double softness = h->curvature[i] / rise2;
     // Free fall has no curvature but round-off, and a ridge has less than none. Keep the old moves.
     if (!(softness * land->stiffness > 1e-6 && softness * land->stiffness < 1e12)) {
         if (h->count == MEMORY) h->count--;
@@ -115,19 +122,20 @@ static void remember(const Landscape *land, History *h, const double *from,
 
 // Backtracks until the energy has fallen enough or, where round-off hides that, until the slope
 // shows that it must have. *found is false if no move was good; the world is then back at `from`.
-static bool line_search(Descent *d, const double *from, const double *direction, bool *found,
-                        Error *err) {
+static bool line_search(Descent *d, const double *from, const double *direction, double slope,
+                        bool *found, Error *err) {
     Landscape *land = &d->land;
-    double energy = land->energy, slope = landscape_dot(land, land->force, direction);
+    double energy = land->energy;
     double amount = lesser(1, landscape_reach(land, direction));
     *found = false;
     if (!(slope > 0 && amount > 0)) return true;
     for (int tries = 0; tries < MAX_BACKTRACKS && land->evaluations <= d->def.max_steps; tries++) {
         if (!landscape_move(land, from, amount, direction, err)) return false;
-        double fall = energy - land->energy,
-               slope_now = landscape_dot(land, land->force, direction);
-        *found =
-            fabs(fall) > land->noise ? fall >= 1e-4 * amount * slope : slope_now >= -0.8 * slope;
+        double fall = energy - land->energy;
+        *found = fall > land->noise && fall >= 1e-4 * amount * slope;
+        if (*found) return true;
+        double slope_now = landscape_dot(land, land->force, direction);
+        *found = fabs(fall) <= land->noise && slope_now >= -0.8 * slope;
         if (*found) return true;
         amount *= clamp(slope_now < 0 ? slope / (slope - slope_now) : 0.5, 0.1, 0.5);
     }
@@ -142,11 +150,11 @@ static bool descend_lbfgs(Descent *d, Error *err) {
     for (int i = 0; i < MEMORY; i++)
         h.move[i] = landscape_vector(land), h.rise[i] = landscape_vector(land);
     while (goes_on(d)) {
-        choose_direction(land, &h, direction);
+        double slope = choose_direction(land, &h, direction);
         landscape_copy(land, from, land->here);
         landscape_copy(land, force_then, land->force);
         bool found;
-        if (!line_search(d, from, direction, &found, err)) return false;
+        if (!line_search(d, from, direction, slope, &found, err)) return false;
         if (found) {
             remember(land, &h, from, force_then);
         } else {

@@ -21,6 +21,19 @@ void SIMD_DEFINE(vectors_mix)(double *out, double p, const double *a, double q, 
         v_store(out + i, v_fma(v_set(q), v_load(b + i), v_set(p) * v_load(a + i)));
 }
 
+double SIMD_DEFINE(vectors_mix_dot)(double *out, double p, const double *a, double q,
+                                    const double *b, const double *c, size_t length) {
+    Lanes sum = v_zero(), other = v_zero(); // they take turns, to hide the latency of an addition
+    for (size_t i = 0; i < length; i += LANES) {
+        Lanes mixed = v_fma(v_set(q), v_load(b + i), v_set(p) * v_load(a + i));
+        v_store(out + i, mixed);
+        Lanes next = v_fma(mixed, v_load(c + i), other);
+        other = sum;
+        sum = next;
+    }
+    return v_sum(sum + other);
+}
+
 double SIMD_DEFINE(vectors_longest2)(const double *x, const double *y, size_t length) {
     Lanes most = v_zero();
     for (size_t i = 0; i < length; i += LANES)
