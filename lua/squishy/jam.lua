@@ -21,8 +21,9 @@ local OPTIONS = {
 }
 
 local DILUTE, DILUTE_STEP = 0.7, 1e-2 -- below this packing fraction, the fast protocol strides
-local LOOSE = 1e-10 -- of the energy scale: cells with less are not jammed
+
 local BALANCE = 1e-3 -- of a typical contact force
+local QUARTIC_TOL = 1e-8 -- of the energy scale
 local PRESSURE_TOL = 1e-3
 local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 
@@ -33,6 +34,9 @@ local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 ---@field line ProgressLine
 ---@field evaluations integer
 ---@field energy number per cell, after the last relaxation
+---@field trail? Trail the last relaxation, which the fast protocol repeats as a first guess
+---@field squeezed number since the last relaxation
+---@field last_squeeze number before it
 ---@field failure? string why it gave up
 local Jam = {}
 Jam.__index = Jam
@@ -56,8 +60,11 @@ function Jam:relax(floor, balance)
     math.max(o.max_steps - self.evaluations, 0),
     false,
     floor * count,
-    (balance or BALANCE) * math.sqrt(self.scales.stiffness / count)
+    (balance or BALANCE) * math.sqrt(self.scales.stiffness / count),
+    self.trail,
+    self.last_squeeze ~= 0 and self.squeezed / self.last_squeeze or 0
   )
+  self.last_squeeze, self.squeezed = self.squeezed, 0
   self.evaluations, self.energy = self.evaluations + evaluations, energy / count
   if self.evaluations > o.max_steps then
     self.failure = "it used up max_steps"
@@ -75,6 +82,13 @@ function Jam:relax(floor, balance)
   return self.energy >= floor
 end
 
+---@param amount number by which the logarithm of the box's area is to fall
+---@return number amount that was safe
+function Jam:squeeze(amount)
+  self.squeezed = packing.squeeze(self.world, amount)
+  return self.squeezed
+end
+
 ---@param step number in packing fraction
 ---@return number step that was made
 function Jam:compress(step)
@@ -82,7 +96,7 @@ function Jam:compress(step)
   if now > 1.5 then
     self.failure = "the cells give way without end"
   end
-  return packing.squeeze(self.world, step / now) * now
+  return self:squeeze(step / now) * now
 end
 
 ---Compresses in equal steps until forces balance with some energy left, and the cells press on the box.
@@ -102,31 +116,47 @@ function Jam:approach(floor)
   end
 end
 
+---Cells with less energy than about half a step stores in a stiff packing count as loose. Relaxing
+---them further would only place the jam more finely than the steps do.
+---@return number
+function Jam:loose_energy()
+  return 3 * math.min(self.options.step, 2e-3) ^ 2 * self.scales.energy
+end
+
 ---@return boolean
 function Jam:has_backbone()
   return analysis.coordination(self.world) > 0
+end
+
+---A true onset has a network of contacts, whose forces are well above round-off.
+---@return boolean
+function Jam:is_at_onset()
+  local tolerance, scales = self.options.energy_tol, self.scales
+  if self.energy >= tolerance or self.energy < tolerance / 100 then
+    return false
+  end
+  if math.sqrt(scales.stiffness * tolerance) < 1000 * scales.round_off then
+    self.failure = "energy_tol is too small to tell contact forces from round-off"
+  end
+  return self.failure ~= nil or self:has_backbone()
 end
 
 ---Near onset the energy is a parabola in the squeeze, so its value and slope say where it ends. Each
 ---step goes nine tenths of the way, and the last aims within the tolerance.
 function Jam:home_on_onset()
   local w, tolerance = self.world, self.options.energy_tol
-  local floor, last = math.max(LOOSE * self.scales.energy, tolerance), 0
-  self:approach(floor)
+  local last = 0
+  self:approach(math.max(self:loose_energy(), tolerance))
   for _ = 1, MAX_ROUNDS do
-    if
-      self.failure
-      or self.energy < tolerance and self.energy >= tolerance / 100 and self:has_backbone()
-    then
+    if self.failure or self:is_at_onset() then
       return
     end
     local slope = packing.virial(w) / w.cell_count
     if self.energy < tolerance or slope <= 0 then -- it came loose: go back, and faster each time
-      last = packing.squeeze(w, math.min(last < 0 and -last or 4 * last, self.options.step))
+      last = self:squeeze(math.min(last < 0 and -last or 4 * last, self.options.step))
     else
       local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
-      last =
-        packing.squeeze(w, -math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
+      last = self:squeeze(-math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
     end
     self:relax(tolerance / 100)
   end
@@ -138,10 +168,7 @@ function Jam:bisect_onset()
   local tolerance, step, same = self.options.energy_tol, self.options.step, 0
   self:approach(tolerance / 100)
   for _ = 1, MAX_ROUNDS do
-    if
-      self.failure
-      or self.energy < tolerance and self.energy >= tolerance / 100 and self:has_backbone()
-    then
+    if self.failure or self:is_at_onset() then
       return
     end
     if (self.energy >= tolerance) == (step > 0) then
@@ -162,10 +189,14 @@ function Jam:home_on_pressure()
   local Lx, Ly = w:box()
   -- Well below the energy that the pressure would store, were the contacts the only springs.
   local floor = math.min(
-    LOOSE * self.scales.energy,
+    1e-10 * self.scales.energy,
     1e-4 * o.pressure ^ 2 * Lx * Ly / w.cell_count / self.scales.stiffness
   )
-  self:approach(LOOSE * self.scales.energy)
+  if w:pressure() < o.pressure / 1e6 or not self:has_backbone() then
+    self:approach(self:loose_energy())
+  else
+    self:relax(floor)
+  end
   local rounds, squeeze, before, bulk = 0, 0, 0, nil
   while not self.failure do
     local pressure = w:pressure()
@@ -196,6 +227,30 @@ function Jam:home_on_pressure()
   end
 end
 
+---Raises if a cell keeps some energy even when nothing touches it.
+---@param w World
+---@return boolean quartic whether some cell has just the most area that its edges allow, and no bending
+local function check_cells(w)
+  local quartic = false
+  for _, cell in ipairs(w:cells()) do
+    local area, perimeter = core.cell_rest_size(cell)
+    local most = perimeter ^ 2 / (4 * cell.n * math.tan(math.pi / cell.n))
+    local rigid, wanted = cell.k_bend > 0 or cell.n == 3, cell.k_area > 0 and cell.rest_area
+    if
+      cell.tension > 0
+      or wanted and (wanted > most * (1 + 1e-9) or rigid and math.abs(wanted / area - 1) > 1e-9)
+    then
+      check.fail(
+        "world:jam: cell %d has energy even when nothing touches it, from a tension or a rest area that its "
+          .. "rest shape does not have, so there is no onset below energy_tol; jam to a small 'pressure'",
+        cell.id
+      )
+    end
+    quartic = quartic or not rigid and wanted and wanted > most * (1 - 1e-9)
+  end
+  return quartic
+end
+
 ---@class JamOptions
 ---@field step? number in packing fraction
 ---@field energy_tol? number at onset, the energy per cell is above 0 and below this
@@ -211,18 +266,31 @@ function World:jam(options)
   local o = check.options("world:jam", options, OPTIONS)
   local scales = packing.scales("world:jam", self)
   o.max_steps = o.max_steps or (o.method == "lbfgs" and 30000000 or 1000000000)
-  for _, cell in ipairs(o.pressure and {} or self:cells()) do
-    if cell.tension > 0 then
-      check.fail(
-        "world:jam: cell %d has a tension, so its energy never falls to energy_tol; jam to a 'pressure'",
-        cell.id
-      )
-    end
+  local too_fine = not o.pressure
+    and check_cells(self)
+    and o.energy_tol < QUARTIC_TOL * scales.energy
+    and ("regular polygons with no bending stiffness have a quartic energy, which needs an energy_tol of at least %g"):format(
+      QUARTIC_TOL * scales.energy
+    )
+  if too_fine and o.strict then
+    check.fail("world:jam: %s; raise that, or the asphericity a little", too_fine)
   end
+  o.energy_tol = too_fine and QUARTIC_TOL * scales.energy or o.energy_tol
   session.begin_work()
   local line <close> = progress.line()
-  local jam =
-    setmetatable({ world = self, options = o, scales = scales, line = line, evaluations = 0 }, Jam)
+  local jam = setmetatable(
+    {
+      world = self,
+      options = o,
+      scales = scales,
+      line = line,
+      evaluations = 0,
+      trail = o.method == "lbfgs" and core.trail() or nil,
+      squeezed = 0,
+      last_squeeze = 0,
+    },
+    Jam
+  )
   if o.pressure then
     jam:home_on_pressure()
   elseif o.method == "lbfgs" then
@@ -230,6 +298,7 @@ function World:jam(options)
   else
     jam:bisect_onset()
   end
+  jam.failure = jam.failure or too_fine or nil
   if jam.failure and o.strict then
     check.fail(
       "world:jam did not converge: %s, at packing fraction %.5g with an energy per cell of %.3g after %d evaluations; "

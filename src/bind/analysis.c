@@ -53,11 +53,19 @@ static int l_covered_area(lua_State *L) {
     return push_number(L, cell_covered_area(&sim->world, cell));
 }
 
+// The area and the perimeter of a cell's rest outline.
+static int l_rest_size(lua_State *L) {
+    Sim *sim;
+    const Cell *c = arg_cell(L, 1, &sim);
+    return PUSH_NUMBERS(L, c->shape->area * c->scale * c->scale, c->shape->perimeter * c->scale);
+}
+
 void bind_analysis(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"voronoi", l_voronoi},
         {"voronoi_free", l_free},
         {"region", l_region},
+        {"cell_rest_size", l_rest_size},
         {"cell_excess_perimeter", l_excess_perimeter},
         {"cell_covered_area", l_covered_area},
         {NULL, NULL},

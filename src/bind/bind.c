@@ -125,12 +125,12 @@ static int free_scratch(lua_State *L) {
 }
 
 Buffer *scratch_new(lua_State *L) {
-    if (luaL_newmetatable(L, "squishy.scratch")) {
+    if (luaL_newmetatable(L, SCRATCH_TYPE)) {
         lua_pushcfunction(L, free_scratch);
         lua_setfield(L, -2, "__gc");
     }
     lua_pop(L, 1);
-    return bind_new(L, "squishy.scratch", sizeof(Buffer));
+    return bind_new(L, SCRATCH_TYPE, sizeof(Buffer));
 }
 
 int push_scratch(lua_State *L) {

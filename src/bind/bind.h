@@ -60,6 +60,7 @@ static inline int push_bounds(lua_State *L, Bounds b) {
 
 int push_failure(lua_State *L, const Error *err); // nil and the message
 
+#define SCRATCH_TYPE "squishy.scratch"
 // Pushes a buffer that is freed even if an error comes. push_scratch replaces the one on top of the
 // stack by its bytes, as a string.
 Buffer *scratch_new(lua_State *L);

@@ -49,7 +49,9 @@ static int l_minimize(lua_State *L) {
                        luaL_checkinteger(L, 4),
                        lua_toboolean(L, 5),
                        luaL_optnumber(L, 6, 0),
-                       luaL_optnumber(L, 7, 0)};
+                       luaL_optnumber(L, 7, 0),
+                       luaL_testudata(L, 8, SCRATCH_TYPE),
+                       luaL_optnumber(L, 9, 0)};
     Minimum result;
     Error err;
     bind_must(L, sim_minimize(arg_sim(L, 1), def, &result, &err), &err);
@@ -60,14 +62,24 @@ static int l_minimize(lua_State *L) {
     return 2 + PUSH_NUMBERS(L, result.max_force, result.energy, result.contact_energy);
 }
 
+static int l_trail(lua_State *L) {
+    scratch_new(L);
+    return 1;
+}
+
 static int l_force_scale(lua_State *L) {
     return push_number(L, world_force_scale(&arg_sim(L, 1)->world));
 }
 
 void bind_step(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"plan", l_plan},       {"aim_box", l_aim_box},   {"try", l_try},
-        {"advance", l_advance}, {"minimize", l_minimize}, {"force_scale", l_force_scale},
+        {"plan", l_plan},
+        {"trail", l_trail},
+        {"aim_box", l_aim_box},
+        {"try", l_try},
+        {"advance", l_advance},
+        {"minimize", l_minimize},
+        {"force_scale", l_force_scale},
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);

@@ -166,6 +166,27 @@ static bool descend_lbfgs(Descent *d, Error *err) {
     return true;
 }
 
+// In a series of like descents, the last move is a good guess at the next.
+static bool follow_trail(Descent *d, Error *err) {
+    Landscape *land = &d->land;
+    const Buffer *trail = d->def.trail;
+    if (!trail || trail->count != land->length * sizeof(double) || d->def.lead == 0) return true;
+    const double *move = (const void *)trail->at;
+    double energy = land->energy,
+           amount = copysign(lesser(fabs(d->def.lead), landscape_reach(land, move)), d->def.lead);
+    return landscape_move(land, land->start, amount, move, err) &&
+           (land->energy < energy || landscape_move(land, land->start, 0, move, err));
+}
+
+static bool leave_trail(Descent *d, Error *err) {
+    Landscape *land = &d->land;
+    if (!d->def.trail) return true;
+    landscape_mix(land, land->scratch, 1, land->here, -1, land->start);
+    d->def.trail->count = 0;
+    return buffer_put(d->def.trail, land->scratch, land->length * sizeof(double)) ||
+           FAIL_MEMORY(err);
+}
+
 static void come_to_rest(World *w) {
     for (int i = 0; i < w->stored; i++) field_set(w->velocity, i, (Vec){0, 0});
     for (int i = 0; i < world_body_count(w); i++) {
@@ -192,7 +213,8 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
     bool ok = landscape_open(&d.land, sim, def.loads, methods[def.method].vectors, err);
     if (ok) come_to_rest(&sim->world);
-    ok = ok && methods[def.method].descend(&d, err);
+    ok =
+        ok && follow_trail(&d, err) && methods[def.method].descend(&d, err) && leave_trail(&d, err);
     *result = (Minimum){has_converged(&d), d.land.evaluations, d.land.max_force, d.land.energy,
                         d.land.contact};
     landscape_close(&d.land);
