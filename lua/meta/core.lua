@@ -4,16 +4,24 @@
 ---@class Canvas
 
 ---@class Output
+---@class Trail
+---@class Tessellation
 
 ---@class Core
 ---@field metatables table<string, table>
 ---@field raise fun(message: string) at the scenario's line
 ---@field poll fun() raises if a signal has come
----@field signal fun(): integer
+---@field signal fun(): integer, integer the one that has come, and the one that is held
+---@field hold_signals fun(hold: boolean)
+---@field forget_signal fun()
+---@field machine fun(): integer, string the most threads, and the vector path
+---@field profile fun(): ...: number
+---@field bundled fun(path: string): string?
+---@field bundled_paths fun(): string[]
 ---@field clock fun(): number
----@field is_terminal fun(): boolean
+---@field is_terminal fun(fd: integer?): boolean
 ---@field set_threads fun(threads: integer)
----@field state fun(object: any): table the library's own table about a userdata
+---@field state fun(object: any, only_look: boolean?): table the library's own table about a userdata
 ---@field owner fun(member: any): World
 ---@field is fun(value: any, class: string): boolean
 ---
@@ -22,6 +30,8 @@
 ---@field counts fun(w: World): integer, integer
 ---@field box fun(w: World): number, number, number
 ---@field bounds fun(w: World): number, number, number, number
+---@field nature fun(w: World): boolean, boolean, boolean periodic in x, in y, and rough
+---@field is_free fun(w: World, shape: Shape, material: Material): boolean
 ---@field drag fun(w: World): number
 ---@field set_drag fun(w: World, drag: number)
 ---@field set_gravity fun(w: World, gx: number, gy: number)
@@ -36,7 +46,8 @@
 ---@field aim_box fun(w: World, Lx: number, Ly: number, shear: number)
 ---@field try fun(w: World): number, integer
 ---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer
----@field minimize fun(w: World, method, force_tol, max_steps, loads): boolean, integer, number
+---@field minimize fun(w: World, method, force_tol, max_steps, loads, ...): boolean, integer, number, number
+---@field trail fun(): Trail
 ---@field force_scale fun(w: World): number
 ---
 ---@field energy fun(w: World): ...: number
@@ -102,6 +113,7 @@
 ---@field body_impulse fun(b: Body): number, number, number
 ---@field body_set_load fun(b: Body, slides, turns, fx, fy, torque, axis_x, axis_y, mass, drag)
 ---@field body_steer fun(b: Body, dx: number?, dy: number?, angle: number?, axis_x: number?, axis_y: number?)
+---@field body_is_steered fun(b: Body): boolean
 ---@field body_steered_pose fun(b: Body, dx: number, dy: number, angle: number): number, number, number
 ---@field body_follow fun(b: Body?, motion: function, t: number): ...: any
 ---
@@ -118,11 +130,44 @@
 ---@field draw_segment fun(canvas: Canvas, w: World, x0, y0, x1, y1, width, rgb: integer)
 ---
 ---@field output fun(path: string): Output
----@field output_text fun(file: Output, text: string)
+---@field output_text fun(file: Output, text: string, replaced: integer?)
+---@field output_mark fun(file: Output): integer, integer, integer
+---@field output_rewind fun(file: Output, ending: string, ...: integer)
 ---@field output_png fun(file: Output, canvas: Canvas)
 ---@field output_frame fun(file: Output, canvas: Canvas, fps: number)
 ---@field output_close fun(file: Output)
 ---@field make_folders fun(path: string)
+---
+---@field save fun(w: World, path: string, script: string)
+---@field load fun(path: string): World?, string
+---@field clone fun(w: World): World
+---@field ids fun(w: World): integer[], integer[], integer[]
+---@field member fun(w: World, class: string, id: integer): any
+---
+---@field voronoi fun(w: World): Tessellation, integer
+---@field voronoi_free fun(t: Tessellation)
+---@field region fun(t: Tessellation, index: integer): integer, number, number, number[][]
+---@field cell_excess_perimeter fun(c: Cell): number
+---@field cell_covered_area fun(c: Cell): number
+---@field cell_rest_size fun(c: Cell): number, number
+---
+---@field images fun(w: World, ...: number): number[][]
+---@field homeward fun(w: World, x: number, y: number): number, number
+---@field wall_outline fun(w: Wall): number[]
+---@field pack_outline fun(c: Cell): number, string
+---@field base64 fun(bytes: string): string
+---@field trace_mask fun(file: string): string?, string?
+---
+---@field spawn fun(words: string[], output: string?, errors: string?): integer?, string?
+---@field become fun(words: string[])
+---@field wait fun(pid: integer, block: boolean): integer?, integer
+---@field kill fun(pid: integer, at_once: boolean?)
+---@field follow_parent fun()
+---@field sleep fun(seconds: number)
+---@field lock fun(path: string): boolean?, string?
+---@field file_size fun(path: string): integer?, string?
+---@field real_path fun(path: string): string?
+---@field remove_drafts fun(folder: string)
 local core = {}
 
 return core

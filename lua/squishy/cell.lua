@@ -105,6 +105,25 @@ function cell.add(w, o)
   return c
 end
 
+---A list for new cells, which are all taken out again if an error closes it.
+---@param w World
+---@return Cell[]
+function cell.batch(w)
+  local stream, last_id = core.mark(w)
+  return setmetatable({}, {
+    __close = function(added, failure)
+      if failure ~= nil then
+        for _, c in ipairs(added) do
+          if c.alive then
+            c:remove()
+          end
+        end
+        core.rewind(w, stream, last_id)
+      end
+    end,
+  })
+end
+
 local OPTIONS = {
   shape = kinds.required(kinds.shape),
   material = kinds.default(kinds.material, materials.presets.medium),

@@ -5,8 +5,9 @@ local check = {}
 
 ---Raises an error at the scenario's own line.
 ---@param message string a format for the values that follow
+---@return any ... never
 function check.fail(message, ...)
-  core.raise(message:format(...))
+  return core.raise(message:format(...))
 end
 
 ---A value as an error message shows it. No code of the scenario's runs.

@@ -19,7 +19,11 @@ local ID = kinds.integer(1, 0x7FFFFFFF)
 ---What is kept of the state of a world and of each kind of member.
 ---@type table<string, table<string, Kind>>
 local KEPT = {
-  world = { data = kinds.table, area = kinds.either(kinds.positive, kinds.func) },
+  world = {
+    data = kinds.table,
+    done = kinds.table,
+    area = kinds.either(kinds.positive, kinds.func),
+  },
   cell = { data = kinds.table, tag = kinds.tag, color = color.kind },
   wall = {
     data = kinds.table,

@@ -3,7 +3,9 @@ local check = require "squishy.check"
 local core = require "squishy.core"
 local kinds = require "squishy.kinds"
 
-local class = {}
+local class = {
+  all = {}, ---@type table<string, { methods: table, properties: table<string, Property> }> by noun
+}
 
 ---@class Property
 ---@field get fun(object: any): any
@@ -32,6 +34,7 @@ function class.define(noun, methods, properties, describe)
     )
   end
 
+  class.all[noun] = { methods = methods, properties = properties }
   local metatable = core.metatables["squishy." .. noun]
   metatable.__tostring = describe
 

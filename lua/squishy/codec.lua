@@ -113,19 +113,20 @@ function codec.decode(bytes, named)
   local at, tables = 1, {}
 
   local function take(depth)
-    local tag, value = bytes:sub(at, at), nil
+    local tag = bytes:sub(at, at)
     at = at + 1
     if tag == "t" or tag == "f" then
       return tag == "t"
     elseif tag ~= "{" then
-      value, at = FORMATS[tag]:unpack(bytes, at)
+      local value, after = FORMATS[tag]:unpack(bytes, at)
+      at = after
       return tag == "r" and assert(tables[value])
         or tag == "n" and assert(assert(named)(value))
         or value
     end
     assert(depth <= MAX_DEPTH)
-    local t, length, others = {}, 0, 0
-    length, others, at = ("<I4I4"):unpack(bytes, at)
+    local t, length, others = {}, ("<I4I4"):unpack(bytes, at)
+    at = at + 8
     tables[#tables + 1] = t
     for i = 1, length do
       t[i] = take(depth + 1)

@@ -55,17 +55,25 @@ color.kind = kinds.new('a colour: "#rrggbb", {r, g, b} from 0 to 1, or a name', 
     type(value) == "string" and check.show(value) .. "; " .. check.hint(value, NAMES) or nil
 end)
 
+---@param from integer
+---@param to integer
+---@param share number of the second
+---@return integer
+function color.mix(from, to, share)
+  local rgb = 0
+  for shift = 0, 16, 8 do
+    local a, b = from >> shift & 0xFF, to >> shift & 0xFF
+    rgb = rgb | math.floor(a + (b - a) * share + 0.5) << shift
+  end
+  return rgb
+end
+
 ---@param fraction number clamped to 0 to 1
 ---@return integer
 function color.on_scale(fraction)
   local at = math.max(0, math.min(1, fraction)) * (#SCALE - 1)
   local below = math.min(math.floor(at), #SCALE - 2)
-  local from, to, rgb = SCALE[below + 1], SCALE[below + 2], 0
-  for shift = 0, 16, 8 do
-    local a, b = from >> shift & 0xFF, to >> shift & 0xFF
-    rgb = rgb | math.floor(a + (b - a) * (at - below) + 0.5) << shift
-  end
-  return rgb
+  return color.mix(SCALE[below + 1], SCALE[below + 2], at - below)
 end
 
 return color

@@ -4,7 +4,7 @@ local csv = {}
 ---The shortest text that reads back as the same number, whatever the locale.
 ---@param value number
 ---@return string
-local function number_text(value)
+function csv.number(value)
   if math.type(value) == "integer" then
     return ("%d"):format(value)
   end
@@ -23,13 +23,13 @@ end
 ---@return string
 local function field(value)
   if type(value) == "number" then
-    return number_text(value)
+    return csv.number(value)
   end
   local text = tostring(value)
   if text:find "^[=+%-@\t\r]" then -- a spreadsheet would take it for a formula
     text = "'" .. text
   end
-  return (text == "" or text:find '[",\r\n]') and '"' .. text:gsub('"', '""') .. '"' or text
+  return text:find '[",\r\n]' and '"' .. text:gsub('"', '""') .. '"' or text
 end
 
 ---@param values (number|string|boolean)[]
@@ -39,7 +39,8 @@ function csv.row(values)
   for i, value in ipairs(values) do
     fields[i] = field(value)
   end
-  return table.concat(fields, ",") .. "\n"
+  local line = table.concat(fields, ",")
+  return (line == "" and '""' or line) .. "\n" -- a blank line would be no row
 end
 
 return csv

@@ -17,6 +17,7 @@ local STEPS_AT_ONCE = 64 -- between looks at the progress line
 ---@field sample fun(d: Drive, t: number) calls the scenario's function, and keeps the result in `d`
 ---@field aim? fun(d: Drive) gives the core what was last sampled, if `sample` does not
 ---@field begin? fun(d: Drive) after the sample at t = 0
+---@field rejoin? fun(d: Drive) in place of `begin`, if it began before a checkpoint
 ---@field finish? fun(d: Drive)
 
 ---@class Drive: Due
@@ -28,6 +29,7 @@ local STEPS_AT_ONCE = 64 -- between looks at the progress line
 ---@field finish number
 ---@field pivot? number[]
 ---@field running? boolean
+---@field number? integer among its subject's, at the top level of a resumable script
 ---@field [any] any what its driver keeps
 
 ---@class Drives those of one world
@@ -36,6 +38,7 @@ local STEPS_AT_ONCE = 64 -- between looks at the progress line
 ---@field running Drive[] replaced when one ends, so that a loop over it is not upset
 local Drives = {}
 Drives.__index = Drives
+drive.methods = Drives
 
 ---@class Timing
 ---@field start? number a world time; by default, now
@@ -121,10 +124,7 @@ function drive.any(subject)
 end
 
 ---@param d Drive
-function Drives:begin(d)
-  if d.driver.begin then
-    d.driver.begin(d)
-  end
+function Drives:set_running(d)
   d.running, queue_of(d.subject, d.driver).current = true, d
   self.running[#self.running + 1] = d
 end
@@ -171,8 +171,11 @@ function Drives:begin_due(time)
     local d = waiting[1]
     if d.fn and not d.running then
       d.driver.sample(d, 0)
+      if d.fn and d.driver.begin then
+        d.driver.begin(d)
+      end
       if d.fn then
-        self:begin(d)
+        self:set_running(d)
       end
     else
       heap.pop(waiting)
@@ -283,6 +286,35 @@ local function place_in_queue(what, d, now)
   return place
 end
 
+---Queues a drive whose times are settled.
+---@param w World
+---@param d Drive
+---@param place integer
+---@param running boolean
+local function enqueue(w, d, place, running)
+  local queue, drives = queue_of(d.subject, d.driver), drive.of(w)
+  if running then
+    drives:set_running(d)
+  else
+    d.time = d.start
+    heap.push(drives.waiting, d)
+  end
+  table.insert(queue, place, d)
+  world.rescheduled(w)
+end
+
+---Goes on with a drive from where a checkpoint left it.
+---@param w World
+---@param d Drive
+---@param mark DriveMark
+local function rejoin(w, d, mark)
+  d.start, d.finish, d.pivot = mark.start, mark.finish, mark.pivot
+  if mark.running and d.driver.rejoin then
+    d.driver.rejoin(d)
+  end
+  enqueue(w, d, place_in_queue("sq.resume", d, w.time), mark.running == true)
+end
+
 ---What `move`, `reshape` and `deform` do.
 ---@param w World
 ---@param subject any
@@ -291,44 +323,41 @@ end
 ---@param fn any
 ---@param timing any
 function drive.attach(w, subject, label, driver, fn, timing)
-  local what = check.call_name(subject, driver.name)
+  local what, keeper = check.call_name(subject, driver.name), world.state(w).keeper
   if fn == nil and timing == nil then
-    return drive.drop(w, subject, driver)
+    return not (keeper and keeper:skips()) and drive.drop(w, subject, driver) or nil
   end
   check.value(what, "fn", fn, kinds.func)
   local o, now = check.options(what, timing, driver.options), w.time
-  local start = o.start and not same_time(o.start, now) and o.start or now
-  if start < now then
-    check.fail(
-      "%s: 'start' of %s must not be before the present time %.9g, got %.9g; it is a world time",
-      what,
-      label,
-      now,
-      start
-    )
-  end
   ---@type Drive
   local d = {
     driver = driver,
     subject = subject,
     label = label,
     fn = fn,
-    start = start,
+    start = o.start and not same_time(o.start, now) and o.start or now,
     finish = o.finish or math.huge,
     pivot = o.pivot,
   }
-  if start == now then
+  local mark = keeper and keeper.ledger:add_drive(d, o.start)
+  if mark then
+    return mark.start and rejoin(w, d, mark) or nil
+  elseif d.start < now then
+    check.fail(
+      "%s: 'start' of %s must not be before the present time %.9g, got %.9g; it is a world time",
+      what,
+      label,
+      now,
+      d.start
+    )
+  elseif d.start == now then
     driver.sample(d, 0)
   end
   local place = place_in_queue(what, d, now)
-  if d.start == now then
-    drive.of(w):begin(d)
-  else
-    d.time = d.start
-    heap.push(drive.of(w).waiting, d)
+  if d.start == now and driver.begin then
+    driver.begin(d)
   end
-  table.insert(queue_of(subject, driver), place, d)
-  world.rescheduled(w)
+  enqueue(w, d, place, d.start == now)
 end
 
 return drive

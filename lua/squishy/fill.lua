@@ -93,19 +93,7 @@ function World:fill(options)
   world.state(self)
   local o = check.options("world:fill", options, OPTIONS)
   core.admit(self, o.count, type(o.shape) ~= "function" and o.shape or nil)
-  local added, stream, last_id = {}, core.mark(self)
-  local _ <close> = setmetatable({}, {
-    __close = function(_, failure)
-      if failure ~= nil then
-        for _, c in ipairs(added) do
-          if c.alive then
-            c:remove()
-          end
-        end
-        core.rewind(self, stream, last_id)
-      end
-    end,
-  })
+  local added <close> = cell.batch(self)
   for i = 1, o.count do
     local shape, material =
       for_cell(o, "shape", kinds.shape, i, self), for_cell(o, "material", kinds.material, i, self)
@@ -125,7 +113,7 @@ function World:fill(options)
       { shape = shape, material = material, at = { x, y }, angle = angle, tag = o.tag }
     )
   end
-  return added
+  return table.move(added, 1, #added, 1, {})
 end
 
 return true

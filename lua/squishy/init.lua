@@ -13,6 +13,7 @@ require "squishy.box"
 require "squishy.integrator"
 require "squishy.measure"
 require "squishy.fill"
+require "squishy.place"
 require "squishy.relax"
 require "squishy.jam"
 require "squishy.schedule"
@@ -29,6 +30,10 @@ return {
   shell = materials.shell,
   materials = materials.presets,
   motion = require "squishy.motion",
+  resume = require("squishy.resume").start,
+  result = require("squishy.result").add,
+  version = require "squishy.version",
+  read = require "squishy.read",
   plot = require "squishy.plot",
   params = params.declare,
   out = session.out,

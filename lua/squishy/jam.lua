@@ -68,9 +68,16 @@ function Jam:relax(floor, balance)
   self.evaluations, self.energy = self.evaluations + evaluations, energy / count
   if self.evaluations > o.max_steps then
     self.failure = "it used up max_steps"
-  elseif not converged and max_force > 100 * self.scales.round_off then
+  elseif
+    not converged
+    and max_force
+      > 100 * self.scales.round_off + 10 * BALANCE * math.sqrt(
+        self.scales.stiffness * math.abs(self.energy)
+      )
+  then
     self.failure = ("the minimiser stalled with a force of %.3g left"):format(max_force)
   end
+  world.pulse(w)
   if self.line:due() then
     self.line:show(
       ("jamming: packing fraction %.4f, energy per cell %.1e"):format(
@@ -259,8 +266,16 @@ end
 ---@field max_steps? integer force evaluations
 ---@field strict? boolean whether not converging is an error
 
+---@class JamResult
+---@field converged boolean
+---@field reason? string why not
+---@field packing_fraction number
+---@field coordination number
+---@field energy number of all the cells
+---@field evaluations integer
+
 ---@param options? JamOptions
----@return { converged: boolean, packing_fraction: number, coordination: number, energy: number, evaluations: integer, reason: string? }
+---@return JamResult
 function World:jam(options)
   world.state(self)
   local o = check.options("world:jam", options, OPTIONS)
@@ -269,28 +284,26 @@ function World:jam(options)
   local too_fine = not o.pressure
     and check_cells(self)
     and o.energy_tol < QUARTIC_TOL * scales.energy
-    and ("regular polygons with no bending stiffness have a quartic energy, which needs an energy_tol of at least %g"):format(
-      QUARTIC_TOL * scales.energy
-    )
+    and (
+      "regular polygons with no bending stiffness have a quartic energy, which needs an energy_tol "
+      .. "of at least %g"
+    ):format(QUARTIC_TOL * scales.energy)
   if too_fine and o.strict then
     check.fail("world:jam: %s; raise that, or the asphericity a little", too_fine)
   end
   o.energy_tol = too_fine and QUARTIC_TOL * scales.energy or o.energy_tol
   session.begin_work()
   local line <close> = progress.line()
-  local jam = setmetatable(
-    {
-      world = self,
-      options = o,
-      scales = scales,
-      line = line,
-      evaluations = 0,
-      trail = o.method == "lbfgs" and core.trail() or nil,
-      squeezed = 0,
-      last_squeeze = 0,
-    },
-    Jam
-  )
+  local jam = setmetatable({
+    world = self,
+    options = o,
+    scales = scales,
+    line = line,
+    evaluations = 0,
+    trail = o.method == "lbfgs" and core.trail() or nil,
+    squeezed = 0,
+    last_squeeze = 0,
+  }, Jam)
   if o.pressure then
     jam:home_on_pressure()
   elseif o.method == "lbfgs" then

@@ -128,6 +128,13 @@ kinds.tag = kinds.new("a string or a finite number", function(value)
   return (type(value) == "string" or kinds.number.accept(value)) and value or nil
 end)
 
+kinds.entry = kinds.new("a finite number, a string or a boolean", function(value)
+  local kind = type(value)
+  if kind == "number" and math.abs(value) < math.huge or kind == "string" or kind == "boolean" then
+    return value
+  end
+end)
+
 kinds.text = kinds.new("a string in UTF-8, of at most 1000 bytes", function(value)
   return type(value) == "string" and #value <= 1000 and utf8.len(value) and value or nil
 end)

@@ -1,6 +1,6 @@
 -- world:log: numbers against time, as CSV.
 local check = require "squishy.check"
-local core = require "squishy.core"
+
 local csv = require "squishy.csv"
 local kinds = require "squishy.kinds"
 local recorder = require "squishy.recorder"
@@ -38,16 +38,6 @@ for name in ("edge bend area tension contact wall gravity potential kinetic tota
 end
 
 local NAME = kinds.one_of(table.unpack(check.names(NAMED)))
-local VALUE = kinds.new("a finite number, a string or a boolean", function(value)
-  if
-    type(value) == "number" and math.abs(value) < math.huge
-    or type(value) == "string"
-    or type(value) == "boolean"
-  then
-    return value
-  end
-end)
-
 local COLUMN = kinds.new(NAME.expects .. ', or { "name", function }', function(column)
   if
     kinds.length(column) == 2
@@ -89,31 +79,29 @@ function World:log(path, options)
   for i, column in ipairs(o.columns) do
     names[i] = column.name
   end
-  local file = recorder.open(path)
-  return recorder.start(self, o.every, {
-    path = path,
+  return recorder.start(self, path, o.every, {
     unit = "row",
-    write = function(index)
+    grows = path,
+    write = function(tape)
       local values, shared = {}, {}
       for i, column in ipairs(o.columns) do
         local value = column.measure(self, shared)
-        if VALUE.accept(value) == nil then
+        if kinds.entry.accept(value) == nil then
           check.fail(
             "world:log: at time %g, column %s must be %s, got %s",
             self.time,
             check.quote(column.name),
-            VALUE.expects,
+            kinds.entry.expects,
             check.show(value)
           )
         end
         values[i] = value
       end
-      core.output_text(file, (index == 0 and csv.row(names) or "") .. csv.row(values))
+      tape:append((tape.count == 0 and csv.row(names) or "") .. csv.row(values))
     end,
-    finish = function(count)
-      local _ <close> = file
-      if count == 0 then
-        core.output_text(file, csv.row(names))
+    finish = function(tape)
+      if tape.count == 0 then
+        tape:append(csv.row(names))
       end
     end,
   })

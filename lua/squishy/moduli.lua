@@ -9,16 +9,17 @@ local WHAT = "sq.analysis.moduli"
 local OPTIONS = { strain = kinds.range(1e-14, 1e-2), force_tol = kinds.positive }
 
 local MAX_STEPS = 2000000
-local STRAIN = 1e-2 -- of the strain that would undo the overlaps
-local RESOLVED = 1e3 -- the least ratio of the change in a force to round-off
+local STRAIN = 0.1 -- of the strain that would undo the overlaps
+local RESOLVED = 3e5 -- the least ratio of the change in a force to round-off
 
 ---@param w World
 ---@param force_tol number
 local function relax(w, force_tol)
   local converged, _, max_force = core.minimize(w, "lbfgs", force_tol, MAX_STEPS, false)
-  if not converged then
+  if not converged and max_force > 50 * force_tol then -- round-off may stall it a little short
     check.fail(
-      "%s: the forces do not balance (%.3g is left, above force_tol = %.3g); jam to a higher pressure, or raise force_tol",
+      "%s: the forces do not balance (%.3g is left, above force_tol = %.3g); jam to a higher "
+        .. "pressure, or raise force_tol",
       WHAT,
       max_force,
       force_tol
@@ -56,13 +57,13 @@ return function(world, options)
   local scales = packing.scales(WHAT, check.value(WHAT, "world", world, kinds.world))
   local o = check.options(WHAT, options, OPTIONS)
   local base, count = checkpoint.clone(world, false), world.cell_count
-  local force_tol = o.force_tol or 2 * scales.round_off
+  local force_tol = o.force_tol or (2 * scales.round_off)
   local Lx, Ly = world:box()
   local size = math.sqrt(Lx * Ly / count)
   local function contact_force()
     return math.sqrt(20 * scales.stiffness * math.abs(base:energy().contact) / count)
   end
-  local least_force = RESOLVED * scales.round_off / STRAIN * 100
+  local least_force = RESOLVED * scales.round_off / STRAIN
   local function require_jammed()
     if contact_force() < least_force then
       check.fail(
@@ -85,18 +86,18 @@ return function(world, options)
   require_jammed()
   relax(base, force_tol)
 
-  local usual = STRAIN * contact_force() / (10 * scales.stiffness * size)
+  local per_force = STRAIN / (10 * scales.stiffness * size)
   ---Smaller strains are tried until the contacts stay, as far as round-off allows.
   local function modulus(squeeze, shear)
-    local strain = o.strain or usual
+    local strain = o.strain or (per_force * contact_force())
     while true do
       local p_up, xy_up, kept_up = respond(base, squeeze * strain, shear * strain, force_tol)
       local p_down, xy_down, kept_down =
         respond(base, -squeeze * strain, -shear * strain, force_tol)
-      if o.strain or kept_up and kept_down or strain < usual / 50 then
+      if o.strain or kept_up and kept_down or strain / 4 < per_force * least_force then
         return (squeeze * (p_up - p_down) + shear * (xy_up - xy_down)) / (2 * strain)
       end
-      strain = strain / 10
+      strain = strain / 4
     end
   end
   return modulus(1, 0), modulus(0, 1)

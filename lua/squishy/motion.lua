@@ -76,14 +76,51 @@ local KEYFRAMES = kinds.list(
   "keyframes"
 )
 
+---@param times number[]
+---@param parts (number[]|false)[] dx, dy and angle at each time
+---@param ease? fun(u: number): number
+---@return Motion
+local function through(times, parts, ease)
+  local function between(values, i, u)
+    return not values and 0.0 or u == 0 and values[i] or values[i] + u * (values[i + 1] - values[i])
+  end
+  return function(t)
+    local low, high, u = 1, #times, 0
+    while low < high do
+      local middle = (low + high + 1) // 2
+      if times[middle] <= t then
+        low = middle
+      else
+        high = middle - 1
+      end
+    end
+    if times[low + 1] and t > times[low] then
+      u = (t - times[low]) / (times[low + 1] - times[low])
+      u = ease and check.value("sq.motion.keyframes", "the result of ease", ease(u), kinds.number)
+        or u
+    end
+    return between(parts[1], low, u), between(parts[2], low, u), between(parts[3], low, u)
+  end
+end
+
+---Follows the rows of a table: straight between them, and held before the first and after the last.
+---@param path string
+---@param options? table<"t"|"x"|"y"|"angle"|"decimal", string|integer> columns, by name or position
+---@return Motion
+function motion.from_file(path, options)
+  local times, x, y, angle = require "squishy.read.path"(path, options)
+  return through(times, { x or false, y or false, angle or false })
+end
+
 ---Passes through each pose at its time, and holds the first before that and the last after.
 ---@param options { [integer]: number[], ease?: string|fun(u: number): number }
 ---@return Motion
 function motion.keyframes(options)
   local what = "sq.motion.keyframes"
   local frames, o = check.list_with_options(what, "keyframes", options, KEYFRAMES, { ease = EASE })
+  local times, dx, dy, angle = {}, {}, {}, {}
   for i, frame in ipairs(frames) do
-    frame[3], frame[4] = frame[3] or 0, frame[4] or 0
+    times[i], dx[i], dy[i], angle[i] = frame[1], frame[2], frame[3] or 0, frame[4] or 0
     if i > 1 and frame[1] <= frames[i - 1][1] then
       check.fail(
         "%s: keyframe %d, at time %.9g, is not later than keyframe %d, at time %.9g; put them in order of time",
@@ -95,25 +132,7 @@ function motion.keyframes(options)
       )
     end
   end
-  local ease = EASES[o.ease] or o.ease
-  return function(t)
-    local low, high = 1, #frames
-    while low < high do
-      local middle = (low + high + 1) // 2
-      if frames[middle][1] <= t then
-        low = middle
-      else
-        high = middle - 1
-      end
-    end
-    local a, b = frames[low], frames[low + 1]
-    if not b or t <= a[1] then
-      return a[2], a[3], a[4]
-    end
-    local u =
-      check.value(what, "the result of ease", ease((t - a[1]) / (b[1] - a[1])), kinds.number)
-    return a[2] + u * (b[2] - a[2]), a[3] + u * (b[3] - a[3]), a[4] + u * (b[4] - a[4])
-  end
+  return through(times, { dx, dy, angle }, EASES[o.ease] or o.ease)
 end
 
 local PART = kinds.default(kinds.number, 0)

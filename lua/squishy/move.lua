@@ -55,6 +55,18 @@ function move.begin(d)
 end
 
 ---@param d Drive
+function move.rejoin(d)
+  local subject = d.subject
+  d.body = core.is(subject, "squishy.cell")
+      and core.member(
+        core.owner(subject),
+        "squishy.group",
+        core.cell_group(subject --[[@as Cell]])
+      )
+    or subject
+end
+
+---@param d Drive
 function move.finish(d)
   if d.body == d.subject then
     core.body_steer(d.body)

@@ -7,7 +7,6 @@ local packing = {}
 ---@class Scales those of a typical cell. With the constants of Boromand et al., each is 1
 ---@field stiffness number a tenth of k_contact
 ---@field energy number
-
 ---@field round_off number the force that rounding the coordinates leaves
 
 ---Raises unless the world is a packing that its box alone holds together.

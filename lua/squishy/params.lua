@@ -5,7 +5,7 @@ local session = require "squishy.session"
 
 local params = {
   given = {}, ---@type table<string, string> from the command line
-  wants_help = false,
+  inspect = nil, ---@type fun(declarations: table<string, Declaration>)? is shown them, and ends the scenario
 }
 
 ---@alias Declaration { default: number|string|boolean, help: string }
@@ -23,7 +23,7 @@ local declared = false
 ---@param text string
 ---@param default number|string|boolean
 ---@return number|string|boolean
-local function read(name, text, default)
+function params.read(name, text, default)
   local value, expects = text, nil ---@type any, string?
   if name == "seed" then
     value, expects = SEED.accept(tonumber(text)), SEED.expects
@@ -45,21 +45,17 @@ local function use_seed(seed)
   math.randomseed(seed)
 end
 
+---Ends the program if the scenario has no parameter of this name.
+---@param name string
 ---@param declarations table<string, Declaration>
-local function print_help(declarations)
-  local names, settings, width = check.names(declarations), {}, 0
-  for i, name in ipairs(names) do
-    settings[i] = ("%s=%s"):format(name, declarations[name].default)
-    width = math.max(width, #settings[i])
-  end
-  io.stdout:write(("usage: squishy run %s [name=value ...]"):format(session.scenario))
-  io.stdout:write " [--out DIR] [--threads N] [--quiet]\n\nparameters, with their defaults:\n"
-  for i, name in ipairs(names) do
-    local line = "  "
-      .. settings[i]
-      .. (" "):rep(width - #settings[i] + 2)
-      .. declarations[name].help
-    io.stdout:write(line:gsub(" +$", ""), "\n")
+function params.require_declared(name, declarations)
+  if not declarations[name] then
+    session.usage_error(
+      "%s has no parameter '%s'; %s",
+      session.scenario,
+      name,
+      check.hint(name, declarations)
+    )
   end
 end
 
@@ -68,22 +64,19 @@ end
 local function settle(declarations)
   declarations.seed = declarations.seed
     or { default = 1, help = "seeds math.random and every world" }
-  if params.wants_help then
-    print_help(declarations)
-    os.exit(0)
+  if params.inspect then
+    params.inspect(declarations)
   end
   for _, name in ipairs(check.names(params.given)) do
-    if not declarations[name] then
-      local hint = check.hint(name, declarations)
-      session.usage_error("%s has no parameter '%s'; %s", session.scenario, name, hint)
-    end
+    params.require_declared(name, declarations)
   end
   local values = {}
   for _, name in ipairs(check.names(declarations)) do
     values[name] = declarations[name].default
     if params.given[name] then
-      values[name] = read(name, params.given[name], values[name])
+      values[name] = params.read(name, params.given[name], values[name])
     end
+    session.parameters[name] = values[name]
   end
   return values
 end
@@ -122,7 +115,7 @@ function params.declare(defaults)
   end
   local values = settle(declarations)
   declared, session.before_work = true, nil
-  if values.seed ~= session.seed then
+  if values.seed ~= session.seed or not session.scenario then
     use_seed(values.seed)
   end
   return check.strict(values, "the table from sq.params")
@@ -131,7 +124,7 @@ end
 ---Readies the command line's values before the scenario starts. A scenario that starts work without
 ---having declared parameters is taken to have none.
 function params.prepare()
-  use_seed(params.given.seed and read("seed", params.given.seed, 1) --[[@as integer]] or 1)
+  use_seed(params.given.seed and params.read("seed", params.given.seed, 1) --[[@as integer]] or 1)
   function session.before_work()
     settle {}
   end

@@ -2,7 +2,7 @@
 local axis = require "squishy.plot.axis"
 local check = require "squishy.check"
 local check_series = require "squishy.plot.series"
-local core = require "squishy.core"
+
 local draw = require "squishy.plot.draw"
 local kinds = require "squishy.kinds"
 local recorder = require "squishy.recorder"
@@ -101,8 +101,6 @@ return function(path, plot)
     o,
     note
   )
-  recorder.write_file(path, function(file)
-    core.output_text(file, text)
-  end)
+  recorder.write_text(path, text)
   session.note_output(path, "plot").count = 1
 end

@@ -1,6 +1,6 @@
--- Pictures in files: world:snapshot and world:record.
+-- world:snapshot and world:record: they pick a format by the file's name.
 local check = require "squishy.check"
-local core = require "squishy.core"
+local files = require "squishy.files"
 local kinds = require "squishy.kinds"
 local picture = require "squishy.picture"
 local recorder = require "squishy.recorder"
@@ -10,100 +10,101 @@ local world = require "squishy.world"
 ---@class World
 local World = world.methods
 
-local OPTIONS = { every = kinds.positive, fps = kinds.default(kinds.range(0.01, 600), 30) }
-for name, kind in pairs(picture.options) do
-  OPTIONS[name] = kind
-end
-
----@param path string
----@return string
-local function extension(path)
-  return (path:match "%.%w+$" or ""):lower()
-end
-
----@param path string
----@param paint fun(use: fun(canvas: Canvas))
-local function write_png(path, paint)
-  recorder.write_file(path, function(file)
-    paint(function(canvas)
-      core.output_png(file, canvas)
-    end)
-  end)
-end
-
----Writes a PNG picture of the world.
----@param path string
----@param style? Style
-function World:snapshot(path, style)
-  world.state(self)
-  if extension(check.value("world:snapshot", "path", path, kinds.path)) ~= ".png" then
-    check.fail("world:snapshot: 'path' must end in .png, got %s", check.show(path))
-  end
-  write_png(path, picture.painter(self, check.options("world:snapshot", style, picture.options)))
-  session.note_output(path, "picture").count = 1
-end
-
----@param path string
----@param paint fun(use: fun(canvas: Canvas))
----@param fps number
----@return Sink
-local function movie(path, paint, fps)
-  local file = recorder.open(path)
-  return {
-    path = path,
-    unit = "frame",
-    write = function()
-      paint(function(canvas)
-        core.output_frame(file, canvas, fps)
-      end)
-    end,
-    finish = function()
-      core.output_close(file)
-    end,
-  }
-end
-
----@param path string with the place of the number in its last part
----@param paint fun(use: fun(canvas: Canvas))
----@return Sink?
-local function numbered_frames(path, paint)
-  local before, number, after = path:match "^(.*)(%%0?[1-9]?d)([^/]*)$"
-  if not before then
-    return nil
-  end
-  core.output_close(recorder.open(before .. number:format(0) .. after))
-  return {
-    path = path,
-    unit = "frame",
-    write = function(index)
-      write_png(before .. number:format(index) .. after, paint)
-    end,
-    finish = function() end,
-  }
-end
-
 ---@class RecordOptions: Style
 ---@field every? number the time between frames; without it, only capture() writes one
 ---@field fps? number
 
----Records a movie (.apng) or numbered pictures (frames/%05d.png).
+---@class Format a module of squishy.format
+---@field style? table<string, Kind> the options that it takes; by default, those of a picture
+---@field still? fun(path: string, w: World, o: RecordOptions, memo: table) writes one state
+---@field sink? fun(path: string, w: World, o: RecordOptions): Sink records many in one file
+
+local FORMATS = {
+  [".png"] = "png",
+  [".apng"] = "apng",
+  [".svg"] = "svg",
+  [".html"] = "page",
+  [".gif"] = "video",
+  [".mp4"] = "video",
+  [".vtp"] = "vtp",
+  [".pvd"] = "pvd",
+  [".dump"] = "dump",
+  [".csv"] = "table",
+}
+
+local TIMING = { every = kinds.positive, fps = kinds.default(kinds.range(0.01, 600), 30) }
+
+---@param what string
+---@param path any
+---@return Format
+local function format_of(what, path)
+  local name = FORMATS[files.extension(check.value(what, "path", path, kinds.path))]
+  return name and require("squishy.format." .. name) or {}
+end
+
+---@param what string
+---@param w World
+---@param format Format
+---@param given any
+---@param more table<string, Kind>
+---@return RecordOptions
+local function options_for(what, w, format, given, more)
+  local allowed = {}
+  for _, list in ipairs { format.style or picture.options, more } do
+    for name, kind in pairs(list) do
+      allowed[name] = kind
+    end
+  end
+  local o = check.options(what, given, allowed)
+  if o.width then
+    picture.check(w, o)
+    world.state(w).style = o
+  end
+  return o
+end
+
+---Writes the world's present state.
+---@param path string
+---@param style? Style
+function World:snapshot(path, style)
+  world.state(self)
+  local format = format_of("world:snapshot", path)
+  if not format.still then
+    check.fail(
+      "world:snapshot: 'path' must end in .png, .svg, .vtp, .csv or .dump, got %s",
+      check.show(path)
+    )
+  end
+  format.still(path, self, options_for("world:snapshot", self, format, style, {}), {})
+  session.note_output(path, "snapshot").count = 1
+end
+
+---Writes the world's state again and again.
 ---@param path string
 ---@param options? RecordOptions
 ---@return Recorder
 function World:record(path, options)
   world.state(self)
-  local format = extension(check.value("world:record", "path", path, kinds.path))
-  local o = check.options("world:record", options, OPTIONS)
-  local paint = picture.painter(self, o, o.every)
-  local sink = format == ".apng" and movie(path, paint, o.fps)
-    or format == ".png" and numbered_frames(path, paint)
-  if not sink then
+  local format = format_of("world:record", path)
+  local before, number, after = path:match "^(.*)(%%0?[1-9]?d)([^/]*)$"
+  if not (format.sink or before and format.still) then
     check.fail(
-      "world:record: 'path' must end in .apng, or be numbered like frames/%%05d.png, got %s",
+      "world:record: 'path' must end in .apng, .html, .gif, .mp4, .pvd, .dump or .csv, or be "
+        .. "numbered like frames/%%05d.png, got %s",
       check.show(path)
     )
   end
-  return recorder.start(self, o.every, sink --[[@as Sink]])
+  local o = options_for("world:record", self, format, options, TIMING)
+  local function piece(index)
+    return before .. number:format(index) .. after
+  end
+  return recorder.start(self, path, o.every, before and format.still and {
+    unit = "frame",
+    piece = piece,
+    write = function(tape)
+      format.still(piece(tape.count), self, o, tape.memo)
+    end,
+  } or format.sink(path, self, o))
 end
 
 return true

@@ -31,6 +31,7 @@ function World:minimize(options)
   world.state(self)
   local o = check.options("world:minimize", options, MINIMIZE)
   session.begin_work()
+  world.pulse(self)
   local tolerance = o.force_tol or FORCE_TOL * core.force_scale(self)
   local converged, evaluations, max_force =
     core.minimize(self, o.method, tolerance, o.max_steps, true)
@@ -112,6 +113,7 @@ function World:inflate(options)
       )
     end
     waited = waited + 1
+    world.pulse(self)
     if line:due() then
       line:show(("inflating: packing fraction %.3f of %g"):format(now, target))
     end

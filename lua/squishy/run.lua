@@ -135,12 +135,18 @@ function World:run(options)
   local o = check.options("world:run", options, OPTIONS)
   local run <close> = plan(self, o)
   local line <close> = progress.line()
-  local time, steps = run.start_time, run.start_steps
+  local time, steps, keeper = run.start_time, run.start_steps, run.owner.keeper
+  run.idle_dt = keeper and keeper.idle_dt or run.idle_dt
+  world.pulse(self)
   if run.finish >= time then
     events:fire(self, time, steps, false)
   end
   while time < run.finish and steps < run.last_step and not run.stopping do
     time, steps = run:go_on(self, time, steps)
+    if keeper and time < run.finish and not run.stopping then
+      keeper:between_steps(run)
+    end
+    world.pulse(self)
     if line:due() then
       line:show(run:status(time, steps))
     end

@@ -12,6 +12,10 @@ local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple
 
 ---@class Callback: Due
 ---@field fn? fun(world: World) nil once cancelled
+---@field list "each_step"|"periodic"|"timed"
+---@field scripted? boolean it is the scenario's, and not a recorder's
+---@field cancelled? boolean by the scenario
+---@field number? integer among those attached at the top level of a resumable script
 ---@field interval? number
 ---@field fired_at? integer the step
 ---@field at_start? boolean due when a run starts, whatever the time
@@ -23,7 +27,7 @@ local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple
 local Schedule = {}
 Schedule.__index = Schedule
 
-local schedule = {}
+local schedule = { methods = Schedule }
 
 ---@param w World
 ---@return Schedule
@@ -97,28 +101,36 @@ function Schedule:fire(w, time, steps, stepped)
   end
 end
 
----@class Handle
----@field cancel fun()
+---Drops the `at` callbacks up to a time.
+---@param time number
+function Schedule:skip_to(time)
+  while self.timed[1] and self.timed[1].time <= time do
+    self.timed[1].fn = nil
+    heap.pop(self.timed)
+  end
+end
 
 ---@param w World
----@param list "each_step"|"periodic"|"timed"
 ---@param callback Callback
----@return Handle
-local function add(w, list, callback)
-  local s = schedule.of(w)
+---@return Callback
+local function add(w, callback)
+  local list = schedule.of(w)[callback.list]
   world.rescheduled(w)
-  if list == "timed" then
-    heap.push(s.timed, callback)
+  if callback.list == "timed" then
+    heap.push(list, callback)
   else
-    s[list][#s[list] + 1] = callback
+    list[#list + 1] = callback
   end
-  return check.strict({
-    cancel = function()
-      callback.fn = nil
-      world.rescheduled(w)
-      s[list] = list == "timed" and s.timed or living(s[list])
-    end,
-  }, "a callback's handle")
+  return callback
+end
+
+---@param w World
+---@param callback Callback
+function schedule.cancel(w, callback)
+  local s = schedule.of(w)
+  callback.fn = nil
+  world.rescheduled(w)
+  s[callback.list] = callback.list == "timed" and s.timed or living(s[callback.list])
 end
 
 ---Like world:every. With `at_start`, it also fires when the next run starts.
@@ -126,19 +138,43 @@ end
 ---@param interval number
 ---@param fn fun(world: World)
 ---@param at_start boolean
----@return Handle
+---@return Callback
 function schedule.every(w, interval, fn, at_start)
   local time, steps = core.time(w)
-  local callback = { fn = fn, interval = interval, fired_at = steps, at_start = at_start }
+  local callback =
+    { list = "periodic", fn = fn, interval = interval, fired_at = steps, at_start = at_start }
   set_next_multiple(callback, time)
-  return add(w, "periodic", callback)
+  return add(w, callback)
+end
+
+---@class Handle
+---@field cancel fun()
+
+---@param w World
+---@param callback Callback one of the scenario's
+---@return Handle
+local function handle_of(w, callback)
+  local keeper = world.state(w).keeper
+  if keeper and not keeper.ledger:add_callback(callback) then
+    schedule.cancel(w, callback)
+  end
+  callback.scripted = true
+  return check.strict({
+    cancel = function()
+      callback.cancelled = true
+      schedule.cancel(w, callback)
+    end,
+  }, "a callback's handle")
 end
 
 ---Calls `fn(world)` after every step.
 ---@param fn fun(world: World)
 ---@return Handle
 function World:on_step(fn)
-  return add(self, "each_step", { fn = check.value("world:on_step", "fn", fn, kinds.func) })
+  return handle_of(
+    self,
+    add(self, { list = "each_step", fn = check.value("world:on_step", "fn", fn, kinds.func) })
+  )
 end
 
 ---Calls `fn(world)` on the first step at or past each later multiple of `interval`.
@@ -148,7 +184,10 @@ end
 function World:every(interval, fn)
   world.state(self)
   interval = check.value("world:every", "interval", interval, kinds.positive)
-  return schedule.every(self, interval, check.value("world:every", "fn", fn, kinds.func), false)
+  return handle_of(
+    self,
+    schedule.every(self, interval, check.value("world:every", "fn", fn, kinds.func), false)
+  )
 end
 
 ---Calls `fn(world)` at exactly this time, unless it is past.
@@ -160,8 +199,10 @@ function World:at(time, fn)
   time, fn =
     check.value("world:at", "time", time, kinds.number),
     check.value("world:at", "fn", fn, kinds.func)
-
-  return add(self, "timed", { fn = time >= self.time and fn or nil, time = time })
+  return handle_of(
+    self,
+    add(self, { list = "timed", fn = time >= self.time and fn or nil, time = time })
+  )
 end
 
 return schedule

@@ -3,12 +3,14 @@ local svg = {}
 
 local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 
----XML has no way to write control characters, or U+FFFE and U+FFFF.
----@param text string valid UTF-8
+---XML has no way to write control characters, U+FFFE, U+FFFF or bytes that are not UTF-8.
+---@param text string
 ---@return string
 local function escape(text)
+  text = utf8.len(text) and text or text:gsub("[\128-\255]", "?")
   return (text:gsub('[&<>"]', ESCAPES):gsub("[\0-\31]", " "):gsub("\xEF\xBF[\xBE\xBF]", " "))
 end
+svg.escape = escape
 
 ---To a hundredth of a pixel, whatever the locale.
 ---@param value number

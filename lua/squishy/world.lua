@@ -29,6 +29,9 @@ local World = {}
 ---@field drives? Drives
 ---@field edition integer rises whenever a callback or a drive is added or dropped
 ---@field run? Run the one in progress
+---@field done? table<string|number, true> the names that `once` has had
+---@field keeper? Keeper if it came from sq.resume
+---@field style? Style that of its last picture
 
 local world = { methods = World }
 
@@ -89,6 +92,14 @@ function world.adopt(w)
   return w
 end
 
+---Lets `squishy watch` look at a world.
+---@param w World
+function world.pulse(w)
+  if session.watcher then
+    session.watcher(w)
+  end
+end
+
 local OPTIONS = {
   box = kinds.required(kinds.tuple(2, kinds.positive, "{Lx, Ly}, two positive numbers")),
   periodic = kinds.one_of("x", "y", "xy"),
@@ -130,7 +141,9 @@ function world.new(options)
   )
   core.set_gravity(w, o.gravity[1], o.gravity[2])
   core.set_drag(w, o.drag)
-  return world.adopt(w)
+  world.adopt(w)
+  world.pulse(w)
+  return w
 end
 
 ---@generic T

@@ -9,8 +9,9 @@ typedef enum { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512, SIMD_PATHS } SimdPath;
 
 typedef struct {
     SimdPath simd;
-    int threads;                  // the most that a world may use
-    volatile sig_atomic_t signal; // not 0 once a signal asks long loops to stop
+    int threads;                         // the most that a world may use
+    volatile sig_atomic_t signal;        // not 0 once a signal asks long loops to stop
+    volatile sig_atomic_t holding, held; // while the first is set, a signal waits in the second
 } Machine;
 
 extern Machine machine;

@@ -121,3 +121,4 @@ void bind_output(lua_State *L);
 void bind_checkpoint(lua_State *L);
 void bind_analysis(lua_State *L);
 void bind_system(lua_State *L);
+void bind_export(lua_State *L);

@@ -6,8 +6,31 @@
 
 static const char MODULES[] = "squishy.modules", GLOBALS[] = "squishy.globals";
 
-static void open_core(lua_State *L) {
+static const LuaFile *find_file(const char *path) {
+    const LuaFile *file = lua_files;
+    while (file->name && strcmp(file->name, path) != 0) file++;
+    return file;
+}
+
+static int l_bundled(lua_State *L) {
+    const LuaFile *file = find_file(luaL_checkstring(L, 1));
+    if (file->name) lua_pushlstring(L, (const char *)file->text, file->size);
+    return file->name != NULL;
+}
+
+static int l_bundled_paths(lua_State *L) {
     lua_newtable(L);
+    for (int i = 0; lua_files[i].name; i++) {
+        lua_pushstring(L, lua_files[i].name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static void open_core(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"bundled", l_bundled}, {"bundled_paths", l_bundled_paths}, {NULL, NULL}};
+    luaL_newlib(L, functions);
     bind_process(L);
     bind_world(L);
     bind_measure(L);
@@ -23,6 +46,7 @@ static void open_core(lua_State *L) {
     bind_checkpoint(L);
     bind_analysis(L);
     bind_system(L);
+    bind_export(L);
 }
 
 static int private_require(lua_State *L) {
@@ -46,8 +70,9 @@ static void push_globals(lua_State *L) {
 }
 
 static void run_file(lua_State *L, const char *name) {
-    const LuaFile *file = lua_files;
-    while (file->name && strcmp(file->name, name) != 0) file++;
+    const char *format = strchr(name, '.') ? "lua/%s.lua" : "lua/%s/init.lua";
+    const LuaFile *file = find_file(lua_pushfstring(L, format, luaL_gsub(L, name, ".", "/")));
+    lua_pop(L, 2);
     if (!file->name) luaL_error(L, "the library has no module '%s'", name);
     const char *chunk = lua_pushfstring(L, LIBRARY_CHUNK "%s", name);
     if (luaL_loadbufferx(L, (const char *)file->text, file->size, chunk, "t") != LUA_OK)
@@ -72,7 +97,7 @@ void library_require(lua_State *L, const char *name) {
     lua_remove(L, -2);
 }
 
-int luaopen_squishy(lua_State *L) {
-    library_require(L, "squishy.init");
+int library_open(lua_State *L) {
+    library_require(L, "squishy");
     return 1;
 }

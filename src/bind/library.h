@@ -4,15 +4,15 @@
 #include <lua.h>
 
 typedef struct {
-    const char *name; // as for `require`; NULL ends the list
+    const char *name; // its path in the source tree; NULL ends the list
     const unsigned char *text;
     size_t size;
 } LuaFile;
 
-extern const LuaFile lua_files[]; // generated from the `lua` folder
+extern const LuaFile lua_files[]; // the library, the scenarios and the reference
 
 // Pushes one of the library's modules, public or not.
 void library_require(lua_State *L, const char *name);
 
 // The public module.
-int luaopen_squishy(lua_State *L);
+int library_open(lua_State *L);

@@ -29,11 +29,36 @@ static int l_output(lua_State *L) {
     return 1;
 }
 
+// The text may take the place of some bytes at the end of the file.
 static int l_text(lua_State *L) {
-    Bytes text;
-    text.data = luaL_checklstring(L, 2, &text.size);
+    Bytes text = arg_bytes(L, 2);
+    size_t replaced = (size_t)luaL_optinteger(L, 3, 0);
+    luaL_argcheck(L, replaced <= text.size, 3, "longer than the text");
     Error err;
-    bind_must(L, output_append(&arg_writer(L)->file, text, 0, &err), &err);
+    bind_must(L, output_append(&arg_writer(L)->file, text, replaced, &err), &err);
+    return 0;
+}
+
+// Brings the file onto the disk, and returns what output_rewind takes to come back to this point.
+static int l_mark(lua_State *L) {
+    Writer *writer = arg_writer(L);
+    Error err;
+    bind_must(L, output_sync(&writer->file, &err), &err);
+    lua_pushinteger(L, writer->file.size);
+    lua_pushinteger(L, writer->movie.frames);
+    lua_pushinteger(L, writer->movie.sequence);
+    return 3;
+}
+
+static int l_rewind(lua_State *L) {
+    Writer *writer = arg_writer(L);
+    off_t size = luaL_checkinteger(L, 3);
+    writer->movie = (Movie){(uint32_t)luaL_checkinteger(L, 4), (uint32_t)luaL_checkinteger(L, 5)};
+    Error err;
+    bind_must(L,
+              writer->movie.frames ? movie_rewind(writer->movie, &writer->file, size, &err)
+                                   : output_rewind(&writer->file, size, arg_bytes(L, 2), &err),
+              &err);
     return 0;
 }
 
@@ -66,13 +91,9 @@ static int l_make_folders(lua_State *L) {
 
 void bind_output(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"output", l_output},
-        {"output_text", l_text},
-        {"output_png", l_png},
-        {"output_frame", l_frame},
-        {"output_close", l_close},
-        {"make_folders", l_make_folders},
-        {NULL, NULL},
+        {"output", l_output},      {"output_text", l_text},          {"output_png", l_png},
+        {"output_mark", l_mark},   {"output_rewind", l_rewind},      {"output_frame", l_frame},
+        {"output_close", l_close}, {"make_folders", l_make_folders}, {NULL, NULL},
     };
     bind_type(L, TYPE, l_collect, functions);
 }

@@ -1,6 +1,7 @@
 // Errors, signals, the clock and other things that belong to no one object.
 #include <unistd.h>
 
+#include "base/profile.h"
 #include "bind/bind.h"
 
 static int l_raise(lua_State *L) { bind_raise(L, luaL_checkstring(L, 1)); }
@@ -10,15 +11,44 @@ static int l_poll(lua_State *L) {
     return 0;
 }
 
+// The signal that has come, and the one that is being held; 0 for none.
 static int l_signal(lua_State *L) {
     lua_pushinteger(L, machine.signal);
-    return 1;
+    lua_pushinteger(L, machine.held);
+    return 2;
+}
+
+static int l_hold_signals(lua_State *L) {
+    machine.holding = lua_toboolean(L, 1);
+    int held = machine.held;
+    if (machine.holding || !held) return 0;
+    machine.held = 0;
+    (void)raise(held);
+    return 0;
+}
+
+static int l_forget_signal(lua_State *L) {
+    lua_sethook(L, NULL, 0, 0);
+    machine.signal = 0;
+    return 0;
+}
+
+// Turns the profile on, and returns the seconds of each stage so far.
+static int l_profile(lua_State *L) {
+    profile.on = true;
+    return push_numbers(L, STAGES, profile.seconds);
+}
+
+static int l_machine(lua_State *L) {
+    lua_pushinteger(L, machine.threads);
+    lua_pushstring(L, simd_names[machine.simd]);
+    return 2;
 }
 
 static int l_clock(lua_State *L) { return push_number(L, machine_clock()); }
 
 static int l_is_terminal(lua_State *L) {
-    lua_pushboolean(L, isatty(STDERR_FILENO));
+    lua_pushboolean(L, isatty((int)luaL_optinteger(L, 1, STDERR_FILENO)));
     return 1;
 }
 
@@ -53,6 +83,10 @@ void bind_process(lua_State *L) {
         {"raise", l_raise},
         {"poll", l_poll},
         {"signal", l_signal},
+        {"hold_signals", l_hold_signals},
+        {"forget_signal", l_forget_signal},
+        {"machine", l_machine},
+        {"profile", l_profile},
         {"clock", l_clock},
         {"is_terminal", l_is_terminal},
         {"set_threads", l_set_threads},

@@ -59,7 +59,7 @@ static int l_minimize(lua_State *L) {
     world_account(L, 1);
     lua_pushboolean(L, result.converged);
     lua_pushinteger(L, result.evaluations);
-    return 2 + PUSH_NUMBERS(L, result.max_force, result.energy, result.contact_energy);
+    return 2 + PUSH_NUMBERS(L, result.max_force, result.energy);
 }
 
 static int l_trail(lua_State *L) {

@@ -158,6 +158,21 @@ static int l_find_place(lua_State *L) {
     return found ? 1 + PUSH_NUMBERS(L, def.at.x, def.at.y, def.angle) : 1;
 }
 
+// Whether a cell would touch nothing, where its shape's coordinates put it.
+static int l_is_free(lua_State *L) {
+    Sim *sim = arg_sim(L, 1);
+    const Shape *shape = arg_shape(L, 2);
+    Visitor visitor = {.outline = shape_ring(shape),
+                       .thickness = material_resolve(arg_material(L, 3), shape).thickness,
+                       .least = TOUCHING,
+                       .first_only = true};
+    visitor.outline.shift = shape->center;
+    Error err;
+    bind_must(L, census_meet(&sim->census, &sim->world, &visitor, &err), &err);
+    lua_pushboolean(L, sim->census.meetings.count == 0);
+    return 1;
+}
+
 static int l_scale_cells(lua_State *L) {
     Sim *sim = arg_sim(L, 1);
     World *w = &sim->world;
@@ -179,23 +194,15 @@ static int l_set_box(lua_State *L) {
 
 void bind_world(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"world", l_world},
-        {"time", l_time},
-        {"counts", l_counts},
-        {"box", l_box},
-        {"bounds", l_bounds},
-        {"drag", l_drag},
-        {"set_drag", l_set_drag},
-        {"set_gravity", l_set_gravity},
-        {"random", l_random},
-        {"mark", l_mark},
-        {"rewind", l_rewind},
-        {"admit", l_admit},
-        {"find_place", l_find_place},
-        {"scale_cells", l_scale_cells},
-        {"set_box", l_set_box},
-        {"nature", l_nature},
-        {NULL, NULL},
+        {"world", l_world},           {"time", l_time},
+        {"counts", l_counts},         {"box", l_box},
+        {"bounds", l_bounds},         {"drag", l_drag},
+        {"set_drag", l_set_drag},     {"set_gravity", l_set_gravity},
+        {"random", l_random},         {"mark", l_mark},
+        {"rewind", l_rewind},         {"admit", l_admit},
+        {"find_place", l_find_place}, {"scale_cells", l_scale_cells},
+        {"set_box", l_set_box},       {"nature", l_nature},
+        {"is_free", l_is_free},       {NULL, NULL},
     };
     bind_type(L, "squishy.world", l_collect, functions);
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/profile.h"
+
 bool workspace_reserve(Workspace *space, int vertices) {
     if (space->ring && vertices <= space->capacity) return true;
     size_t count = (size_t)vertices + (size_t)vertices / 4 + MAX_VERTICES;
@@ -61,7 +63,10 @@ void tile_forces(const TileForces *f) {
     f->log->out_of_memory = f->log->overflowed = false;
     SIMD_CALL(shape_forces)(f);
     if (f->virial) shape_virial(f);
+    profile_lap(STAGE_SHAPE);
     contact_forces(f);
+    profile_lap(STAGE_CONTACT);
     wall_forces(f);
     react_on_groups(f);
+    profile_lap(STAGE_WALLS);
 }

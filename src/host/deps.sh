@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that the named jobs (build, test, sanitize, lint, bench) need and
+# Installs the Debian packages that the named jobs (make targets, or build) need and
 # that are missing. Without apt, it says what to install.
 set -eu
 
@@ -12,6 +12,7 @@ need() {
 }
 has_lua() { pkg-config --exists lua5.4 || pkg-config --exists lua-5.4 || pkg-config --exists lua54 || pkg-config --exists 'lua >= 5.4'; }
 has_python() { /usr/bin/python3 -c "import $1" || python3 -c "import $1"; }
+has_fuzzer() { ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*; }
 has_compiler() { echo '#include <stdio.h>
 #include <omp.h>' | "$1" -fopenmp -E -; }
 
@@ -24,7 +25,25 @@ for job in "$@"; do
         need zlib1g-dev pkg-config --exists zlib
         need libpng-dev pkg-config --exists libpng
         ;;
-    test | sanitize) need python3-pil has_python PIL ;;
+    test | sanitize)
+        need python3-pil has_python PIL
+        need python3-vtk9 has_python vtkmodules
+        need python3-ase has_python ase
+        need ffmpeg command -v ffprobe
+        need chromium command -v chromium
+        need rlwrap command -v rlwrap
+        need lua5.4 command -v lua5.4
+        need git command -v git
+        ;;
+    test-slurm)
+        need slurm-wlm command -v sbatch
+        need munge command -v munge
+        ;;
+    fuzz)
+        need clang command -v clang
+        need libomp-dev has_compiler clang
+        need libclang-rt-dev has_fuzzer
+        ;;
     lint)
         need clang command -v clang
         need libomp-dev has_compiler clang

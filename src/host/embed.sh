@@ -1,11 +1,10 @@
 #!/bin/sh
-# Prints C source that holds the given Lua files, each under its module name.
+# Prints C source that holds the given files, each under its path.
 set -eu
 echo '#include "bind/library.h"'
 echo 'const LuaFile lua_files[] = {'
 for file in "$@"; do
-    name=$(echo "$file" | sed 's|^lua/||; s|\.lua$||; s|/|.|g')
-    echo "{\"$name\", (const unsigned char[]){"
+    echo "{\"$file\", (const unsigned char[]){"
     od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
     echo "}, $(wc -c <"$file")},"
 done

@@ -12,13 +12,13 @@ enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 static int run_command(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
     luaL_openlibs(L);
-    luaL_requiref(L, "squishy", luaopen_squishy, false);
+    luaL_requiref(L, "squishy", library_open, false);
     library_require(L, "squishy.cli");
     lua_getfield(L, -1, "main");
     lua_newtable(L);
     for (int i = 0; arguments[i]; i++) {
         lua_pushstring(L, arguments[i]);
-        lua_rawseti(L, -2, i + 1);
+        lua_rawseti(L, -2, i);
     }
     lua_call(L, 1, 1);
     return 1;
@@ -30,6 +30,7 @@ static int complain(const char *what, const char *detail, int status) {
 }
 
 int main(int argc, char **argv) {
+    (void)argc;
     Error err;
     if (!machine_init(getenv("SQUISHY_SIMD"), &err))
         return complain("SQUISHY_SIMD: ", err.text, EXIT_USAGE);
@@ -37,7 +38,7 @@ int main(int argc, char **argv) {
     if (!L) return complain("there is not enough memory", "", EXIT_FAILURE);
     signals_watch(L);
     lua_pushcfunction(L, run_command);
-    lua_pushlightuserdata(L, argv + (argc > 0));
+    lua_pushlightuserdata(L, argv);
     int status =
         lua_pcall(L, 1, 1, 0) == LUA_OK
             ? (int)lua_tointeger(L, -1)

@@ -15,14 +15,19 @@ static void stop_scenario(lua_State *L, lua_Debug *frame) {
     lua_error(L);
 }
 
+// A second Ctrl-C kills. SIGTERM may well come twice, and whoever means it sends SIGKILL next.
 static void on_signal(int number) {
-    if (machine.signal) {
-        if (machine_clock() - first_at < REPEAT_SECONDS) return;
-        (void)signal(number, SIG_DFL); // a second request kills
+    if (machine.signal || machine.held) {
+        if (number != SIGINT || machine_clock() - first_at < REPEAT_SECONDS) return;
+        (void)signal(number, SIG_DFL);
         (void)raise(number);
         return;
     }
     first_at = machine_clock();
+    if (machine.holding) {
+        machine.held = number;
+        return;
+    }
     machine.signal = number;
     if (watched)
         lua_sethook(watched, stop_scenario, LUA_MASKCOUNT, 1); // made to be called from here

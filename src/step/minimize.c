@@ -215,8 +215,7 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     if (ok) come_to_rest(&sim->world);
     ok =
         ok && follow_trail(&d, err) && methods[def.method].descend(&d, err) && leave_trail(&d, err);
-    *result = (Minimum){has_converged(&d), d.land.evaluations, d.land.max_force, d.land.energy,
-                        d.land.contact};
+    *result = (Minimum){has_converged(&d), d.land.evaluations, d.land.max_force, d.land.energy};
     landscape_close(&d.land);
     return ok;
 }

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     bool converged;
     int64_t evaluations;
-    double max_force, energy, contact_energy; // elastic, and its part in contacts
+    double max_force, energy; // the second as Landscape has it
 } Minimum;
 
 // Running out of steps, stalling in round-off and a signal all end it unconverged, but not failed.

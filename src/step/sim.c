@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/profile.h"
 #include "collide/swept.h"
 #include "step/bodies.h"
 
@@ -138,6 +139,7 @@ static void sweep_tile(Sim *sim, Sweep sweep, int index, int thread) {
         keep_forces(sim, &f);
     }
     sim->reports.at[index] = survey(sim, f.tile, sweep.motion, f.log->overflowed);
+    profile_lap(STAGE_MOTION);
 }
 
 // Tiles are taken in storage order, so neither the sums nor the ties depend on how many there are.
@@ -171,8 +173,10 @@ static bool gather(Sim *sim) {
 
 bool sim_sweep(Sim *sim, Sweep sweep, Error *err) {
     world_compact(&sim->world);
+    profile_lap(STAGES);
     if (!neighbours_update(&sim->neighbours, &sim->world, err)) return false;
     if (!reserve_caches(sim, sweep)) return FAIL_MEMORY(err);
+    profile_lap(STAGE_LISTS);
     sim->measured = 0;
     int tiles = (int)sim->neighbours.tiles.count, threads = sim->neighbours.threads;
     // Every other step goes backwards, and so starts with the tiles that are still in cache.

@@ -1,0 +1,176 @@
+-- The runs of a sweep as processes: starting them, noting how each ended, and gathering the results.
+local arguments = require "squishy.cli.arguments"
+local check = require "squishy.check"
+local core = require "squishy.core"
+local csv = require "squishy.csv"
+local files = require "squishy.files"
+local grid = require "squishy.cli.grid"
+local result = require "squishy.result"
+local session = require "squishy.session"
+
+local members = {}
+
+local OUTCOME, MAX_MESSAGE = "/.outcome", 1000
+
+---@param folder string
+---@return { status: "ok"|"failed"|"unfinished", message: string }
+local function outcome_of(folder)
+  local outcome = files.fetch(folder .. OUTCOME)
+  return outcome and outcome.status and outcome.message and outcome
+    or { status = "unfinished", message = "" }
+end
+
+---@param plan Plan
+---@return integer[] runs those that have not ended well
+function members.unfinished(plan)
+  local todo = {}
+  for index = 1, plan.count do
+    todo[#todo + 1] = outcome_of((grid.run(plan, index))).status ~= "ok" and index or nil
+  end
+  return todo
+end
+
+---The last error that a run printed.
+---@param folder string
+---@param status integer
+---@return string
+local function last_words(folder, status)
+  local file <close> = io.open(folder .. "/stderr.txt", "rb")
+  local text = file
+      and file:seek("set", math.max(0, file:seek "end" - 8 * MAX_MESSAGE))
+      and file:read "a"
+    or ""
+  local message = status <= 2 and ("\n" .. text):match ".*\nsquishy: ([^\n]*)"
+  if message then
+    local _, bad = utf8.len(message:sub(1, MAX_MESSAGE))
+    return message:sub(1, bad and bad - 1 or MAX_MESSAGE)
+  end
+  return status > 128 and ("killed by signal %d"):format(status - 128)
+    or ("exit status %d"):format(status)
+end
+
+---@param plan Plan
+---@param index integer
+---@param seconds? number
+---@return integer pid, string folder
+local function start(plan, index, seconds)
+  local folder, settings = grid.run(plan, index)
+  local words = {
+    arguments.program,
+    "_member",
+    plan.scenario,
+    "--out=" .. folder,
+    "--threads=" .. plan.threads,
+    table.unpack(settings),
+  }
+  words[#words + 1] = seconds and "--time=" .. seconds
+  core.make_folders(folder .. "/")
+  os.remove(folder .. OUTCOME)
+  os.remove(folder .. "/stderr.txt")
+  local pid, reason = core.spawn(words, folder .. "/stdout.txt", folder .. "/stderr.txt")
+  return pid or check.fail("cannot start the run in '%s': %s", folder, reason), folder
+end
+
+---Runs them, `jobs` at a time. After a signal it starts no more, and has those that are running stop.
+---@param plan Plan
+---@param todo integer[]
+---@param jobs integer
+---@param seconds? number that a resumable run may take
+---@param ended fun(status: integer)
+function members.run(plan, todo, jobs, seconds, ended)
+  local running, count, started = {}, 0, 0
+  while count > 0 or started < #todo and core.signal() == 0 do
+    if count < jobs and started < #todo and core.signal() == 0 then
+      started = started + 1
+      local pid, folder = start(plan, todo[started], seconds)
+      running[pid], count = folder, count + 1
+    else
+      for pid in pairs(core.signal() ~= 0 and running or {}) do
+        core.kill(pid)
+      end
+      local pid, status = core.wait(-1, true)
+      local folder = running[pid]
+      if pid and folder then
+        running[pid], count = nil, count - 1
+        if
+          status == 0 or core.signal() == 0 and not (seconds and status == session.OUT_OF_TIME)
+        then
+          files.store(folder .. OUTCOME, {
+            status = status == 0 and "ok" or "failed",
+            message = status == 0 and "" or last_words(folder, status),
+          })
+        end
+        ended(status)
+      end
+    end
+  end
+end
+
+---Writes results.csv.
+---@param plan Plan
+---@return table<string, integer> counts by status
+---@return string? first_failure
+function members.gather(plan)
+  local rows, results, seen, counts, first_failure =
+    {}, {}, {}, { ok = 0, failed = 0, unfinished = 0 }, nil
+  local endings = {}
+  for index = 1, plan.count do
+    local folder, _, values = grid.run(plan, index)
+    local outcome = outcome_of(folder)
+    rows[index], results[index] =
+      values, outcome.status == "ok" and files.fetch(folder .. "/" .. result.FILE) or {}
+    values[#values + 1], endings[index] = outcome.status, { outcome.message, folder:match "[^/]*$" }
+    counts[outcome.status] = counts[outcome.status] + 1
+    first_failure = first_failure
+      or outcome.status == "failed" and folder .. ": " .. outcome.message
+      or nil
+    for name in pairs(results[index]) do
+      seen[name] = true
+    end
+  end
+  local header, taken, names =
+    {}, { status = true, message = true, folder = true }, check.names(seen)
+  for i, axis in ipairs(plan.axes) do
+    header[i], taken[axis.name] = axis.name, true
+  end
+  header[#header + 1] = "status"
+  for _, name in ipairs(names) do
+    header[#header + 1] = taken[name] and "result." .. name or name
+  end
+  table.move({ "message", "folder" }, 1, 2, #header + 1, header)
+  local lines = { csv.row(header) }
+  for index, row in ipairs(rows) do
+    for _, name in ipairs(names) do
+      local value = results[index][name]
+      row[#row + 1] = value == nil and "" or value
+    end
+    table.move(endings[index], 1, 2, #row + 1, row)
+    lines[index + 1] = csv.row(row)
+  end
+  files.write(plan.folder .. "/results.csv", table.concat(lines))
+  return counts, first_failure
+end
+
+---Gathers, and says how it stands.
+---@param plan Plan
+---@param quiet? boolean
+---@return integer status
+function members.report(plan, quiet)
+  local counts, first_failure = members.gather(plan)
+  if not quiet or first_failure then
+    io.stderr:write(
+      ("wrote %s/results.csv: %d ok, %d failed, %d unfinished\n"):format(
+        plan.folder,
+        counts.ok,
+        counts.failed,
+        counts.unfinished
+      )
+    )
+  end
+  if first_failure then
+    io.stderr:write("the first failure, in ", first_failure, "\n")
+  end
+  return counts.ok == plan.count and 0 or 1
+end
+
+return members

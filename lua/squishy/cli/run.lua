@@ -1,0 +1,165 @@
+-- squishy run: one scenario, in this process.
+local check = require "squishy.check"
+local core = require "squishy.core"
+local files = require "squishy.files"
+local params = require "squishy.params"
+local progress = require "squishy.progress"
+local session = require "squishy.session"
+
+local run = {}
+
+---Adds the scenario's own calls to a message, where they say more than the message's own line.
+---@param failure any
+---@return string
+function run.describe_failure(failure)
+  local ok, text = pcall(tostring, failure)
+  local lines = { ok and text or "the scenario raised " .. check.show(failure) }
+  for level = 2, 200 do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame or #lines > 8 then
+      break
+    end
+    local place = ("%s:%d"):format(frame.source:sub(2), frame.currentline)
+    if frame.source:find "^@" and not lines[1]:find(place:sub(-40) .. ":", 1, true) then
+      lines[#lines + 1] = "  from " .. place
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+local function summarise()
+  for _, written in ipairs(session.quiet and {} or session.outputs) do
+    local count, unit = written.count, written.unit
+    io.stderr:write(
+      count > 0
+          and ("wrote %s (%d %s%s)\n"):format(written.path, count, unit, count == 1 and "" or "s")
+        or ("wrote no %ss to %s: it needs 'every' and a run, or capture()\n"):format(
+          unit,
+          written.path
+        )
+    )
+  end
+end
+
+---@param given Arguments
+---@return string
+function run.folder(given)
+  return given.out or ("out/" .. files.stem(given[1]))
+end
+
+---Readies the session for a scenario, and compiles it.
+---@param given Arguments
+---@return function
+local function load_scenario(given)
+  session.scenario, session.folder, session.quiet = given[1], run.folder(given), given.quiet == true
+  local chunk, failure = loadfile(given[1], "t")
+  session.text = files.read(given[1]) or ""
+  package.path = session.here "?.lua" .. ";" .. package.path
+  params.prepare()
+  return chunk or error(failure, 0)
+end
+
+---Runs the scenario as far as its sq.params, with its printing turned off.
+---@param given Arguments
+---@return table<string, Declaration>
+function run.declarations(given)
+  local found
+  function params.inspect(declarations)
+    found = declarations
+    error("the parameters are known", 0)
+  end
+  function _G.print() end
+  local chunk = load_scenario(given)
+  local ok, message = xpcall(function()
+    chunk()
+    session.settle_parameters()
+  end, run.describe_failure)
+  return found or error(not ok and message or "the scenario hides its parameters", 0)
+end
+
+---@param given Arguments
+function run.print_help(given)
+  local declarations = run.declarations(given)
+  local names, settings, width = check.names(declarations), {}, 0
+  for i, name in ipairs(names) do
+    settings[i] = ("%s=%s"):format(name, declarations[name].default)
+    width = math.max(width, #settings[i])
+  end
+  io.stdout:write(
+    ("usage: squishy run %s [name=value ...] [options]\n\nparameters, with their defaults:\n"):format(
+      given[1]
+    )
+  )
+  for i, name in ipairs(names) do
+    local line = "  "
+      .. settings[i]
+      .. (" "):rep(width - #settings[i] + 2)
+      .. declarations[name].help
+    io.stdout:write(line:gsub(" +$", ""), "\n")
+  end
+end
+
+---Raises if the scenario fails.
+---@param given Arguments
+function run.scenario(given)
+  for _, setting in ipairs(given.settings) do
+    params.given[setting.name] = setting.text
+  end
+  if given.threads then
+    core.set_threads(given.threads)
+  end
+  function _G.print(...)
+    progress.clear()
+    print(...)
+  end
+  local chunk = load_scenario(given)
+  local ok, message = xpcall(function()
+    chunk()
+    session.settle_parameters()
+    if given.out then -- a folder that was asked for says what ran, even if nothing else is written
+      session.out "."
+    end
+  end, run.describe_failure)
+  debug.sethook()
+  io.stdout:flush()
+  local failure = session.finish(ok)
+  if not ok or failure then
+    error(
+      core.signal() ~= 0 and "interrupted; what was written so far is complete"
+        or message
+        or failure,
+      0
+    )
+  end
+  summarise()
+end
+
+---@type Command
+run.command = {
+  flags = "out threads quiet resume profile",
+  operands = { "FILE" },
+  settings = true,
+  main = function(given)
+    if given.help then
+      return run.print_help(given)
+    end
+    session.checkpoints = given.resume and "resume" or "protect"
+    local _ <close> = given.profile and require("squishy.cli.profile").start() or nil
+    run.scenario(given)
+  end,
+}
+
+---One run of a sweep, with the seconds that it may take.
+---@type Command
+run.member = {
+  flags = "out threads time",
+  operands = { "FILE" },
+  settings = true,
+  main = function(given)
+    core.follow_parent()
+    session.deadline, given.quiet = core.clock() + (tonumber(given.time) or math.huge), true
+    run.scenario(given)
+  end,
+}
+
+return run

@@ -1,0 +1,80 @@
+-- squishy sweep: a scenario for each combination of parameters.
+local core = require "squishy.core"
+local files = require "squishy.files"
+local grid = require "squishy.cli.grid"
+local members = require "squishy.cli.members"
+local progress = require "squishy.progress"
+local run = require "squishy.cli.run"
+local session = require "squishy.session"
+local slurm = require "squishy.cli.slurm"
+
+local sweep = {}
+
+---@param plan Plan
+---@param todo integer[]
+---@param jobs integer
+local function run_here(plan, todo, jobs)
+  local line <close> = progress.line()
+  local started, ended, failed = core.clock(), 0, 0
+  if line.next < math.huge then
+    line:show(("%d of %d runs"):format(plan.count - #todo, plan.count))
+  end
+  members.run(plan, todo, jobs, nil, function(status)
+    ended, failed = ended + 1, failed + (status == 0 and 0 or 1)
+    if line:due() then
+      local left = progress.duration((core.clock() - started) / ended * (#todo - ended))
+      line:show(
+        ("%d of %d runs   %d failed   %s left"):format(
+          plan.count - #todo + ended,
+          plan.count,
+          failed,
+          left
+        )
+      )
+    end
+  end)
+end
+
+---@param given Arguments
+---@return integer? status
+local function main(given)
+  if given.help then
+    return run.print_help(given)
+  end
+  for _, name in ipairs { "partition", "time", "account", "sbatch" } do
+    if given[name] and not given.slurm then
+      session.usage_error("--%s goes with --slurm", name)
+    end
+  end
+  local folder = run.folder(given):gsub("(.)/+$", "%1")
+  local plan = grid.plan(given[1], folder, given.settings, run.declarations(given))
+  session.out "."
+  local todo, copy = members.unfinished(plan), folder .. "/provenance.lua"
+  if #todo < plan.count and (files.read(copy) or session.text) ~= session.text then
+    io.stderr:write(
+      ("squishy: warning: %s has changed, and %d finished runs are kept; to redo them, use another --out\n"):format(
+        given[1],
+        plan.count - #todo
+      )
+    )
+  end
+  files.write(copy, session.text)
+  if given.slurm then
+    return slurm.submit(plan, todo, given)
+  end
+  local cores = core.machine()
+  local jobs = given.jobs or math.max(1, cores // (given.threads or 1))
+  plan.threads = given.threads or math.max(1, cores // math.max(1, math.min(jobs, #todo)))
+  run_here(plan, todo, jobs)
+  return members.report(plan, given.quiet)
+end
+
+---@type Command
+sweep.command = {
+  flags = "out jobs threads quiet slurm partition time account sbatch",
+  operands = { "FILE" },
+  settings = true,
+  main = main,
+}
+
+return sweep

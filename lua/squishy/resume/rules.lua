@@ -1,0 +1,97 @@
+-- What the top level of a resumable script may do to its world. The rules are put in place by the
+-- first sq.resume, so other scripts never pay for them.
+local check = require "squishy.check"
+local class = require "squishy.class"
+local core = require "squishy.core"
+
+local WHERE = "in the builder, a callback or a world:once"
+
+---@alias Rule fun(keeper: Keeper, what: string, method: function, object: any, ...): ...
+
+---@type Rule
+local function skipped_in_replay(keeper, _, method, ...)
+  if not keeper:skips() then
+    return method(...)
+  end
+end
+
+---@type Rule
+local function refused_in_replay(keeper, what, method, ...)
+  if keeper:skips() then
+    check.fail(
+      "%s: the checkpoint holds what this did before; call it %s, and keep what it returns in world.data",
+      what,
+      WHERE
+    )
+  end
+  return method(...)
+end
+
+---@type Rule
+local function refused(_, what)
+  check.fail("%s would count afresh at every start of a resumable script; call it %s", what, WHERE)
+end
+
+---@type Rule
+local function staged(keeper, what, method, w, options)
+  if type(options) ~= "table" then
+    return method(w, options)
+  elseif options.duration ~= nil or options.steps ~= nil then
+    check.fail(
+      "%s by 'duration' or 'steps' would count afresh at every start of a resumable script; use 'to', or call it %s",
+      what,
+      WHERE
+    )
+  end
+  return keeper:run(type(options.to) == "number" and options.to or math.huge, function()
+    return method(w, options)
+  end)
+end
+
+local BODY = { [skipped_in_replay] = "set_velocity set_pose set_load remove" }
+
+---@type table<string, table<Rule, string>>
+local METHODS = {
+  world = {
+    [staged] = "run",
+    [refused] = "minimize jam",
+    [refused_in_replay] = "add_cell add_wall fill place group random",
+    [skipped_in_replay] = "enclose inflate scale_cells set_box set_gravity snapshot save",
+  },
+  cell = {
+    [skipped_in_replay] = "set_vertices set_velocities set_velocity set_force translate rotate scale remove",
+  },
+  wall = BODY,
+  group = BODY,
+}
+
+---@param noun string
+---@param name string
+---@param method function
+---@param rule Rule
+---@return function
+local function under(rule, noun, name, method)
+  local type_name, what = "squishy." .. noun, noun .. ":" .. name
+  return function(object, ...)
+    local keeper = core.is(object, type_name) and core.state(core.owner(object) or object).keeper
+    if keeper and keeper:at_top() then
+      return rule(keeper, what, method, object, ...)
+    end
+    return method(object, ...)
+  end
+end
+
+for noun, members in pairs(class.all) do
+  for rule, names in pairs(METHODS[noun] or {}) do
+    for name in names:gmatch "%S+" do
+      members.methods[name] = under(rule, noun, name, members.methods[name])
+    end
+  end
+  for name, property in pairs(members.properties) do
+    if property.set and not (noun == "world" and name == "area") then -- which may be a function
+      property.set = under(skipped_in_replay, noun, name, property.set)
+    end
+  end
+end
+
+return true
