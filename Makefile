@@ -101,7 +101,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/squishy-$(VERSION).tar.gz --transform 's|^|squishy-$(VERSION)/|' \
-		Makefile README.md src lua scenarios tests docs .ci .clang-format .clang-tidy .luacheckrc .luarc.json
+		Makefile README.md src lua scenarios tests docs .ci .gitignore .clang-format .clang-tidy .luacheckrc .luarc.json
 
 paper: $(BUILD)/squishy
 	@sh scenarios/paper/paper.sh $(BUILD)/squishy out/paper $(PACKINGS)

@@ -24,6 +24,7 @@ local DILUTE, DILUTE_STEP = 0.7, 1e-2 -- below this packing fraction, the fast p
 
 local BALANCE = 1e-3 -- of a typical contact force
 local QUARTIC_TOL = 1e-8 -- of the energy scale
+local STILL = 1e-4 -- of energy_tol: the kinetic energy per cell at which bisection stops relaxing
 local PRESSURE_TOL = 1e-3
 local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 
@@ -32,6 +33,7 @@ local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 ---@field options table<string, any>
 ---@field scales Scales
 ---@field line ProgressLine
+---@field still number forces below this are no motion
 ---@field evaluations integer
 ---@field energy number per cell, after the last relaxation
 ---@field trail? Trail the last relaxation, which the fast protocol repeats as a first guess
@@ -56,7 +58,7 @@ function Jam:relax(floor, balance)
   local converged, evaluations, max_force, energy = core.minimize(
     w,
     o.method,
-    2 * self.scales.round_off,
+    math.max(2 * self.scales.round_off, self.still),
     math.max(o.max_steps - self.evaluations, 0),
     false,
     floor * count,
@@ -152,15 +154,17 @@ end
 ---step goes nine tenths of the way, and the last aims within the tolerance.
 function Jam:home_on_onset()
   local w, tolerance = self.world, self.options.energy_tol
-  local last = 0
-  self:approach(math.max(self:loose_energy(), tolerance))
+  local last, setbacks = 0, 0
+ self:approach(math.max(self:loose_energy(), tolerance))
   for _ = 1, MAX_ROUNDS do
     if self.failure or self:is_at_onset() then
       return
     end
     local slope = packing.virial(w) / w.cell_count
-    if self.energy < tolerance or slope <= 0 then -- it came loose: go back, and faster each time
-      last = self:squeeze(math.min(last < 0 and -last or 4 * last, self.options.step))
+    if self.energy < tolerance or slope <= 0 then
+      -- It came loose. If that goes on, it is creeping, and more pressure gets that over with.
+      setbacks = setbacks + 1
+      last = self:squeeze(math.min((last < 0 and -last or 4 * last) * 2 ^ math.max(setbacks - 3, 0), self.options.step))
     else
       local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
       last = self:squeeze(-math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
@@ -300,6 +304,9 @@ function World:jam(options)
     scales = scales,
     line = line,
     evaluations = 0,
+    still = o.method ~= "lbfgs" and not o.pressure and math.sqrt(
+      STILL * o.energy_tol * scales.stiffness
+    ) or 0,
     trail = o.method == "lbfgs" and core.trail() or nil,
     squeezed = 0,
     last_squeeze = 0,

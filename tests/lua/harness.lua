@@ -1,6 +1,8 @@
 -- The Lua tests' harness. A test file is a scenario that prints one "ok" or "FAIL" line a test.
 local sq = require "squishy"
 
+local shell = require "shell"
+
 local t = { hash = require "hash" }
 local p = sq.params { program = "build/squishy", only = { "", "run the tests whose names hold this" } }
 t.program = p.program
@@ -39,6 +41,17 @@ function t.fails(body, ...)
     end
   end
   return message
+end
+
+-- Runs the program in the test's folder. It must end with this status and, on standard output if that
+-- is 0 and else on standard error, say each of the other arguments.
+function t.command(status, words, ...)
+  local actual, output, errors = shell.run { "env", "-C", sq.out ".", t.program, table.unpack(words) }
+  assert(actual == status, ("expected status %d, got %d: %s%s"):format(status, actual, output, errors))
+  for _, part in ipairs { ... } do
+    assert((status == 0 and output or errors):find(part, 1, true), ("no %q in: %s%s"):format(part, output, errors))
+  end
+  return output, errors
 end
 
 function t.read(path)

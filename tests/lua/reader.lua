@@ -30,4 +30,24 @@ function reader.plot(path)
   return plot
 end
 
+-- What one of the Python helpers in `tests` prints.
+function reader.script(name, ...) return shell.must { reader.python, sq.here("../" .. name .. ".py"), ... } end
+
+-- The rows of a CSV file as Python reads them, each by the names in the header.
+function reader.csv(path)
+  local rows, names = {}, nil
+  local code =
+    "import csv, sys; [print(*row, sep='\\1', end='\\2') for row in csv.reader(open(sys.argv[1], newline=''))]"
+  for line in shell.must({ reader.python, "-c", code, path }):gmatch "([^\2]*)\2" do
+    local row = {}
+    for field in (line .. "\1"):gmatch "([^\1]*)\1" do
+      row[#row + 1] = field
+      row[names and names[#row] or #row] = tonumber(field) or field
+    end
+    assert(not names or #row == #names, "a row of another width")
+    rows[#rows + 1], names = names and row, names or row
+  end
+  return rows, names
+end
+
 return reader

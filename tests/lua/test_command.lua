@@ -32,14 +32,7 @@ end
 ]]
 )
 
-local function expect(status, words, ...)
-  local actual, output, errors = shell.run { "env", "-C", sq.out ".", t.program, table.unpack(words) }
-  t.equal(actual, status)
-  for _, part in ipairs { ... } do
-    assert((status == 0 and output or errors):find(part, 1, true), ("no %q in: %s%s"):format(part, output, errors))
-  end
-  return output, errors
-end
+local expect = t.command
 
 t.test("parameters are read as their defaults are", function()
   local plain = expect(0, { "run", "params.lua" }, "4\tfalse\ta\t1\t", "out/params/f\t./g")

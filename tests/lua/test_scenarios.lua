@@ -79,3 +79,23 @@ t.test(
   "shapes: the drum lifts the cells",
   function() assert(mean(run("shapes", "each=2", "duration=15").torque) < 0) end
 )
+
+t.test("from_image: the lid meets the tissue", function()
+  local force = run("from_image", "duration=4").lid
+  assert(force[1] == 0 and mean(force) > 1)
+end)
+
+t.test(
+  "wall_from_file: the bed resists the indenter",
+  function() assert(mean(run("wall_from_file", "cells=30", "duration=7").fy) > 0.1) end
+)
+
+t.test("jamming: it prints and draws an onset", function()
+  local output = t.command(
+    0,
+    { shell.must({ "realpath", sq.here "../../scenarios/jamming.lua" }):sub(1, -2), "cells=12", "pressure=1e-5" },
+    "shear_modulus"
+  )
+  t.near(tonumber(output:match "packing_fraction +(%S+)"), 0.88, 0.04)
+  assert(reader.picture(sq.out "out/jamming/jamming.png").colors > 100)
+end)

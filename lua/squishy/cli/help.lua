@@ -63,7 +63,7 @@ local function name_of(value)
   end
   for _, noun in ipairs(check.names(class.all)) do
     for name, method in pairs(class.all[noun].methods) do
-      if method == value then
+      if rawequal(method, value) then
         return noun .. ":" .. name
       end
     end

@@ -62,11 +62,8 @@ end
 ---@param memo table
 ---@return integer[], Key?, any[]
 local function by_value(cells, style, memo)
-  local measure, values, colors, any_number =
-    QUANTITIES[style.color] or style.color, --[[@as function]]
-    {},
-    {},
-    false
+  local measure = (QUANTITIES[style.color] or style.color) --[[@as function]]
+  local values, colors, any_number = {}, {}, false
   for i, cell in ipairs(cells) do
     local value = measure(cell)
     values[i] = RESULT.accept(value)

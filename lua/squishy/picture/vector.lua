@@ -4,7 +4,7 @@ local core = require "squishy.core"
 local kinds = require "squishy.kinds"
 local svg = require "squishy.svg"
 
-local CAPITAL = 0.72 -- of the font size
+local CAPITAL = 0.85 -- of the font size; more than is true, so that a wide font fits the layout too
 
 ---@class Vector
 ---@field page Svg

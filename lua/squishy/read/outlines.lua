@@ -9,7 +9,7 @@ local each_row = require("squishy.read.rows").each
 
 local WHAT = "sq.read.outlines"
 local LEAST_PIXELS, MAX_STAIRCASE = 9, 1000000
-local KEPT_AREA = 0.995 -- so that the outlines of labels that touch are a little apart
+local KEPT_AREA = 0.99 -- draws the outlines of labels that touch a little apart
 
 ---Whether the points are whole pixels, joined as a tracer joins them.
 ---@param points number[][]

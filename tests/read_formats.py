@@ -1,0 +1,42 @@
+"""Opens trajectories with real readers, and prints numbers for the tests to compare.
+
+vtp FILE:  polygons, lines and the largest vx; then each id, area by VTK, stored area and tag
+pvd FILE:  the time and the count of polygons of each frame
+dump FILE: frames; of the last, the two lattice vectors and each atom's scaled and unwrapped place
+"""
+import os
+import sys
+from xml.etree import ElementTree
+
+kind, path = sys.argv[1:]
+
+
+def polydata(name):
+    from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+    reader = vtkXMLPolyDataReader()
+    reader.AddObserver("ErrorEvent", lambda *_: os._exit(1))
+    reader.SetFileName(name)
+    reader.Update()
+    return reader.GetOutput()
+
+
+if kind == "vtp":
+    data = polydata(path)
+    values = data.GetCellData().GetAbstractArray
+    print(data.GetNumberOfPolys(), data.GetNumberOfLines(), data.GetPointData().GetArray("velocity").GetRange(0)[1])
+    for i in range(data.GetNumberOfCells()):
+        cell = data.GetCell(i)
+        area = cell.ComputeArea() if cell.GetCellDimension() == 2 else 0
+        print(values("id").GetValue(i), area, values("area").GetValue(i), values("tag").GetValue(i))
+elif kind == "pvd":
+    for entry in ElementTree.parse(path).iter("DataSet"):
+        print(entry.get("timestep"), polydata(os.path.join(os.path.dirname(path), entry.get("file"))).GetNumberOfPolys())
+else:
+    import ase.io
+    frames = ase.io.read(path, ":", format="lammps-dump-text")
+    last = frames[-1]
+    print(len(frames), *last.cell[0][:2], *last.cell[1][:2], *map(int, last.pbc))
+    rows = [line.split() for line in open(path).read().split("ITEM: ATOMS")[-1].splitlines()[1:]]
+    for place, row in zip(last.positions, rows):
+        scaled = last.cell.scaled_positions(place - last.get_celldisp().ravel())
+        print(*scaled[:2], *(place + int(row[6]) * last.cell[0] + int(row[7]) * last.cell[1])[:2])
