@@ -34,6 +34,9 @@
 ---@field is_free fun(w: World, shape: Shape, material: Material): boolean
 ---@field drag fun(w: World): number
 ---@field set_drag fun(w: World, drag: number)
+---@field set_flow fun(w: World, flow: table<string, number>?, nodes: number[]?)
+---@field flow fun(w: World, x: number, y: number): number, number
+---@field set_affinity fun(w: World, a: integer, b: integer, adhesion: number?)
 ---@field set_gravity fun(w: World, gx: number, gy: number)
 ---@field random fun(w: World): number
 ---@field mark fun(w: World): integer, integer
@@ -60,7 +63,7 @@
 ---
 ---@field integrator fun(w: World): Integrator
 ---@field settings fun(i: Integrator): string, number, number, number, number
----@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety)
+---@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety, temperature)
 ---@field stable_dt fun(i: Integrator): number
 ---@field planned_dt fun(i: Integrator): number
 ---
@@ -93,12 +96,17 @@
 ---@field cell_set_force fun(c: Cell, fx: number, fy: number, vertex: integer?)
 ---@field cell_displace fun(c: Cell, dx: number, dy: number, angle: number)
 ---@field cell_scale fun(c: Cell, factor: number)
+---@field cell_heading fun(c: Cell): number
+---@field cell_set_heading fun(c: Cell, angle: number)
+---@field cell_set_kind fun(c: Cell, kind: integer)
+---@field cell_divide fun(c: Cell, axis_x: number, axis_y: number): Cell
 ---@field cell_overlaps fun(c: Cell): integer[]
 ---
 ---@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y, side): Wall
 ---@field wall_remove fun(w: Wall)
 ---@field wall_id fun(w: Wall): integer, boolean
----@field wall_thickness fun(w: Wall): number
+---@field wall_surface fun(w: Wall): number, number, number
+---@field wall_set_surface fun(w: Wall, friction: number, adhesion: number)
 ---@field wall_path fun(w: Wall): number[], ...: number
 ---@field wall_aim_shape fun(w: Wall, path: table)
 ---

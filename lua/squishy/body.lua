@@ -103,9 +103,7 @@ local LOAD = {
   torque = kinds.number,
   mass = kinds.positive,
   drag = kinds.non_negative,
-  axis = kinds.tuple(2, kinds.number, "a direction {x, y}, not {0, 0}", function(axis)
-    return math.abs(axis[1]) + math.abs(axis[2]) >= 1e-60
-  end),
+  axis = kinds.direction,
 }
 
 ---@class LoadOptions

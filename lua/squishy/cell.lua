@@ -33,6 +33,13 @@ local World = world.methods
 ---@field thickness number
 ---@field tension number
 ---@field damping number
+---@field friction number
+---@field adhesion number
+---@field motility number
+---@field persistence number
+---@field heading number
+---@field plasticity number
+---@field growth number
 local Cell = {}
 
 ---Raises unless its argument is a living cell.
@@ -43,8 +50,18 @@ local function state(c)
   return core.state(c)
 end
 
+---The core knows a tag by a number, if it has an adhesion of its own.
+---@param c Cell
+---@param tag? string|number
+local function set_tag(c, tag)
+  local own, numbers = state(c), world.state(core.owner(c)).tag_numbers
+  core.cell_set_kind(c, numbers and numbers[tag] or 0)
+  own.tag = tag
+end
+
 ---@type table<string, Property>
 local properties = {
+  heading = { get = core.cell_heading, set = core.cell_set_heading, kind = kinds.number },
   id = class.result(core.cell_id, 1),
   alive = class.result(core.cell_id, 2),
   n = { get = core.cell_n },
@@ -64,6 +81,7 @@ local properties = {
   data = class.data(state),
   rest_area = { get = core.cell_rest_area, set = core.cell_set_rest_area, kind = kinds.positive },
 }
+properties.tag.set = set_tag
 for name, kind in pairs(materials.constants) do
   properties[name] = {
     kind = kinds.required(kind),
@@ -99,8 +117,8 @@ function cell.add(w, o)
     core.add_cell(w, o.shape, o.material, x, y, o.angle or 0, velocity[1], velocity[2], o.spin or 0)
   world.state(w).cells[core.cell_id(c)] = c
   if o.tag or o.color then
-    local own = state(c)
-    own.tag, own.color = o.tag, o.color
+    state(c).color = o.color
+    set_tag(c, o.tag)
   end
   return c
 end
@@ -254,6 +272,27 @@ function Cell:overlaps()
     seen[id] = true
   end
   return bodies
+end
+
+local DIVIDE = {
+  axis = kinds.either(kinds.number, kinds.direction),
+}
+
+---Cuts the cell in two through its centre. The new cell has its tag and colour, and a copy of the
+---top level of its data; this one goes on as the other daughter.
+---@param options? { axis?: number|number[] } the direction of the cut; by default, across the long axis
+---@return Cell new, Cell this
+function Cell:divide(options)
+  local own, axis = state(self), check.options("cell:divide", options, DIVIDE).axis
+  axis = type(axis) == "number" and { math.cos(axis), math.sin(axis) } or axis or { 0, 0 }
+  local length = math.max(math.sqrt(axis[1] ^ 2 + axis[2] ^ 2), 1e-300)
+  local new = core.cell_divide(self, axis[1] / length, axis[2] / length)
+  world.state(core.owner(self)).cells[core.cell_id(new)] = new
+  state(new).tag, state(new).color = own.tag, own.color
+  for key, value in next, own.data or {} do
+    new.data[key] = value
+  end
+  return new, self
 end
 
 function Cell:remove()

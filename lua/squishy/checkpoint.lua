@@ -22,6 +22,7 @@ local KEPT = {
   world = {
     data = kinds.table,
     done = kinds.table,
+    tag_numbers = kinds.table,
     area = kinds.either(kinds.positive, kinds.func),
   },
   cell = { data = kinds.table, tag = kinds.tag, color = color.kind },

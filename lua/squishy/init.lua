@@ -10,6 +10,8 @@ require "squishy.wall"
 require "squishy.reshape"
 require "squishy.group"
 require "squishy.box"
+require "squishy.flow"
+require "squishy.adhesion"
 require "squishy.integrator"
 require "squishy.measure"
 require "squishy.fill"
@@ -28,6 +30,7 @@ return {
   shapes = require "squishy.shapes",
   material = materials.material,
   shell = materials.shell,
+  droplet = materials.droplet,
   materials = materials.presets,
   motion = require "squishy.motion",
   resume = require("squishy.resume").start,

@@ -4,7 +4,8 @@ local core = require "squishy.core"
 local kinds = require "squishy.kinds"
 
 ---@class Integrator
----@field method "verlet"|"overdamped"
+---@field method "verlet"|"overdamped"|"langevin"
+---@field temperature number kT, for the langevin method
 ---@field dt number|"auto"
 ---@field max_dt number caps the automatic step
 ---@field safety number the part of `stable_dt` that the automatic step takes
@@ -21,7 +22,7 @@ local function setting(position, kind)
   function property.set(integrator, value)
     local settings = { core.settings(integrator) }
     settings[position] = value == "auto" and 0 or value
-    core.set_settings(integrator, table.unpack(settings, 1, 4))
+    core.set_settings(integrator, table.unpack(settings, 1, 5))
   end
   return property
 end
@@ -33,11 +34,12 @@ function dt.get(integrator)
 end
 
 class.define("integrator", {}, {
-  method = setting(1, kinds.one_of("verlet", "overdamped")),
+  method = setting(1, kinds.one_of("verlet", "overdamped", "langevin")),
   dt = dt,
   max_dt = setting(3, kinds.or_endless(kinds.positive)),
   safety = setting(4, kinds.range(1e-3, 1)),
-  last_dt = class.result(core.settings, 5),
+  temperature = setting(5, kinds.non_negative),
+  last_dt = class.result(core.settings, 6),
   stable_dt = { get = core.stable_dt },
 }, function(integrator)
   return ("integrator (%s, dt = %s)"):format(integrator.method, integrator.dt)

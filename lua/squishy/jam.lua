@@ -155,7 +155,7 @@ end
 function Jam:home_on_onset()
   local w, tolerance = self.world, self.options.energy_tol
   local last, setbacks = 0, 0
- self:approach(math.max(self:loose_energy(), tolerance))
+  self:approach(math.max(self:loose_energy(), tolerance))
   for _ = 1, MAX_ROUNDS do
     if self.failure or self:is_at_onset() then
       return
@@ -164,7 +164,12 @@ function Jam:home_on_onset()
     if self.energy < tolerance or slope <= 0 then
       -- It came loose. If that goes on, it is creeping, and more pressure gets that over with.
       setbacks = setbacks + 1
-      last = self:squeeze(math.min((last < 0 and -last or 4 * last) * 2 ^ math.max(setbacks - 3, 0), self.options.step))
+      last = self:squeeze(
+        math.min(
+          (last < 0 and -last or 4 * last) * 2 ^ math.max(setbacks - 3, 0),
+          self.options.step
+        )
+      )
     else
       local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
       last = self:squeeze(-math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
@@ -249,10 +254,12 @@ local function check_cells(w)
     local rigid, wanted = cell.k_bend > 0 or cell.n == 3, cell.k_area > 0 and cell.rest_area
     if
       cell.tension > 0
+      or cell.adhesion > 0
       or wanted and (wanted > most * (1 + 1e-9) or rigid and math.abs(wanted / area - 1) > 1e-9)
     then
       check.fail(
-        "world:jam: cell %d has energy even when nothing touches it, from a tension or a rest area that its "
+        "world:jam: cell %d has energy even when nothing touches it, from a tension, an adhesion "
+          .. "or a rest area that its "
           .. "rest shape does not have, so there is no onset below energy_tol; jam to a small 'pressure'",
         cell.id
       )

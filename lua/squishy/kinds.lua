@@ -115,8 +115,10 @@ kinds.table = of_type("table", "a table")
 kinds.count = kinds.integer(0, 1 << 53)
 kinds.world = kinds.object("squishy.world", "a world")
 kinds.shape = kinds.object("squishy.shape", "a shape, from sq.shapes")
-kinds.material =
-  kinds.object("squishy.material", "a material, from sq.material, sq.shell or sq.materials")
+kinds.material = kinds.object(
+  "squishy.material",
+  "a material, from sq.material, sq.shell, sq.droplet or sq.materials"
+)
 
 ---@param kind Kind
 ---@return Kind
@@ -211,6 +213,9 @@ function kinds.list(item, least, most, noun)
 end
 
 kinds.point = kinds.tuple(2, kinds.number, "{x, y}, two finite numbers")
+kinds.direction = kinds.tuple(2, kinds.number, "a direction {x, y}, not {0, 0}", function(axis)
+  return math.abs(axis[1]) + math.abs(axis[2]) >= TINY
+end)
 kinds.interval = kinds.tuple(2, kinds.number, "{low, high} with low < high", function(pair)
   return pair[2] - pair[1] >= TINY
 end)

@@ -30,7 +30,9 @@ for position, name in ipairs { "xx", "yy", "xy" } do
     return (select(position, w:stress()))
   end
 end
-for name in ("edge bend area tension contact wall gravity potential kinetic total"):gmatch "%a+" do
+for name in
+  ("edge bend area tension contact wall adhesion gravity potential kinetic total"):gmatch "%a+"
+do
   NAMED[name] = function(w, row)
     row.energy = row.energy or w:energy()
     return row.energy[name]

@@ -14,6 +14,7 @@ local World = world.methods
 ---@field tension number
 ---@field contact number between cells, and within one
 ---@field wall number
+---@field adhesion number
 ---@field gravity number
 ---@field potential number all of the above
 ---@field kinetic number
@@ -22,8 +23,9 @@ local World = world.methods
 ---@return Energy
 function World:energy()
   local e = {}
-  e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.gravity, e.kinetic = core.energy(self)
-  e.potential = e.edge + e.bend + e.area + e.tension + e.contact + e.wall + e.gravity
+  e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.adhesion, e.gravity, e.kinetic =
+    core.energy(self)
+  e.potential = e.edge + e.bend + e.area + e.tension + e.contact + e.wall + e.adhesion + e.gravity
   e.total = e.potential + e.kinetic
   return check.strict(e, "the table from world:energy")
 end

@@ -14,6 +14,8 @@ local World = world.methods
 ---@class Wall: Body
 ---@field name? string
 ---@field thickness number
+---@field friction number
+---@field adhesion number
 ---@field color? Color
 local Wall = {}
 body.extend(Wall)
@@ -24,8 +26,21 @@ local wall = { methods = Wall }
 ---@param w Wall
 ---@return table
 function wall.state(w)
-  core.wall_thickness(w)
+  core.wall_surface(w)
   return core.state(w)
+end
+
+---@param position integer among the results of core.wall_surface
+---@return Property
+local function surface(position)
+  local property = class.result(core.wall_surface, position)
+  property.kind = kinds.non_negative
+  function property.set(w, value)
+    local values = { core.wall_surface(w) }
+    values[position] = value
+    core.wall_set_surface(w, values[2], values[3])
+  end
+  return property
 end
 
 class.define("wall", Wall, {
@@ -35,14 +50,17 @@ class.define("wall", Wall, {
     end,
   },
   alive = class.result(core.wall_id, 2),
-  thickness = { get = core.wall_thickness },
+  thickness = class.result(core.wall_surface, 1),
+  friction = surface(2),
+  adhesion = surface(3),
   color = class.stored(wall.state, "color", color.kind),
   data = class.data(wall.state),
 }, function(w)
   return core.state(w).label .. (w.alive and "" or " (removed)")
 end)
 
-local LOOKS = { thickness = kinds.default(kinds.non_negative, 0), color = color.kind }
+local ZERO = kinds.default(kinds.non_negative, 0)
+local LOOKS = { thickness = ZERO, friction = ZERO, adhesion = ZERO, color = color.kind }
 
 local OPTIONS = {
   from = kinds.point,
@@ -56,9 +74,10 @@ local OPTIONS = {
   end),
   name = kinds.string,
   pivot = kinds.point,
-  thickness = LOOKS.thickness,
-  color = LOOKS.color,
 }
+for name, kind in pairs(LOOKS) do
+  OPTIONS[name] = kind
+end
 
 wall.options = OPTIONS
 
@@ -124,6 +143,8 @@ end
 ---@field angles? number[] {a0, a1}, counter-clockwise; without them, a full circle
 ---@field name? string
 ---@field thickness? number
+---@field friction? number
+---@field adhesion? number
 ---@field color? Color
 ---@field pivot? number[]
 
@@ -136,6 +157,7 @@ local function add(w, o, side)
   local pivot = o.pivot or center
   require_free(w, o.name)
   local added = core.add_wall(w, path, o.name, o.thickness, pivot[1], pivot[2], side)
+  core.wall_set_surface(added, o.friction, o.adhesion)
   local own = wall.state(added)
   own.name, own.color, own.closed = o.name, o.color, o.closed
   own.form = o.from and "line" or o.points and "polyline" or "arc"
@@ -152,7 +174,7 @@ end
 
 ---Puts walls named left, right, bottom and top on the sides of the box that are not periodic.
 ---They follow the box when it changes.
----@param options? { thickness?: number, color?: Color }
+---@param options? { thickness?: number, friction?: number, adhesion?: number, color?: Color }
 function World:enclose(options)
   local owner = world.state(self)
   local o = check.options("world:enclose", options, LOOKS)
@@ -170,7 +192,8 @@ function World:enclose(options)
     require_free(self, side.name)
   end
   for _, side in ipairs(sides) do
-    side.thickness, side.color = o.thickness, o.color
+    side.thickness, side.friction, side.adhesion, side.color =
+      o.thickness, o.friction, o.adhesion, o.color
     add(self, side, side.name)
   end
 end

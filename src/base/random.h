@@ -23,3 +23,13 @@ static inline double random_next(Random *r) {
     r->state += 0x9E3779B97F4A7C15U;
     return (double)(random_mix(r->state) >> 11) * 0x1p-53;
 }
+
+// Mean 0 and variance 1, from the sum of four uniform numbers. Its tails end at 3.5, and it is
+// several times as fast as a true normal number; noise is summed over many steps, which hides the
+// difference.
+static inline double random_kick(Random *r) {
+    r->state += 0x9E3779B97F4A7C15U;
+    uint64_t bits = random_mix(r->state);
+    int sum = (int)((bits & 0xFFFF) + (bits >> 16 & 0xFFFF) + (bits >> 32 & 0xFFFF) + (bits >> 48));
+    return (sum - 2 * 0xFFFF) * (1.7320508075688772 / 0x10000);
+}

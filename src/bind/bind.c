@@ -79,17 +79,20 @@ int push_numbers(lua_State *L, int count, const double *values) {
     return count;
 }
 
+Vec flat_point(lua_State *L, int list, size_t index) {
+    lua_rawgeti(L, list, 2 * (lua_Integer)index + 1);
+    lua_rawgeti(L, list, 2 * (lua_Integer)index + 2);
+    Vec point = {lua_tonumber(L, -2), lua_tonumber(L, -1)};
+    lua_pop(L, 2);
+    return point;
+}
+
 Ring arg_points(lua_State *L, int index, Points *room) {
     luaL_checktype(L, index, LUA_TTABLE);
     size_t n = lua_rawlen(L, index) / 2;
     luaL_argcheck(L, n >= MIN_VERTICES && n <= MAX_VERTICES, index, "too few or too many points");
-    for (int i = 0; i < (int)n; i++) {
-        lua_rawgeti(L, index, 2 * i + 1);
-        lua_rawgeti(L, index, 2 * i + 2);
-        room->x[i] = lua_tonumber(L, -2);
-        room->y[i] = lua_tonumber(L, -1);
-        lua_pop(L, 2);
-    }
+    for (size_t i = 0; i < n; i++)
+        field_set((Field){room->x, room->y}, (int)i, flat_point(L, index, i));
     return (Ring){.x = room->x, .y = room->y, .n = (int)n};
 }
 

@@ -72,6 +72,7 @@ typedef struct {
     double x[MAX_VERTICES], y[MAX_VERTICES];
 } Points;
 
+Vec flat_point(lua_State *L, int list, size_t index); // counted from 0
 Ring arg_points(lua_State *L, int index, Points *room);
 void push_point(lua_State *L, Vec point);
 int push_points(lua_State *L, Ring ring);
@@ -122,3 +123,4 @@ void bind_checkpoint(lua_State *L);
 void bind_analysis(lua_State *L);
 void bind_system(lua_State *L);
 void bind_export(lua_State *L);
+void bind_medium(lua_State *L);

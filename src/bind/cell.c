@@ -1,5 +1,6 @@
 // The cell userdata: a world and an id.
 #include "bind/bind.h"
+#include "model/divide.h"
 
 static const char TYPE[] = "squishy.cell";
 
@@ -30,10 +31,9 @@ static Cell *free_cell_to_change(lua_State *L, World **w) {
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
     if (cell->group)
-        bind_raise(
-            L, lua_pushfstring(
-                   L, "cell %d is held rigid by a group or a move, which alone sets its velocity",
-                   cell->id));
+        bind_raise(L,
+                   lua_pushfstring(L, "cell %d is held rigid by a group or a move; let it go first",
+                                   cell->id));
     return cell_to_change(L, w);
 }
 
@@ -208,6 +208,43 @@ static int l_scale(lua_State *L) {
     return 0;
 }
 
+static int l_heading(lua_State *L) {
+    Sim *sim;
+    return push_number(L, remainder(arg_cell(L, 1, &sim)->heading, 2 * PI));
+}
+
+static int l_set_heading(lua_State *L) {
+    World *w;
+    cell_to_change(L, &w)->heading = arg_number(L, 2);
+    w->revision.state++;
+    return 0;
+}
+
+static int l_set_kind(lua_State *L) {
+    Sim *sim;
+    int kind = (int)luaL_checkinteger(L, 2);
+    if (arg_cell(L, 1, &sim)->kind == kind) return 0;
+    World *w;
+    cell_to_change(L, &w)->kind = kind;
+    world_restructured(w);
+    return 0;
+}
+
+static int l_divide(lua_State *L) {
+    Vec axis = arg_vec(L, 2);
+    lua_getiuservalue(L, 1, 2);
+    int world = lua_gettop(L);
+    Member *member = member_new(L, world, TYPE);
+    World *w;
+    int id = free_cell_to_change(L, &w)->id;
+    Error err;
+    const Cell *daughter = cell_divide(w, id, axis, &err);
+    bind_must(L, daughter != NULL, &err);
+    member->id = daughter->id;
+    world_account(L, world);
+    return 1;
+}
+
 // Returns ids, those of walls negated, with a repeat for each further image.
 static int l_overlaps(lua_State *L) {
     lua_newtable(L); // made first: filling it runs no finalisers
@@ -253,6 +290,10 @@ void bind_cell(lua_State *L) {
         {"cell_displace", l_displace},
         {"cell_scale", l_scale},
         {"cell_overlaps", l_overlaps},
+        {"cell_heading", l_heading},
+        {"cell_set_heading", l_set_heading},
+        {"cell_set_kind", l_set_kind},
+        {"cell_divide", l_divide},
         {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);

@@ -3,7 +3,7 @@
 #include "step/step.h"
 
 static const char TYPE[] = "squishy.integrator";
-static const char *const methods[] = {"verlet", "overdamped", NULL};
+static const char *const methods[] = {"verlet", "overdamped", "langevin", NULL};
 
 static int l_integrator(lua_State *L) {
     member_new(L, 1, TYPE);
@@ -13,14 +13,16 @@ static int l_integrator(lua_State *L) {
 static int l_settings(lua_State *L) {
     Integrator in = member_sim(L, 1, TYPE)->world.integrator;
     lua_pushstring(L, methods[in.method]);
-    return 1 + PUSH_NUMBERS(L, in.fixed_dt, in.max_dt, in.safety, in.last_dt);
+    return 1 + PUSH_NUMBERS(L, in.fixed_dt, in.max_dt, in.safety, in.temperature, in.last_dt);
 }
 
 static int l_set_settings(lua_State *L) {
     Sim *sim = member_sim(L, 1, TYPE);
     Integrator *in = &sim->world.integrator;
     Method method = (Method)luaL_checkoption(L, 2, NULL, methods);
-    if (method != in->method) bind_level(L, sim);
+    double temperature = arg_number(L, 6);
+    if (method != in->method || temperature != in->temperature) bind_level(L, sim);
+    in->temperature = temperature;
     in->method = method;
     in->fixed_dt = arg_number(L, 3);
     in->max_dt = arg_number(L, 4);

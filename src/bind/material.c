@@ -3,12 +3,16 @@
 
 static const char TYPE[] = "squishy.material";
 
-static const char *const names[] = {"k_edge",    "k_bend",  "k_area",  "k_contact", "mass",
-                                    "thickness", "tension", "damping", NULL};
+static const char *const names[] = {"k_edge",     "k_bend",    "k_area",   "k_contact",
+                                    "mass",       "thickness", "tension",  "damping",
+                                    "friction",   "adhesion",  "motility", "persistence",
+                                    "plasticity", "growth",    NULL};
 
 static double *constant(Material *m, int index) {
-    double *const fields[] = {&m->k_edge, &m->k_bend,    &m->k_area,  &m->k_contact,
-                              &m->mass,   &m->thickness, &m->tension, &m->damping};
+    double *const fields[] = {&m->k_edge,     &m->k_bend,    &m->k_area,   &m->k_contact,
+                              &m->mass,       &m->thickness, &m->tension,  &m->damping,
+                              &m->friction,   &m->adhesion,  &m->motility, &m->persistence,
+                              &m->plasticity, &m->growth};
     return fields[index];
 }
 
@@ -23,6 +27,7 @@ static int l_material(lua_State *L) {
     def->density = field_number(L, 1, "density");
     def->bulk = field_number(L, 1, "bulk");
     def->given.shell = def->young > 0;
+    def->given.fluid = !def->given.shell && def->given.k_edge == 0;
     return 1;
 }
 

@@ -8,8 +8,8 @@ static int l_energy(lua_State *L) {
     Error err;
     bind_must(L, measure_energy(arg_sim(L, 1), &e, &err), &err);
     world_account(L, 1);
-    return PUSH_NUMBERS(L, e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.gravity,
-                        e.kinetic);
+    return PUSH_NUMBERS(L, e.edge, e.bend, e.area, e.tension, e.contact, e.wall, e.adhesion,
+                        e.gravity, e.kinetic);
 }
 
 static int l_virial(lua_State *L) {

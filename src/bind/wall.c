@@ -24,12 +24,7 @@ static PathDef arg_path(lua_State *L, int index) {
     size_t count = lua_rawlen(L, list) / 2;
     luaL_argcheck(L, count >= 2 && count <= MAX_WALL_POINTS, index, "too few or too many points");
     Vec *points = lua_newuserdatauv(L, count * sizeof(Vec), 0);
-    for (int i = 0; i < (int)count; i++) {
-        lua_rawgeti(L, list, 2 * i + 1);
-        lua_rawgeti(L, list, 2 * i + 2);
-        points[i] = (Vec){lua_tonumber(L, -2), lua_tonumber(L, -1)};
-        lua_pop(L, 2);
-    }
+    for (size_t i = 0; i < count; i++) points[i] = flat_point(L, list, i);
     lua_getfield(L, index, "closed");
     return (PathDef){.points = points, .point_count = (int)count, .closed = lua_toboolean(L, -1)};
 }
@@ -72,9 +67,21 @@ static int l_id(lua_State *L) {
     return 2;
 }
 
-static int l_thickness(lua_State *L) {
+// Its thickness, friction and adhesion.
+static int l_surface(lua_State *L) {
     Sim *sim;
-    return push_number(L, arg_wall(L, 1, &sim)->thickness);
+    const Wall *wall = arg_wall(L, 1, &sim);
+    return PUSH_NUMBERS(L, wall->thickness, wall->friction, wall->adhesion);
+}
+
+static int l_set_surface(lua_State *L) {
+    Sim *sim;
+    Wall *wall = arg_wall(L, 1, &sim);
+    bind_level(L, sim);
+    wall->friction = arg_number(L, 2);
+    wall->adhesion = arg_number(L, 3);
+    world_restructured(&sim->world);
+    return 0;
 }
 
 // The points as a flat list, and then the numbers of an arc.
@@ -107,10 +114,10 @@ static int l_aim_shape(lua_State *L) {
 
 void bind_wall(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"add_wall", l_add_wall},        {"wall_remove", l_remove},       {"wall_id", l_id},
-        {"wall_thickness", l_thickness},
+        {"add_wall", l_add_wall},    {"wall_remove", l_remove},           {"wall_id", l_id},
+        {"wall_surface", l_surface}, {"wall_set_surface", l_set_surface},
 
-        {"wall_path", l_path},           {"wall_aim_shape", l_aim_shape}, {NULL, NULL},
+        {"wall_path", l_path},       {"wall_aim_shape", l_aim_shape},     {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

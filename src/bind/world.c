@@ -64,6 +64,7 @@ static int l_world(lua_State *L) {
     w->rough = lua_toboolean(L, 5);
     w->self_contact = lua_toboolean(L, 6);
     w->random = random_seeded((uint64_t)luaL_checkinteger(L, 7), (uint64_t)luaL_checkinteger(L, 8));
+    w->noise_key = random_mix(w->random.state);
     return 1;
 }
 

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
     const World *world;
     Tile *tile;
-    bool self;   // both chains are of one outline
-    double skin; // of the two cells together
+    bool self;           // both chains are of one outline
+    double skin;         // of the two cells together
+    double sticky_reach; // of adhesion, or 0
 } Pairing;
 
 static Side side_of(const World *w, const Chain *chain, Vec shift) {
@@ -87,9 +88,9 @@ static int offset_in_tile(const Tile *t, const Side *s) {
 }
 
 static Link link_between(const Tile *t, const Side *points, const Side *outline, Image image,
-                         double range) {
+                         double range, double reach) {
     return (Link){vec_sub(outline->shift, points->shift),
-                  range * range,
+                  reach * reach,
                   range,
                   material_contact_stiffness(&points->cell->material, &outline->cell->material),
                   (points->cell->material.thickness + outline->cell->material.thickness) / 4,
@@ -177,10 +178,12 @@ INLINE bool list_link(const Pairing *p, const Side *points, const Side *outline,
         !ARRAY_RESERVE(*list, list->count +
                                   (size_t)points->chain->count * (size_t)outline->chain->count + 1))
         return false;
+    double reach = disks ? range : greater(range, p->sticky_reach);
     Probe *start = list->at + list->count,
-          *end = list_probes(p, points, outline, disks, range + p->skin, start, nearest2);
+          *end = list_probes(p, points, outline, disks, reach + p->skin, start, nearest2);
     list->count += (size_t)(end - start);
-    return end == start || ARRAY_PUSH(t->links, link_between(t, points, outline, image, range));
+    return end == start ||
+           ARRAY_PUSH(t->links, link_between(t, points, outline, image, range, reach));
 }
 
 static bool list_smooth(const Pairing *p, const Side *points, const Side *outline, Image image,
@@ -193,14 +196,17 @@ bool SIMD_DEFINE(chains_list)(const World *w, Tile *tile, const Chain *a, const 
                               Image image) {
     Side first = side_of(w, a, (Vec){0, 0}), second = side_of(w, b, box_shift(&w->box, image));
     Pairing p = {w, tile, a->cell == b->cell && image_is_home(image),
-                 cell_skin(first.cell) + cell_skin(second.cell)};
+                 cell_skin(first.cell) + cell_skin(second.cell), 0};
     double range = (first.cell->material.thickness + second.cell->material.thickness) / 2;
-    if (!keep_facing(&first, &second, range + p.skin)) return true;
+    if (!p.self && world_adhesion(w, first.cell, second.cell) > 0)
+        p.sticky_reach = range + adhesion_width(range);
+    if (!keep_facing(&first, &second, greater(range, p.sticky_reach) + p.skin)) return true;
     if (w->rough) {
         double nearest2;
         if (!list_link(&p, &first, &second, image, range, true, &nearest2)) return false;
         range /= 2; // what follows is the guard against slipping between two disks
-        double guard_reach = range + p.skin, edge2 = greater(a->longest_edge2, b->longest_edge2);
+        double guard_reach = greater(range, p.sticky_reach) + p.skin,
+               edge2 = greater(a->longest_edge2, b->longest_edge2);
         bool whole_rings = a->count == first.cell->n && b->count == second.cell->n;
         if (whole_rings && nearest2 - edge2 / 4 >= guard_reach * guard_reach) return true;
         if (!keep_facing(&first, &second, guard_reach)) return true;

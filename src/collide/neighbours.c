@@ -12,6 +12,7 @@ enum {
 
 static void tile_free(Tile *t) {
     free(t->links.at);
+    free(t->surfaces.at);
     free(t->disks.at);
     free(t->edges.at);
     free(t->walls.at);
@@ -73,6 +74,7 @@ static bool partition(Neighbours *nb, const World *w) {
     }
     nb->wall_skin = 2 * typical_size(&skin);
     nb->layout = w->revision.layout;
+    nb->features = world_features(w);
     nb->thread_limit = machine.threads;
     nb->simd = machine.simd;
     return true;
@@ -129,6 +131,18 @@ static bool list_chain(const Neighbours *nb, const World *w, Tile *t, int chain,
     return true;
 }
 
+static bool list_surfaces(const World *w, Tile *t) {
+    if (!ARRAY_RESERVE(t->surfaces, t->links.count)) return false;
+    for (size_t i = 0; i < t->links.count; i++) {
+        const Link *link = &t->links.at[i];
+        const Cell *a = &w->cells.at[link->vertex_cell], *b = &w->cells.at[link->outline_cell];
+        bool sticks = link->reach2 > link->range * link->range;
+        t->surfaces.at[i] = (Surfaces){lesser(a->material.friction, b->material.friction),
+                                       sticks ? world_adhesion(w, a, b) : 0};
+    }
+    return true;
+}
+
 static bool list_tile(const Neighbours *nb, const World *w, Tile *t) {
     FoundList found = {0};
     ChainPairs beyond = {0};
@@ -140,7 +154,7 @@ static bool list_tile(const Neighbours *nb, const World *w, Tile *t) {
     for (size_t i = 0; ok && i < beyond.count; i++) ok = list_pair(nb, w, t, beyond.at[i]);
     free(found.at);
     free(beyond.at);
-    return ok;
+    return ok && (!(nb->features.friction || nb->features.adhesion) || list_surfaces(w, t));
 }
 
 static bool build_cell_lists(Neighbours *nb, const World *w, Error *err) {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "collide/grid.h"
-#include "model/world.h"
+#include "model/features.h"
 
 // Long outlines are searched as several chains, so the cost stays linear in the vertices.
 enum { CHAIN_VERTICES = 64 };
@@ -19,7 +19,7 @@ typedef struct {
     int first, count;     // vertices within the ring; the chain has the edge that starts at each
     bool may_fold;        // self-contact is not ruled out for the cell
     double longest_edge2; // of the cell, squared
-    Bounds bounds;        // grown by half the thickness and the skin
+    Bounds bounds;        // grown by how far its laws reach, and by the skin
 } Chain;
 
 // The vertices of one cell against the outline of another, or of an image.
@@ -32,6 +32,11 @@ typedef struct {
     int vertex_to_tile, outline_to_tile; // added to a stored index, gives the index in a Workspace
     Image image;
 } Link;
+
+// What a link's two surfaces do besides pushing.
+typedef struct {
+    double friction, adhesion;
+} Surfaces;
 
 // A block of vertices against one vertex of an outline and the edge that starts there. `before` and
 // `after` lead to that vertex's neighbours; 0 means that there is no edge on that side.
@@ -53,8 +58,9 @@ typedef struct {
     int first_cell, end_cell, first_chain, end_chain;
     int first_vertex, end_vertex;
     ARRAY(Link) links;
-    ProbeList disks; // vertex against vertex
-    ProbeList edges; // the smooth law
+    ARRAY(Surfaces) surfaces; // by link, in a world with friction or adhesion
+    ProbeList disks;          // vertex against vertex
+    ProbeList edges;          // the smooth law
     ARRAY(WallProbe) walls;
 } Tile;
 
@@ -66,6 +72,7 @@ typedef struct {
 
 typedef struct {
     uint64_t layout; // the world's revision that the tiles were made for
+    Features features;
     int thread_limit;
     SimdPath simd;
     int threads;      // that this world is worth

@@ -1,6 +1,7 @@
 #include "force/forces.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/profile.h"
 
@@ -8,7 +9,7 @@ bool workspace_reserve(Workspace *space, int vertices) {
     if (space->ring && vertices <= space->capacity) return true;
     size_t count = (size_t)vertices + (size_t)vertices / 4 + MAX_VERTICES;
     if (!doubles_grow(&space->force.x, 0, count) || !doubles_grow(&space->force.y, 0, count) ||
-        !doubles_grow(&space->stiffness, 0, count))
+        !doubles_grow(&space->stiffness, 0, count) || !doubles_grow(&space->wetting, 0, count))
         return false;
     if (!space->ring) space->ring = doubles_new((size_t)RING_SCRATCH * RING_STRIDE);
     space->capacity = (int)count - MAX_VERTICES;
@@ -19,6 +20,7 @@ void workspace_free(Workspace *space) {
     free(space->force.x);
     free(space->force.y);
     free(space->stiffness);
+    free(space->wetting);
     free(space->ring);
     free(space->hits.disks.at);
     free(space->hits.faces.at);
@@ -58,15 +60,25 @@ static void react_on_groups(const TileForces *f) {
     }
 }
 
+static void clear_surfaces(const TileForces *f) {
+    const Tile *t = f->tile;
+    if (f->adhesion)
+        memset(f->space->wetting, 0, (size_t)(t->end_vertex - t->first_vertex) * sizeof(double));
+    for (int i = t->first_cell; f->friction && i < t->end_cell; i++)
+        grip_list_clear(&f->world->cells.at[i].grips->side[!f->world->grip_side]);
+}
+
 void tile_forces(const TileForces *f) {
     f->log->reactions.count = f->log->touches.count = 0;
     f->log->out_of_memory = f->log->overflowed = false;
     SIMD_CALL(shape_forces)(f);
     if (f->virial) shape_virial(f);
     profile_lap(STAGE_SHAPE);
+    clear_surfaces(f);
     contact_forces(f);
     profile_lap(STAGE_CONTACT);
     wall_forces(f);
+    if (f->adhesion) SIMD_CALL(wetting_forces)(f);
     react_on_groups(f);
     profile_lap(STAGE_WALLS);
 }

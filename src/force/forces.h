@@ -13,7 +13,7 @@ typedef struct {
 
 // A cell's share of the energy and of the virial.
 typedef struct {
-    double edge, bend, area, tension, contact, wall;
+    double edge, bend, area, tension, contact, wall, adhesion;
     double xx, yy, xy;
 } Tally;
 
@@ -61,11 +61,12 @@ typedef struct {
     HitList disks, faces, corners;
 } Hits;
 
-// One thread's scratch. The first three have an entry for each vertex of a tile, and then room for
+// One thread's scratch. The first four have an entry for each vertex of a tile, and then room for
 // one ring, where forces on the cells of other tiles go to be ignored.
 typedef struct {
     Field force;
     double *stiffness; // of contacts
+    double *wetting;   // the energy that adhesion gains for each length of outline there
     double *ring;      // RING_SCRATCH arrays, RING_STRIDE apart
     int capacity;
     Hits hits;
@@ -82,6 +83,7 @@ typedef struct {
     Watch *watch; // by cell
     Tally *tally; // by cell, or NULL if energies are not wanted
     bool virial, touches;
+    bool friction, adhesion; // whether these laws are in play
 } TileForces;
 
 bool workspace_reserve(Workspace *space, int vertices);
@@ -94,6 +96,7 @@ void tile_forces(const TileForces *f);
 SIMD_DECLARE(void, shape_forces, (const TileForces *f));
 void contact_forces(const TileForces *f);
 void wall_forces(const TileForces *f);
+SIMD_DECLARE(void, wetting_forces, (const TileForces *f));
 
 // Replaces the hits, which are in the order of the probes and then of the vertices. False if memory
 // runs out.

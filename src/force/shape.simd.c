@@ -133,6 +133,13 @@ INLINE void spread_forces(int n, Scratch s, double pressure, Field force, double
     v_store(stiffness + last, v_zero());
 }
 
+static double unevenness(Ring ring, double mean_edge) {
+    double sum = 0;
+    for (int i = 0; i < ring.n; i++)
+        sum += pow(vec_distance(ring_point(&ring, i), ring_end(&ring, i)) - mean_edge, 2);
+    return sum;
+}
+
 INLINE Scratch scratch_at(const Workspace *space, int at) {
     double *r = space->ring + at;
     const size_t stride = RING_STRIDE;
@@ -157,19 +164,24 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally) {
         Ring ring = world_ring(f->world, c);
         Scratch s = scratch_at(f->space, c->first - origin);
         Sums sums = {v_zero(), v_zero(), v_zero(), v_zero()};
-        Cell own = *c;
+        Cell own = {.n = c->n, .shape = c->shape, .scale = m.fluid ? 0 : c->scale, .material = m};
         int last = v_last_block(c->n);
         for (int i = 0; i < last; i += LANES) measure_edges(&own, ring, s, i, false, &sums);
         measure_edges(&own, ring, s, last, true, &sums);
+        double mean =
+            m.fluid ? v_sum(sums.length) / c->n : 0; // a fluid's edges all want this length
+        for (int i = 0; m.fluid && i < c->n; i += LANES)
+            v_store(s.pull + i, v_load(s.pull + i) - v_set(m.k_edge * mean));
         double excess = v_sum(sums.twice_area) / 2 - c->rest_area;
         pressure[index - first] = -m.k_area * excess;
         f->watch[index].shape_stiffness =
             4 * m.k_edge + v_most(sums.stiffness) + fabs(m.k_area * excess);
         f->watch[index].room = m.thickness / 4;
         if (tally)
-            f->tally[index] = (Tally){.edge = m.k_edge / 2 * v_sum(sums.stretch2),
-                                      .area = m.k_area / 2 * excess * excess,
-                                      .tension = m.tension * v_sum(sums.length)};
+            f->tally[index] = (Tally){
+                .edge = m.k_edge / 2 * (m.fluid ? unevenness(ring, mean) : v_sum(sums.stretch2)),
+                .area = m.k_area / 2 * excess * excess,
+                .tension = m.tension * v_sum(sums.length)};
     }
     for (int index = first; index < end; index++) {
         const Cell *c = &cells[index];

@@ -1,17 +1,20 @@
 // Contact between cells and walls, worked out in the wall's own frame. The sums of the smooth law
 // are taken as written, cancelling terms included, so that seams need no agreement on ties.
-#include "force/forces.h"
+#include "force/adhesion.h"
+#include "force/friction.h"
 #include "force/law.h"
 
 // One edge of a cell, from a to b, at one image of a wall.
 typedef struct {
     const TileForces *forces;
     const WallProbe *probe;
+    const Cell *cell;
     const Wall *wall;
     Frame frame;
     Vec a, b;
     int index_a, index_b; // in the workspace
     double range, stiffness;
+    double sticky; // how much further adhesion reaches
 } Encounter;
 
 static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spring, Vec force) {
@@ -26,25 +29,74 @@ static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spri
                    e->probe->image,
                    frame_out(e->frame, vec_step(at, 0.5, gap)),
                    force,
-                   sign * spring.force};
+                   sign * vec_length(force)};
     if (!ARRAY_PUSH(f->log->touches, touch)) f->log->out_of_memory = true;
 }
 
-// The spring between the point `along` the edge and the point `at` of the wall.
-static void press(const Encounter *e, double along, Vec at, double sign) {
-    Vec gap = vec_sub(vec_mix(e->a, e->b, along), at);
-    if (vec_dot(gap, gap) >= e->range * e->range) return;
+// The edge of the wall that a grip is anchored to; for an arc, the radius to its start.
+static void anchor_edge(const Path *path, int piece, Vec *a, Vec *b) {
+    *a = path->is_arc ? path->arc.center : path->points[piece];
+    *b = path->points[path->is_arc ? 0 : piece + 1];
+}
+
+// Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
+// middle of that edge, the other end hands its stretch over.
+static Vec rub(const Encounter *e, double along, Vec normal, double load, double sign) {
+    const World *w = e->forces->world;
+    const Path *path = &e->wall->path;
+    int ends[2] = {e->probe->edge, ring_after(e->probe->edge, e->cell->n)}, nearer = along > 0.5;
+    Grip grip = {.vertex = ends[nearer],
+                 .other = -e->wall->body.id,
+                 .disk = NO_DISK,
+                 .edge = e->probe->piece,
+                 .load = load};
+    Vec p = nearer ? e->b : e->a, tangent = vec_perp(normal), a, b;
+    const Grip *last = grip_list_find(last_grips(w, e->cell), grip.vertex, grip.other, NO_DISK);
+    if (last && last->edge < path->pieces) {
+        anchor_edge(path, last->edge, &a, &b);
+        Vec slid = vec_turn(vec_sub(p, anchor_place(last->anchor, a, b)), e->frame.turn);
+        // Across a periodic side, the same wall is another image.
+        slid = vec_add(
+            slid, box_shift(&w->box, box_homeward(&w->box, vec_add(box_center(&w->box), slid))));
+        grip.slip = last->slip + vec_dot(tangent, vec_unturn(slid, e->frame.turn));
+    } else if (along > 0 && along < 1) {
+        last = grip_list_find(last_grips(w, e->cell), ends[!nearer], grip.other, NO_DISK);
+        grip.slip = last ? last->slip : 0;
+    }
+    grip.slip = friction_slip(grip.slip, e->wall->friction, load, e->stiffness);
+    anchor_edge(path, grip.edge, &a, &b);
+    grip.anchor = anchor_at(p, a, b);
+    if (sign > 0) friction_remember(e->forces, e->cell, grip);
+    return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * grip.slip);
+}
+
+// The spring between the point `along` the edge and the point `at` of the wall. Only the cell's own
+// vertices have a length of outline with which to adhere.
+static void press(const Encounter *e, double along, Vec at, double sign, bool adheres) {
+    Vec point = vec_mix(e->a, e->b, along), gap = vec_sub(point, at);
+    double reach = adheres ? e->range + e->sticky : e->range;
+    if (vec_dot(gap, gap) >= reach * reach) return;
     const TileForces *f = e->forces;
     double distance = vec_length(gap);
+    Vec normal = vec_scale(gap, 1 / distance);
     Spring spring = contact_law(distance, e->range, e->stiffness);
-    Vec local = vec_scale(gap, sign * spring.force / distance),
-        force = vec_turn(local, e->frame.turn);
-    double row_sum = (body_is_loaded(&e->wall->body) ? 2 : 1) * sign * spring.stiffness;
+    Bond bond = {0};
+    if (adheres && e->sticky > 0) {
+        bond = adhesion_law(distance - e->range, e->sticky, e->wall->adhesion, f->world->position,
+                            e->cell, e->probe->edge);
+        f->space->wetting[e->index_a] += sign * bond.wetting;
+    }
+    Vec local = vec_scale(normal, sign * (spring.force + bond.force));
+    if (f->friction && e->wall->friction > 0 && spring.force > 0)
+        local = vec_add(local, rub(e, along, normal, spring.force, sign));
+    Vec force = vec_turn(local, e->frame.turn);
+    double row_sum =
+        (body_is_loaded(&e->wall->body) ? 2 : 1) * (sign * spring.stiffness + bond.stiffness);
     workspace_add(f->space, e->index_a, 1 - along, force, row_sum);
     workspace_add(f->space, e->index_b, along, force, row_sum);
     Watch *watch = &f->watch[e->probe->cell];
-    watch->room = lesser(watch->room, distance / 2);
-    Vec arm = vec_sub(at, e->wall->body.pivot);
+    if (distance < e->range) watch->room = lesser(watch->room, distance / 2);
+    Vec arm = vec_sub(point, e->wall->body.pivot);
     Reaction reaction = {
         e->probe->wall,
         {{vec_scale(force, -1), -vec_cross(arm, local)}, row_sum, row_sum * vec_dot(arm, arm)}};
@@ -52,12 +104,17 @@ static void press(const Encounter *e, double along, Vec at, double sign) {
     if (f->tally) record(e, at, gap, sign, spring, force);
 }
 
+static void press_vertex(const Encounter *e, Vec at, double sign) { press(e, 0, at, sign, true); }
+static void press_edge(const Encounter *e, double along, Vec at, double sign) {
+    press(e, along, at, sign, false);
+}
+
 // A corner or free end meets the cell as a vertex would: this edge, less its first vertex.
 static void press_corner(const Encounter *e, Vec corner) {
     double along = segment_nearest(corner, e->a, e->b);
     if (along == 0) return;
-    press(e, along, corner, 1);
-    press(e, 0, corner, -1);
+    press_edge(e, along, corner, 1);
+    press_edge(e, 0, corner, -1);
 }
 
 static void press_segment(const Encounter *e) {
@@ -66,8 +123,8 @@ static void press_segment(const Encounter *e) {
     Vec start = path->points[piece], end = path->points[piece + 1];
     bool loops = path->closed || path->endless, starts_at_joint = piece > 0 || loops;
     double t = segment_nearest(e->a, start, end);
-    if (t > 0 || !starts_at_joint) press(e, 0, vec_mix(start, end, t), 1);
-    if (t > 0 && starts_at_joint) press(e, 0, start, -1);
+    if (t > 0 || !starts_at_joint) press_vertex(e, vec_mix(start, end, t), 1);
+    if (t > 0 && starts_at_joint) press_vertex(e, start, -1);
     if (piece > 0 || !path->straight_seam) press_corner(e, start);
     if (piece == path->pieces - 1 && !loops) press_corner(e, end);
 }
@@ -82,18 +139,20 @@ static void press_arc_on(const Encounter *e, double reach, double sign) {
     double distance = vec_length(outward);
     bool convex_side = distance > path->arc.radius && path_arc_covers(path, outward);
     if (convex_side)
-        press(e, along, vec_step(path->arc.center, path->arc.radius / distance, outward), sign);
+        press_edge(e, along, vec_step(path->arc.center, path->arc.radius / distance, outward),
+                   sign);
     if (path->closed) return;
     int nearer =
         segment_distance(path->points[1], e->a, b) < segment_distance(path->points[0], e->a, b);
     for (int end = 0; end < 2; end++) {
         if (!convex_side || end != nearer)
-            press(e, reach * segment_nearest(path->points[end], e->a, b), path->points[end], sign);
+            press_edge(e, reach * segment_nearest(path->points[end], e->a, b), path->points[end],
+                       sign);
     }
 }
 
 static void press_arc(const Encounter *e) {
-    press(e, 0, path_nearest(&e->wall->path, 0, e->a), 1);
+    press_vertex(e, path_nearest(&e->wall->path, 0, e->a), 1);
     press_arc_on(e, 1, 1);
     press_arc_on(e, 0, -1);
 }
@@ -108,6 +167,7 @@ void wall_forces(const TileForces *f) {
         int a = c->first + probe->edge, b = c->first + ring_after(probe->edge, c->n);
         Encounter e = {f,
                        probe,
+                       c,
                        wall,
                        frame,
                        frame_in(frame, field_get(w->position, a)),
@@ -115,7 +175,8 @@ void wall_forces(const TileForces *f) {
                        a - f->tile->first_vertex,
                        b - f->tile->first_vertex,
                        (c->material.thickness + wall->thickness) / 2,
-                       c->material.k_contact};
+                       c->material.k_contact,
+                       wall->adhesion > 0 ? adhesion_width(c->material.thickness) : 0};
         if (wall->path.is_arc)
             press_arc(&e);
         else

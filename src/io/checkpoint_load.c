@@ -21,6 +21,7 @@ typedef struct {
     ARRAY(PathRecord) paths;
     ARRAY(PathDef) defs;
     ARRAY(Vec) points;
+    ARRAY(GripRecord) grips;
 } Loader;
 
 // Makes an empty array hold `length` zeroed items.
@@ -172,6 +173,36 @@ static bool load_bodies(Loader *l) {
     return load_paths(l);
 }
 
+static bool load_surfaces(Loader *l) {
+    World *w = l->world;
+    size_t grips = records_count(&l->archive, "grip", grip_attributes),
+           affinities = records_count(&l->archive, "affinity", affinity_attributes);
+    if (!ZEROED(l, l->grips, grips) || !ZEROED(l, w->affinities, affinities) ||
+        !records_load(&l->archive, RECORDS("grip", l->grips), grip_attributes, l->err) ||
+        !records_load(&l->archive, RECORDS("affinity", w->affinities), affinity_attributes, l->err))
+        return false;
+    for (size_t i = 0; i < grips; i++) {
+        GripRecord r = l->grips.at[i];
+        if ((size_t)r.cell >= w->cells.count || r.grip.vertex >= w->cells.at[r.cell].n)
+            return damaged(l, "friction contacts");
+        Cell *c = &w->cells.at[r.cell];
+        if (!c->grips) c->grips = grips_new(c->n);
+        if (!c->grips || !grip_list_add(&c->grips->side[w->grip_side], r.grip))
+            return FAIL_MEMORY(l->err);
+    }
+    return true;
+}
+
+static bool load_flow(Loader *l) {
+    Flow *flow = &l->world->flow;
+    size_t nodes = flow_node_count(flow);
+    if (2 * nodes != runs_length(&l->archive, node_columns->name) ||
+        (nodes > 0 && (flow->columns < 2 || flow->rows < 2)))
+        return damaged(l, "flow's nodes");
+    if (nodes > 0 && !(flow->nodes = calloc(nodes, sizeof(Vec)))) return FAIL_MEMORY(l->err);
+    return load_runs(l, node_columns, flow, 1);
+}
+
 static bool check_cells(Loader *l) {
     const World *w = l->world;
     for (size_t i = 0; i < w->cells.count; i++) {
@@ -208,7 +239,8 @@ static bool load(Loader *l, Buffer *extra) {
         return false;
     w->next_box = w->box;
     const Column *script = archive_take(&l->archive, "script", COLUMN_BYTES);
-    return load_bodies(l) && check_cells(l) && check_understood(l) &&
+    return load_bodies(l) && load_surfaces(l) && load_flow(l) && check_cells(l) &&
+           check_understood(l) &&
            (!script || buffer_put(extra, script->data, script->count) || FAIL_MEMORY(l->err));
 }
 
@@ -217,8 +249,8 @@ bool checkpoint_decode(Bytes file, World *w, Buffer *extra, Error *err) {
     bool ok = archive_read(&l.archive, file, err) && load(&l, extra);
     archive_free(&l.archive);
     for (size_t i = 0; i < l.shapes.count; i++) shape_release(l.shapes.at[i]);
-    void *scratch[] = {l.shape_records.at, l.shapes.at, l.cells.at, l.links.at,
-                       l.paths.at,         l.defs.at,   l.points.at};
+    void *scratch[] = {l.shape_records.at, l.shapes.at, l.cells.at,  l.links.at,
+                       l.paths.at,         l.defs.at,   l.points.at, l.grips.at};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++) free(scratch[i]);
     return ok;
 }

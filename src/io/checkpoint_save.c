@@ -73,11 +73,28 @@ static bool save_bodies(ArchiveWriter *out, const World *w) {
     return ok;
 }
 
+static bool save_grips(ArchiveWriter *out, const World *w) {
+    ARRAY(GripRecord) grips = {0};
+    bool ok = true;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const GripList *list =
+            w->cells.at[i].grips ? &w->cells.at[i].grips->side[w->grip_side] : NULL;
+        for (size_t k = 0; ok && list && k < list->all.count; k++)
+            ok = ARRAY_PUSH(grips, (GripRecord){(int)i, list->all.at[k]});
+    }
+    records_save(out, RECORDS("grip", grips), grip_attributes);
+    free(grips.at);
+    return ok;
+}
+
 bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file, Error *err) {
     ArchiveWriter out;
     archive_begin(&out, compress);
     records_save(&out, (Records){"world", (void *)w, 1, 0}, world_attributes);
-    if (!save_ids(&out, w) || !save_cells(&out, w) || !save_bodies(&out, w)) out.failed = true;
+    if (!save_ids(&out, w) || !save_cells(&out, w) || !save_bodies(&out, w) || !save_grips(&out, w))
+        out.failed = true;
+    records_save(&out, RECORDS("affinity", w->affinities), affinity_attributes);
+    save_runs(&out, node_columns, &w->flow, 1);
     archive_put_bytes(&out, "script", extra);
     return archive_end(&out, file, err);
 }

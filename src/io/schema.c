@@ -56,6 +56,20 @@ const Attribute world_attributes[] = {
     MEMBER("last_group_id", last_group_id, ID),
     MEMBER("unchecked", unchecked, FLAG),
     MEMBER("walls_unchecked", walls_unchecked, FLAG),
+    MEMBER("noise_key", noise_key, ANY),
+    MEMBER("temperature", integrator.temperature, NON_NEGATIVE),
+    MEMBER("flows", flow.on, FLAG),
+    VECTOR("flow_velocity", flow.velocity, GIVEN),
+    MEMBER("flow_shear", flow.shear, GIVEN),
+    MEMBER("flow_extension", flow.extension, GIVEN),
+    VECTOR("flow_center", flow.center, ANY),
+    MEMBER("flow_channel", flow.channel, GIVEN),
+    MEMBER("flow_low_bank", flow.bank[0], ANY),
+    MEMBER("flow_high_bank", flow.bank[1], ANY),
+    MEMBER("flow_columns", flow.columns, 0, MAX_FLOW_NODES),
+    MEMBER("flow_rows", flow.rows, 0, MAX_FLOW_NODES),
+    VECTOR("flow_from", flow.region.lo, ANY),
+    VECTOR("flow_to", flow.region.hi, ANY),
     {0},
 };
 #undef RECORD
@@ -86,6 +100,15 @@ const Attribute cell_attributes[] = {
     MEMBER("left_out_radius", window.radius, 0, INFINITY),
     MEMBER("kept_from", window.kept_from, 1, MAX_VERTICES),
     MEMBER("left_out_to", window.left_out_to, 1, MAX_VERTICES),
+    MEMBER("fluid", material.fluid, FLAG),
+    MEMBER("friction", material.friction, NON_NEGATIVE),
+    MEMBER("adhesion", material.adhesion, NON_NEGATIVE),
+    MEMBER("motility", material.motility, NON_NEGATIVE),
+    MEMBER("persistence", material.persistence, NON_NEGATIVE),
+    MEMBER("plasticity", material.plasticity, NON_NEGATIVE),
+    MEMBER("growth", material.growth, NON_NEGATIVE),
+    MEMBER("heading", heading, ANY),
+    MEMBER("kind", kind, ID),
     MEMBER("group", group, ID),
     MEMBER("unchecked", unchecked, FLAG),
     {0},
@@ -128,6 +151,8 @@ const Attribute body_attributes[] = {
 const Attribute wall_attributes[] = {
     MEMBER("thickness", thickness, 0, 1e60),
     MEMBER("side", side, SIDE_NONE, SIDE_TOP),
+    MEMBER("friction", friction, NON_NEGATIVE),
+    MEMBER("adhesion", adhesion, NON_NEGATIVE),
     {0},
 };
 #undef RECORD
@@ -140,6 +165,28 @@ const Attribute path_attributes[] = {
     MEMBER("radius", arc.radius, 0, 1e60),
     MEMBER("start", arc.start, -1e6, 1e6),
     MEMBER("sweep", arc.sweep, 0, 7),
+    {0},
+};
+#undef RECORD
+
+#define RECORD GripRecord
+const Attribute grip_attributes[] = {
+    MEMBER("cell", cell, ID),
+    MEMBER("vertex", grip.vertex, 0, MAX_VERTICES),
+    MEMBER("other", grip.other, -INT_MAX, INT_MAX),
+    MEMBER("disk", grip.disk, NO_DISK, MAX_VERTICES),
+    MEMBER("edge", grip.edge, 0, MAX_WALL_POINTS),
+    VECTOR("anchor", grip.anchor, ANY),
+    MEMBER("slip", grip.slip, ANY),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Affinity
+const Attribute affinity_attributes[] = {
+    MEMBER("first", kinds[0], 1, INT_MAX),
+    MEMBER("second", kinds[1], 1, INT_MAX),
+    MEMBER("adhesion", adhesion, NON_NEGATIVE),
     {0},
 };
 #undef RECORD
@@ -187,3 +234,10 @@ static Run point_run(const void *defs, size_t index, int part) {
 }
 
 const RunColumn point_columns[] = {{"path.points", point_run, 0}, {0}};
+
+static Run node_run(const void *flow, size_t index, int part) {
+    (void)index, (void)part;
+    return (Run){(double *)((const Flow *)flow)->nodes, 2 * flow_node_count(flow)};
+}
+
+const RunColumn node_columns[] = {{"flow.nodes", node_run, 0}, {0}};

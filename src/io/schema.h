@@ -17,9 +17,15 @@ typedef struct {
     Circle arc;
 } PathRecord;
 
+typedef struct {
+    int cell; // counted from 0
+    Grip grip;
+} GripRecord;
+
 extern const Attribute world_attributes[], shape_attributes[], cell_attributes[], link_attributes[],
-    body_attributes[], wall_attributes[], path_attributes[];
+    body_attributes[], wall_attributes[], path_attributes[], grip_attributes[],
+    affinity_attributes[];
 
 // Each list ends with a NULL name. The context is a World, whose cells are the owners; an array of
-// pointers to shapes; or an array of PathDefs.
-extern const RunColumn vertex_columns[], outline_columns[], point_columns[];
+// pointers to shapes; an array of PathDefs; or a Flow.
+extern const RunColumn vertex_columns[], outline_columns[], point_columns[], node_columns[];

@@ -22,6 +22,7 @@ bool measure_energy(Sim *sim, Energy *energy, Error *err) {
         e.tension += t->tension;
         e.contact += t->contact;
         e.wall += t->wall;
+        e.adhesion += t->adhesion;
         e.gravity -= c->material.mass * c->n * vec_dot(w->gravity, ring_mean(&ring));
         e.kinetic += c->material.mass * speed2 / 2;
     }

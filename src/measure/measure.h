@@ -4,7 +4,7 @@
 #include "step/sim.h"
 
 typedef struct {
-    double edge, bend, area, tension, contact, wall, gravity, kinetic;
+    double edge, bend, area, tension, contact, wall, adhesion, gravity, kinetic;
 } Energy;
 
 bool measure_energy(Sim *sim, Energy *energy, Error *err);

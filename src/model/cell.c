@@ -24,10 +24,15 @@ static Bounds disk(Vec center, double radius) {
     return bounds_grow((Bounds){center, center}, radius);
 }
 
-static void update_window(const World *w, Cell *c) {
+void cell_update_window(const World *w, Cell *c) {
     c->window = (SelfWindow){INFINITY, c->n, c->n};
     if (w->self_contact)
         c->window = shape_window(c->shape, LEFT_OUT_THICKNESSES * c->material.thickness / c->scale);
+}
+
+void cell_draw_heading(const World *w, Cell *c) {
+    Random random = random_seeded(~w->noise_key, (uint64_t)c->id);
+    c->heading = PI * (2 * random_next(&random) - 1);
 }
 
 Cell *cell_add(World *w, const CellDef *def, Error *err) {
@@ -47,9 +52,10 @@ Cell *cell_add(World *w, const CellDef *def, Error *err) {
         !cell_check_fits(&w->box, &cell, disk(def->at, shape->radius), err) ||
         !world_reserve(w, shape->n, err))
         return NULL;
-    update_window(w, &cell);
+    cell_update_window(w, &cell);
     shape_retain(shape);
     Cell *c = world_append(w, cell);
+    cell_draw_heading(w, c);
     Vec turn = vec_polar(def->angle);
     for (int i = 0; i < c->n; i++) {
         Vec arm = vec_turn((Vec){shape->x[i], shape->y[i]}, turn);
@@ -166,7 +172,7 @@ bool cell_set_material(World *w, Cell *c, Material m, Error *err) {
     if (!material_check(&m, err)) return false;
     if (m.thickness != c->material.thickness) {
         if (!cell_check_fits(&w->box, &after, ring_bounds(&ring), err)) return false;
-        update_window(w, &after);
+        cell_update_window(w, &after);
         w->revision.places++;
     }
     *c = after;

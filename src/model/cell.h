@@ -15,6 +15,9 @@ typedef struct {
 
 Cell *cell_add(World *w, const CellDef *def, Error *err);
 
+void cell_draw_heading(const World *w, Cell *c);  // at random, by its id
+void cell_update_window(const World *w, Cell *c); // after a change of thickness against scale
+
 // Coordinates within `bounds` must resolve the cell's edges and skin, and its images must be few.
 bool cell_check_fits(const Box *box, const Cell *c, Bounds bounds, Error *err);
 

@@ -1,5 +1,9 @@
 #include "model/material.h"
 
+// A droplet's defaults: its bulk modulus over its Laplace pressure, and two stiffnesses over the
+// tension per edge length and per thickness.
+static const double DROP_BULK = 200, DROP_SPACING = 10, DROP_CONTACT = 100;
+
 Material material_resolve(const MaterialDef *def, const Shape *shape) {
     Material m = def->given;
     double edge = shape->perimeter / shape->n;
@@ -10,14 +14,25 @@ Material material_resolve(const MaterialDef *def, const Shape *shape) {
         m.k_area = def->bulk * def->depth / shape->rest_area;
         m.mass = def->density * section * edge;
     }
-    if (m.k_contact == 0) m.k_contact = m.k_edge;
     if (m.thickness == 0) m.thickness = m.shell ? def->width : edge;
+    if (m.fluid) {
+        double bulk =
+            def->bulk > 0 ? def->bulk : DROP_BULK * m.tension / sqrt(shape->rest_area / PI);
+        m.k_edge = DROP_SPACING * m.tension / edge;
+        m.k_area = bulk / shape->rest_area;
+        m.mass = def->density * shape->rest_area / shape->n;
+    }
+    if (m.k_contact == 0) m.k_contact = m.fluid ? DROP_CONTACT * m.tension / m.thickness : m.k_edge;
     return m;
 }
 
 Material material_scaled(Material m, double factor) {
     m.thickness *= factor;
-    if (m.shell) {
+    if (m.fluid) {
+        m.k_edge /= factor;
+        m.k_contact /= factor;
+    }
+    if (m.shell || m.fluid) {
         m.k_bend *= factor * factor;
         m.k_area /= factor * factor;
         m.mass *= factor * factor;

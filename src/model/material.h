@@ -7,13 +7,18 @@ typedef struct {
     double k_edge, k_bend, k_area, k_contact;
     double mass; // of one vertex
     double thickness, tension, damping;
-    bool shell; // derived from a shell, so the constants follow when the cell is scaled
+    // What it was derived from decides how the constants follow when the cell is scaled. A fluid's
+    // edges have no rest length: k_edge only keeps them equal.
+    bool shell, fluid;
+    double friction, adhesion;
+    double motility, persistence; // a speed; a time, with 0 for a heading that never changes
+    double plasticity, growth;    // rates
 } Material;
 
 // A material as a user states it. A k_contact or thickness of 0 asks for the default.
 typedef struct {
     Material given;
-    double young, width, depth, density, bulk; // read when given.shell is set
+    double young, width, depth, density, bulk; // of a shell; a fluid has the last two
 } MaterialDef;
 
 Material material_resolve(const MaterialDef *def, const Shape *shape);

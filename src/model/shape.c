@@ -1,6 +1,7 @@
 #include "model/shape.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/machine.h"
 #include "base/memory.h"
@@ -75,6 +76,16 @@ Shape *shape_new(const Ring *outline, Error *err) {
     }
     shape_measure(s);
     return s;
+}
+
+Shape *shape_copy(const Shape *shape) {
+    Shape *copy = shape_blank(shape->n);
+    if (!copy) return NULL;
+    memcpy(copy->x, shape->x, 4 * (size_t)padded(shape->n) * sizeof(double));
+    shape_measure(copy);
+    copy->center = shape->center;
+    copy->rest_area = shape->rest_area;
+    return copy;
 }
 
 Shape *shape_retain(Shape *shape) {

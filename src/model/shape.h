@@ -17,7 +17,7 @@ typedef struct {
     int references;
     int n;
     double *x, *y;          // the rest outline, about its centre of mass
-    double *length, *angle; // of edge i, and the turn at vertex i
+    double *length, *angle; // of edge i, and the turn at vertex i; plasticity changes these alone
     Vec center;             // where the centre of mass was in the given coordinates
     double area, perimeter, shortest_edge;
     double radius;     // of the furthest vertex
@@ -35,6 +35,7 @@ Shape *shape_new(const Ring *outline, Error *err);
 Shape *shape_blank(int n);
 void shape_measure(Shape *shape);
 
+Shape *shape_copy(const Shape *shape); // NULL if out of memory
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
 

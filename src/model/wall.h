@@ -8,7 +8,7 @@ typedef enum { SIDE_NONE, SIDE_LEFT, SIDE_RIGHT, SIDE_BOTTOM, SIDE_TOP } BoxSide
 
 typedef struct {
     Body body;
-    double thickness;
+    double thickness, friction, adhesion;
     BoxSide side; // of the box, if the wall follows one
     Path path;
     Path next_path; // has points only while a new shape is being tried

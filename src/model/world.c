@@ -23,6 +23,8 @@ static void field_free(Field f) {
 static void cell_release(Cell *cell) {
     shape_release(cell->shape);
     free(cell->push);
+    grips_free(cell->grips);
+    cell->grips = NULL;
     cell->shape = NULL;
     cell->push = NULL;
 }
@@ -34,6 +36,8 @@ void world_free(World *w) {
     free(w->slots.at);
     free(w->walls.at);
     free(w->groups.at);
+    free(w->affinities.at);
+    free(w->flow.nodes);
     field_free(w->position);
     field_free(w->velocity);
     field_free(w->next_position);
@@ -117,7 +121,6 @@ void world_remove_cell(World *w, Cell *cell) {
     w->slots.at[cell->id - 1] = -1;
     w->vertex_count -= cell->n;
     w->removed++;
-    w->revision.places++;
     world_restructured(w);
 }
 
@@ -250,4 +253,20 @@ int world_group_index(const World *w, int id) {
                             ? bsearch(&id, w->groups.at, w->groups.count, sizeof(Body), compare_id)
                             : NULL;
     return group ? (int)w->walls.count + (int)(group - w->groups.at) : -1;
+}
+
+double world_adhesion(const World *w, const Cell *a, const Cell *b) {
+    for (size_t i = 0; i < w->affinities.count; i++) {
+        const int *kinds = w->affinities.at[i].kinds;
+        if ((kinds[0] == a->kind && kinds[1] == b->kind) ||
+            (kinds[0] == b->kind && kinds[1] == a->kind))
+            return w->affinities.at[i].adhesion;
+    }
+    return lesser(a->material.adhesion, b->material.adhesion);
+}
+
+void world_forget_grips(World *w) {
+    for (size_t i = 0; i < w->cells.count; i++) {
+        if (w->cells.at[i].grips) grip_list_clear(&w->cells.at[i].grips->side[w->grip_side]);
+    }
 }

@@ -6,6 +6,8 @@
 #include "base/machine.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "model/flow.h"
+#include "model/grips.h"
 #include "model/material.h"
 #include "model/wall.h"
 
@@ -22,19 +24,28 @@ typedef struct {
     int id;
     int group;      // the id of the group that holds it rigid, or 0
     bool unchecked; // placed by hand since the last search for crossings
+    int kind;       // its number in the world's affinities, or 0
+    double heading; // of its crawling
+    Grips *grips;   // NULL in a world without friction
 } Cell;
+
+// The adhesion between two kinds of cell, in place of that of their materials.
+typedef struct {
+    int kinds[2];
+    double adhesion;
+} Affinity;
 
 // One array a coordinate. Padding holds finite positions and zero velocities.
 typedef struct {
     double *x, *y;
 } Field;
 
-typedef enum { METHOD_VERLET, METHOD_OVERDAMPED, METHODS } Method;
+typedef enum { METHOD_VERLET, METHOD_OVERDAMPED, METHOD_LANGEVIN, METHODS } Method;
 
 typedef struct {
     Method method;
     double fixed_dt; // 0 chooses each step automatically
-    double max_dt, safety;
+    double max_dt, safety, temperature;
     double next_dt; // the automatic choice, or 0 to start afresh
     double last_dt;
     // Velocities trail positions by this time: the half kick that ends a step needs the next
@@ -46,7 +57,7 @@ typedef struct {
 // Counters that rise with each kind of change, for caches to compare with.
 typedef struct {
     uint64_t state;  // anything that a measurement can see
-    uint64_t places; // a cell that was already there moved, or left its slot
+    uint64_t places; // a cell that was already there moved, or changed its slot
     uint64_t layout; // neighbour lists are void
 } Revision;
 
@@ -57,7 +68,11 @@ typedef struct {
     bool rough, self_contact;
     double time, time_error; // the second is the round-off lost from the first
     int64_t steps;
+    Flow flow;
+    ARRAY(Affinity) affinities;
+    int grip_side; // the list of each cell that holds the last step
     Random random;
+    uint64_t noise_key;
     Integrator integrator;
 
     ARRAY(Cell) cells; // in storage order, which is also the order of every sum
@@ -113,6 +128,15 @@ static inline Body *world_body(const World *w, int index) {
                                           : &w->groups.at[(size_t)index - w->walls.count];
 }
 int world_group_index(const World *w, int id); // among the bodies; -1 if there is none
+
+double world_adhesion(const World *w, const Cell *a, const Cell *b);
+void world_forget_grips(World *w);
+
+// The stream of noise of one cell in this step. It depends on nothing else, such as the threads.
+typedef enum { NOISE_THERMAL, NOISE_HEADING } NoiseKind;
+static inline Random world_noise(const World *w, const Cell *c, NoiseKind kind) {
+    return random_seeded(w->noise_key + (uint64_t)w->steps, 2 * (uint64_t)c->id + kind);
+}
 
 // Call after setting a cell's vertices or thickness by hand.
 void world_cell_placed(World *w, Cell *cell);

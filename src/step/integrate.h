@@ -15,8 +15,14 @@ typedef struct {
     double damping_time;
     double overdamped_drag; // not 0 if damping shares the load with this drag instead
     double dt;
-    Strain strain; // of the box in this step, which carries the cells
+    Strain strain;                  // of the box in this step, which carries the cells
+    double close_noise, open_noise; // the thermal speeds that the two kicks leave in a unit mass
 } Motion;
+
+// The two kicks as one.
+static inline Kick motion_kick(const Motion *m) {
+    return (Kick){m->open.keep * m->close.keep, m->open.keep * m->close.gain + m->open.gain};
+}
 
 // With dt = 0, the motion only brings velocities level with positions.
 Motion motion_for(const World *w, double drag, double dt);

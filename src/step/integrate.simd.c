@@ -122,7 +122,7 @@ void SIMD_DEFINE(note_stiffness)(const TileForces *f) {
 void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
     const World *w = f->world;
     Motion m = *motion;
-    Kick both = {m.open.keep * m.close.keep, m.open.keep * m.close.gain + m.open.gain};
+    Kick both = motion_kick(&m);
     double damping = 0, survives = 1, strain = strain_size(m.strain);
     Lanes total = v_zero();
     for (int index = f->tile->first_cell; index < f->tile->end_cell; index++) {
@@ -154,7 +154,7 @@ void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
         if (strain >
             0) { // two cells close in by the strain times the distance between their centres
             double reach =
-                carry(&a, m.strain, box_center(&w->box)) + c->material.thickness / 2 + cell_skin(c);
+                carry(&a, m.strain, box_center(&w->box)) + c->material.thickness + cell_skin(c);
             f->watch[index].speed += strain * reach / m.dt;
         }
         set_stiffness(f, index);

@@ -100,7 +100,7 @@ static void set_forces(Landscape *land) {
 // Each spring's length is off by a rounding of the coordinates, which its force turns into energy.
 static void sum_energy(Landscape *land) {
     const Sim *sim = land->sim;
-    double elastic = 0, tension = 0, stiffness = 0;
+    double elastic = 0, tension = 0, adhesion = 0, stiffness = 0;
     land->stiffness = land->contact = 0;
     for (size_t i = 0; i < sim->world.cells.count; i++) {
         const Tally *t = &sim->tally.at[i];
@@ -109,6 +109,7 @@ static void sum_energy(Landscape *land) {
             vec_length(field_get(sim->world.position, c->first)) + c->scale * c->shape->radius;
         elastic += t->edge + t->bend + t->area + t->contact + t->wall;
         tension += t->tension;
+        adhesion += t->adhesion;
         land->contact += t->contact + t->wall;
         stiffness += sim->watch.at[i].stiffness * c->n * reach * reach;
         if (!c->group) land->stiffness = greater(land->stiffness, sim->watch.at[i].stiffness);
@@ -118,14 +119,15 @@ static void sum_energy(Landscape *land) {
         landscape_mix(land, land->scratch, 1, land->here, -1, land->start);
         work = landscape_dot(land, land->load, land->scratch);
     }
-    land->energy = elastic + tension - work;
+    land->energy = elastic + tension + adhesion - work;
     land->noise =
-        16 * DBL_EPSILON * (fabs(elastic) + tension + fabs(work) + sqrt(fabs(elastic) * stiffness));
+        16 * DBL_EPSILON *
+        (fabs(elastic) + tension + fabs(adhesion) + fabs(work) + sqrt(fabs(elastic) * stiffness));
 }
 
 static bool evaluate(Landscape *land, Error *err) {
     Sim *sim = land->sim;
-    if (!sim_sweep(sim, (Sweep){.energies = true}, err)) return false;
+    if (!sim_sweep(sim, (Sweep){.energies = true, .frictionless = true}, err)) return false;
     land->evaluations++;
     sum_energy(land);
     set_forces(land);

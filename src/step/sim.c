@@ -7,6 +7,7 @@
 #include "base/profile.h"
 #include "collide/swept.h"
 #include "step/bodies.h"
+#include "step/medium.h"
 
 enum {
     SORT_ABOVE_VERTICES = 4096, // smaller worlds fit in cache in any order
@@ -39,6 +40,23 @@ size_t sim_bytes(const Sim *sim) {
     size_t doubles =
         12 * (size_t)sim->world.capacity + sim->spaces.count * (RING_SCRATCH + 6) * MAX_VERTICES;
     return sizeof *sim + doubles * sizeof(double) + sim->world.cells.capacity * 2 * sizeof(Cell);
+}
+
+// Every cell has grips exactly if the world has friction.
+static bool fit_grips(Sim *sim) {
+    World *w = &sim->world;
+    if (sim->grips_layout == w->revision.layout) return true;
+    for (size_t i = 0; i < w->cells.count; i++) {
+        Cell *c = &w->cells.at[i];
+        if (!sim->neighbours.features.friction) {
+            grips_free(c->grips);
+            c->grips = NULL;
+        } else if (!c->grips && !(c->grips = grips_new(c->n))) {
+            return false;
+        }
+    }
+    sim->grips_layout = w->revision.layout;
+    return true;
 }
 
 static bool reserve_caches(Sim *sim, Sweep sweep) {
@@ -123,6 +141,7 @@ static void keep_forces(Sim *sim, const TileForces *f) {
 }
 
 static void sweep_tile(Sim *sim, Sweep sweep, int index, int thread) {
+    const Features *features = &sim->neighbours.features;
     TileForces f = {&sim->world,
                     &sim->neighbours.tiles.at[index],
                     &sim->spaces.at[thread],
@@ -130,9 +149,14 @@ static void sweep_tile(Sim *sim, Sweep sweep, int index, int thread) {
                     sim->watch.at,
                     sweep.energies ? sim->tally.at : NULL,
                     sweep.virial,
-                    sweep.touches};
+                    sweep.touches,
+                    features->friction && !sweep.frictionless,
+                    features->adhesion};
     tile_forces(&f);
     if (sweep.motion) {
+        if (sim->world.flow.on || features->crawling ||
+            sim->world.integrator.method == METHOD_LANGEVIN)
+            medium_forces(&f, sweep.motion);
         SIMD_CALL(integrate)(&f, sweep.motion);
     } else {
         SIMD_CALL(note_stiffness)(&f);
@@ -175,7 +199,7 @@ bool sim_sweep(Sim *sim, Sweep sweep, Error *err) {
     world_compact(&sim->world);
     profile_lap(STAGES);
     if (!neighbours_update(&sim->neighbours, &sim->world, err)) return false;
-    if (!reserve_caches(sim, sweep)) return FAIL_MEMORY(err);
+    if (!reserve_caches(sim, sweep) || !fit_grips(sim)) return FAIL_MEMORY(err);
     profile_lap(STAGE_LISTS);
     sim->measured = 0;
     int tiles = (int)sim->neighbours.tiles.count, threads = sim->neighbours.threads;
@@ -199,7 +223,8 @@ bool sim_measure(Sim *sim, Error *err) {
     if (!sim_sweep(sim, (Sweep){.energies = true, .virial = true}, err)) return false;
     for (size_t i = 0; i < w->cells.count; i++) {
         const Tally *t = &sim->tally.at[i];
-        if (!isfinite(t->edge + t->bend + t->area + t->contact + t->wall + t->xx + t->yy + t->xy) ||
+        if (!isfinite(t->edge + t->bend + t->area + t->contact + t->wall + t->adhesion + t->xx +
+                      t->yy + t->xy) ||
             sim->watch.at[i].room == 0)
             return FAIL(err,
                         "the force on cell %d is infinite: one of its vertices lies right on "

@@ -49,7 +49,7 @@ typedef struct {
     Report report;
     Stride stride;
     double row_mass; // the default mass of a loaded body
-    uint64_t row_mass_layout;
+    uint64_t row_mass_layout, grips_layout;
     Field force; // -grad U, after a sweep with energies
     int force_capacity;
     uint64_t measured, levelled; // the state revisions that `force` and next_velocity hold
@@ -63,6 +63,7 @@ typedef struct {
     const Motion *motion; // integrate into next_velocity and next_position
     bool energies;        // keep forces and tallies
     bool virial, touches; // with energies
+    bool frictionless;
 } Sweep;
 
 // Evaluates all forces at the present positions, tile by tile.

@@ -4,6 +4,7 @@
 
 #include "collide/swept.h"
 #include "step/bodies.h"
+#include "step/remodel.h"
 
 static const double ROOM_AIM = 0.4; // of its room that the fastest vertex is meant to use in a step
 static const double ROOM_LIMIT = 0.8;     // beyond which the step is taken again
@@ -13,13 +14,18 @@ static const double STRAINED = 1e-3;      // of the step that a cell allows at r
 static const double INSTANT = 1e-9;       // of the stable step: a move in less time is a jump
 static const double HELD_DOWN = 1.0 / 32; // the least part of what is allowed that a step stays at
 
+static const double PER_DRAG = 0.25; // of 1/drag, which keeps diffusion right to 0.5%
+static const double PER_RATE = 0.05; // of the time in which a cell grows, yields or turns
 enum { MAX_ATTEMPTS = 200, MAX_STRAINED_STEPS = 20000 };
 
 static bool is_overdamped(const World *w) { return w->integrator.method == METHOD_OVERDAMPED; }
 
 static bool check_method(const World *w, Error *err) {
-    return !is_overdamped(w) || w->drag > 0 ||
-           FAIL(err, "the overdamped method needs a drag; set the world's drag above 0");
+    const char *what = is_overdamped(w)                          ? "the overdamped method"
+                       : w->integrator.method == METHOD_LANGEVIN ? "the langevin method"
+                       : w->flow.on                              ? "a flow"
+                                                                 : NULL;
+    return !what || w->drag > 0 || FAIL(err, "%s needs a drag; set the world's drag above 0", what);
 }
 
 static double stability_limit(const World *w, double rate) {
@@ -34,7 +40,9 @@ static double suggested_dt(const Sim *sim) {
                        ROOM_AIM / r->haste.value);
     if (!is_overdamped(w))
         dt = lesser(dt, 1 / r->damping); // or damping would not slow a steady squeeze in full
-    return lesser(dt, w->integrator.max_dt);
+    if (w->integrator.method == METHOD_LANGEVIN) dt = lesser(dt, PER_DRAG / w->drag);
+    return lesser(lesser(dt, PER_RATE / sim->neighbours.features.fastest_rate),
+                  w->integrator.max_dt);
 }
 
 bool sim_stable_dt(Sim *sim, double *dt, Error *err) {
@@ -93,6 +101,8 @@ static void accept(Sim *sim) {
     field_swap(&w->position, &w->next_position);
     field_swap(&w->velocity, &w->next_velocity);
     bodies_accept(sim, w->integrator.lag + s.dt / 2);
+    if (sim->neighbours.features.friction) w->grip_side = !w->grip_side;
+    remodel(sim, s.dt);
     w->time_error = s.lands ? 0 : (s.dt + w->time_error) - (s.end - w->time);
     w->time = s.end;
     w->steps++;
@@ -228,6 +238,11 @@ bool sim_try(Sim *sim, bool *taken, Error *err) {
     if (ok) bodies_respond(sim, &motion);
     ok = ok && (w->integrator.fixed_dt > 0 ? judge_fixed(sim, &motion, err)
                                            : judge_automatic(sim, &motion, taken, err));
+    if (ok && sim->neighbours.features.crawling && w->drag == 0)
+        ok = FAIL(
+            err,
+            "a cell with a motility needs a drag to crawl against; set the world's drag above 0");
+    ok = ok && (!*taken || remodel_check(sim, err));
     if (ok && *taken)
         accept(sim);
     else

@@ -56,9 +56,10 @@ local METHODS = {
     [staged] = "run",
     [refused] = "minimize jam",
     [refused_in_replay] = "add_cell add_wall fill place group random",
-    [skipped_in_replay] = "enclose inflate scale_cells set_box set_gravity snapshot save",
+    [skipped_in_replay] = "enclose inflate scale_cells set_box set_gravity set_flow set_adhesion snapshot save",
   },
   cell = {
+    [refused_in_replay] = "divide",
     [skipped_in_replay] = "set_vertices set_velocities set_velocity set_force translate rotate scale remove",
   },
   wall = BODY,

@@ -1,0 +1,157 @@
+#include "model/divide.h"
+
+typedef struct {
+    double x[MAX_VERTICES + 2], y[MAX_VERTICES + 2];
+    int n;
+} Outline;
+
+static Ring ring_of(const Outline *o) { return (Ring){.x = o->x, .y = o->y, .n = o->n}; }
+static void append(Outline *o, Vec p) { field_set((Field){o->x, o->y}, o->n++, p); }
+
+static Vec short_axis(const Ring *ring) {
+    Vec center = ring_mean(ring),
+        twice = {0, 0}; // the sum of the arms' squares, as complex numbers
+    for (int i = 0; i < ring->n; i++) {
+        Vec arm = vec_sub(ring_point(ring, i), center);
+        twice = vec_add(twice, vec_turn(arm, arm));
+    }
+    return vec_perp(vec_polar(atan2(twice.y, twice.x) / 2));
+}
+
+// The part of the ring beyond a line. False unless that is one piece.
+static bool cut(const Ring *ring, Vec on_line, Vec normal, Outline *part) {
+    int crossings = 0;
+    part->n = 0;
+    for (int i = 0; i < ring->n && crossings <= 2; i++) {
+        Vec a = ring_point(ring, i), b = ring_end(ring, i);
+        double over_a = vec_dot(vec_sub(a, on_line), normal),
+               over_b = vec_dot(vec_sub(b, on_line), normal);
+        if (over_a > 0) append(part, a);
+        if ((over_a > 0) != (over_b > 0) && ++crossings <= 2)
+            append(part, vec_mix(a, b, over_a / (over_a - over_b)));
+    }
+    return crossings == 2;
+}
+
+static void spread_evenly(const Ring *ring, int n, Outline *even) {
+    double spacing = ring_perimeter(ring) / n, covered = 0;
+    even->n = 0;
+    for (int i = 0; i < ring->n; i++) {
+        Vec a = ring_point(ring, i), b = ring_end(ring, i);
+        double length = vec_distance(a, b);
+        while (even->n < n && (even->n + 0.5) * spacing < covered + length)
+            append(even, vec_mix(a, b, ((even->n + 0.5) * spacing - covered) / length));
+        covered += length;
+    }
+}
+
+static void inset(const Ring *ring, double distance, Outline *moved) {
+    moved->n = 0;
+    for (int i = 0; i < ring->n; i++) {
+        Vec chord = vec_sub(ring_end(ring, i), ring_point(ring, ring_before(i, ring->n)));
+        append(moved, vec_step(ring_point(ring, i), distance / vec_length(chord), vec_perp(chord)));
+    }
+}
+
+static bool edges_cross(const Ring *a, int i, const Ring *b, int j, void *context) {
+    (void)context;
+    return !(segments_distance(ring_point(a, i), ring_end(a, i), ring_point(b, j), ring_end(b, j)) >
+             0);
+}
+
+// Chords cut the corners of a concave outline, so the daughter is drawn in until it is clear.
+static bool make_daughter(const Ring *mother, double thickness, Vec normal, Outline *daughter) {
+    Outline even;
+    if (!cut(mother, vec_step(ring_mean(mother), 0.45 * thickness, normal), normal, daughter))
+        return false;
+    Ring ring = ring_of(daughter);
+    spread_evenly(&ring, mother->n, &even);
+    for (int share = 32; share >= 1 && even.n == mother->n; share /= 2) {
+        Error unseen;
+        ring = ring_of(&even);
+        inset(&ring, thickness / share, daughter);
+        ring = ring_of(daughter);
+        if (outline_check(&ring, &unseen) && ring_contains(mother, ring_point(&ring, 0)) &&
+            !rings_search(&ring, mother, 0, edges_cross, NULL))
+            return true;
+    }
+    return false;
+}
+
+// The vertex of the outline that best stands for the first of the rest shape.
+static int best_start(const Ring *outline, const Shape *shape) {
+    Ring rest = shape_ring(shape);
+    Vec center = ring_mean(outline);
+    double most = -1;
+    int best = 0;
+    for (int start = 0; start < rest.n; start++) {
+        Vec fit = {0, 0};
+        for (int i = 0; i < rest.n; i++)
+            fit =
+                vec_add(fit, vec_unturn(vec_sub(ring_point(outline, (start + i) % rest.n), center),
+                                        ring_point(&rest, i)));
+        if (vec_length(fit) > most) most = vec_length(fit), best = start;
+    }
+    return best;
+}
+
+static Cell share_of(const World *w, Cell c, double share) {
+    c.scale *= sqrt(share);
+    c.rest_area *= share;
+    c.material.mass *= share;
+    c.grips = NULL;
+    cell_update_window(w, &c);
+    return c;
+}
+
+static void settle(World *w, Cell *c, const Ring *outline, RigidMotion motion, Vec push) {
+    int start = best_start(outline, c->shape);
+    for (int i = 0; i < c->n; i++) {
+        Vec p = ring_point(outline, (start + i) % c->n);
+        field_set(w->position, c->first + i, p);
+        field_set(w->velocity, c->first + i,
+                  vec_step(motion.velocity, motion.spin, vec_perp(vec_sub(p, motion.center))));
+        if (c->push) field_set((Field){c->push, c->push + padded(c->n)}, i, push);
+    }
+}
+
+Cell *cell_divide(World *w, int id, Vec axis, Error *err) {
+    if (!world_reserve(w, world_cell(w, id)->n, err)) return NULL;
+    Cell *mother = world_cell(w, id);
+    Ring ring = world_ring(w, mother);
+    Vec normal = vec_perp(axis.x == 0 && axis.y == 0 ? short_axis(&ring) : axis);
+    Outline left, right;
+    if (!make_daughter(&ring, mother->material.thickness, normal, &left) ||
+        !make_daughter(&ring, mother->material.thickness, vec_scale(normal, -1), &right)) {
+        error_format(err,
+                     "cell %d cannot be divided: the cut does not give two simple outlines with "
+                     "room for their skins; choose another axis, or let it grow",
+                     id);
+        return NULL;
+    }
+    Ring outlines[2] = {ring_of(&left), ring_of(&right)};
+    double share = ring_area(&outlines[0]) / (ring_area(&outlines[0]) + ring_area(&outlines[1]));
+    Cell first = share_of(w, *mother, share), second = share_of(w, *mother, 1 - share);
+    if (!material_check(&first.material, err) || !material_check(&second.material, err))
+        return NULL;
+    if (mother->push && !(second.push = doubles_new(2 * (size_t)padded(ring.n))) &&
+        !FAIL_MEMORY(err))
+        return NULL;
+
+    // Turning about their common centre of mass, the two have the mother's momentum.
+    RigidMotion motion = cell_rigid_motion(w, mother, w->velocity);
+    motion.center = vec_mix(ring_mean(&outlines[1]), ring_mean(&outlines[0]), share);
+    Vec push = {0, 0};
+    if (mother->push)
+        push =
+            ring_mean(&(Ring){.x = mother->push, .y = mother->push + padded(ring.n), .n = ring.n});
+    grips_free(mother->grips);
+    *mother = first;
+    settle(w, mother, &outlines[0], motion, vec_scale(push, share));
+    shape_retain(second.shape);
+    Cell *daughter = world_append(w, second);
+    daughter->unchecked = first.unchecked;
+    cell_draw_heading(w, daughter);
+    settle(w, daughter, &outlines[1], motion, vec_scale(push, 1 - share));
+    return daughter;
+}
