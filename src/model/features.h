@@ -13,4 +13,4 @@ typedef struct {
 Features world_features(const World *w);
 
 // Adhesion fades to nothing over this distance beyond the skin, for cells of this mean thickness.
-static inline double adhesion_width(double thickness) { return thickness / 2; }
+static inline double adhesion_width(double thickness) { return 2 * thickness; }

@@ -74,6 +74,26 @@ function t.rumple(cell, size)
   cell:set_vertices(points)
 end
 
+-- Each vertex's force against a central difference of the energy, of which `term` must be in play.
+function t.gradient(world, term)
+  assert(math.abs(world:energy()[term]) > 1e-6, term .. " is idle")
+  local h = 1e-6
+  for _, cell in ipairs(world:cells()) do
+    local points, forces = cell:vertices(), cell:forces()
+    for i, point in ipairs(points) do
+      for axis = 1, 2 do
+        local was, energies = point[axis], {}
+        for side, shift in ipairs { h, -h, 0 } do
+          point[axis] = was + shift
+          cell:set_vertices(points)
+          energies[side] = world:energy().potential
+        end
+        t.near(forces[i][axis], (energies[2] - energies[1]) / (2 * h), 2e-6 * (1 + math.abs(forces[i][axis])))
+      end
+    end
+  end
+end
+
 function t.distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2) end
 
 return t

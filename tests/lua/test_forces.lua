@@ -1,26 +1,6 @@
 local sq = require "squishy"
 local t = require "harness"
 
--- Each vertex's force against a central difference of the energy, of which `term` must be in play.
-local function assert_gradient(world, term)
-  assert(world:energy()[term] > 1e-6, term .. " is idle")
-  local h = 1e-6
-  for _, cell in ipairs(world:cells()) do
-    local points, forces = cell:vertices(), cell:forces()
-    for i, point in ipairs(points) do
-      for axis = 1, 2 do
-        local was, energies = point[axis], {}
-        for side, shift in ipairs { h, -h, 0 } do
-          point[axis] = was + shift
-          cell:set_vertices(points)
-          energies[side] = world:energy().potential
-        end
-        t.near(forces[i][axis], (energies[2] - energies[1]) / (2 * h), 2e-6 * (1 + math.abs(forces[i][axis])))
-      end
-    end
-  end
-end
-
 local CIRCLE = sq.shapes.circle { radius = 1, n = 14 }
 local SKIN = sq.material { k_edge = 10, thickness = 0.4 }
 
@@ -37,7 +17,7 @@ for term, constant in pairs { edge = "k_edge", bend = "k_bend", area = "k_area",
     } do
       t.rumple(world:add_cell { shape = shape, material = sq.material(constants), at = { 3 * i, 0 } }, 0.06)
     end
-    assert_gradient(world, term)
+    t.gradient(world, term)
   end)
 end
 
@@ -68,7 +48,7 @@ for _, contact in ipairs { "smooth", "rough" } do
         },
         0.02
       )
-      assert_gradient(world, "contact")
+      t.gradient(world, "contact")
     end)
   end
 
@@ -82,7 +62,7 @@ for _, contact in ipairs { "smooth", "rough" } do
       end
       cell:set_vertices(points)
       if on then
-        assert_gradient(world, "contact")
+        t.gradient(world, "contact")
       else
         t.equal(world:energy().contact, 0)
       end
@@ -107,7 +87,7 @@ for name, wall in pairs {
     t.rumple(cell, 0.01)
     wall.pivot = { 0.3, -2 }
     local added = world:add_wall(wall)
-    assert_gradient(world, "wall")
+    t.gradient(world, "wall")
     local fx, fy = added:force()
     local torque, points = added:torque(), cell:vertices()
     for i, f in ipairs(cell:forces()) do
