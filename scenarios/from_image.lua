@@ -31,7 +31,7 @@ world:place { outlines = outlines, scale = scale, flip = true, material = sq.mat
 
 -- The lid comes down until the cells fill nine tenths of what is left.
 local travel = height * math.max(0, 1 - world:packing_fraction() / 0.9)
-local lid = world:wall "top"
+local lid = assert(world:wall "top")
 lid:move(sq.motion.keyframes { { 0, 0, 0 }, { 0.8 * p.duration, 0, -travel }, ease = "smooth" })
 
 local curve = { x = {}, y = {} }

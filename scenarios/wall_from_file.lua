@@ -38,7 +38,7 @@ local indenter = world:add_wall {
 indenter:move(path)
 
 local plot = { xlabel = "time", ylabel = "force on the indenter" }
-local columns = { "time" }
+local columns = { "time" } ---@type (string|table)[]
 for axis, name in ipairs { "fx", "fy" } do
   local function force()
     return (select(axis, indenter:force()))

@@ -39,7 +39,6 @@ end
 
 ---@class Material its options can be read back; one that is worked out for each cell reads as nil
 ---@field [string] number?
-
 local Material = {}
 
 local properties = {} ---@type table<string, Property>

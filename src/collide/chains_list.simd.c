@@ -199,7 +199,7 @@ bool SIMD_DEFINE(chains_list)(const World *w, Tile *tile, const Chain *a, const 
                  cell_skin(first.cell) + cell_skin(second.cell), 0};
     double range = (first.cell->material.thickness + second.cell->material.thickness) / 2;
     if (!p.self && world_adhesion(w, first.cell, second.cell) > 0)
-        p.sticky_reach = range + adhesion_width(range);
+        p.sticky_reach = range + adhesion_width_between(first.cell, second.cell);
     if (!keep_facing(&first, &second, greater(range, p.sticky_reach) + p.skin)) return true;
     if (w->rough) {
         double nearest2;

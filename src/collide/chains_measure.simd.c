@@ -74,7 +74,7 @@ void SIMD_DEFINE(chains_measure)(const World *w, Neighbours *nb, const Tile *til
         Chain *chain = &nb->chains.at[i];
         const Cell *c = &w->cells.at[chain->cell];
         double skin = cell_skin(c), margin = c->material.thickness / 2 + skin;
-        double sticky = nb->features.adhesion ? adhesion_width(c->material.thickness) : 0;
+        double sticky = nb->features.adhesion ? adhesion_width(c) : 0;
         chain->bounds = bounds_grow(chain_bounds(w, c, chain), margin + sticky);
         if (chain->first == 0) {
             chain->may_fold = clearance(w, c, c->window.kept_from, c->n, 2 * margin,

@@ -137,8 +137,9 @@ static bool list_surfaces(const World *w, Tile *t) {
         const Link *link = &t->links.at[i];
         const Cell *a = &w->cells.at[link->vertex_cell], *b = &w->cells.at[link->outline_cell];
         bool sticks = link->reach2 > link->range * link->range;
-        t->surfaces.at[i] = (Surfaces){lesser(a->material.friction, b->material.friction),
-                                       sticks ? world_adhesion(w, a, b) : 0};
+        t->surfaces.at[i] =
+            (Surfaces){lesser(a->material.friction, b->material.friction),
+                       sticks ? world_adhesion(w, a, b) : 0, adhesion_width_between(a, b)};
     }
     return true;
 }

@@ -35,7 +35,7 @@ typedef struct {
 
 // What a link's two surfaces do besides pushing.
 typedef struct {
-    double friction, adhesion;
+    double friction, adhesion, width; // the last is that of adhesion
 } Surfaces;
 
 // A block of vertices against one vertex of an outline and the edge that starts there. `before` and

@@ -10,7 +10,7 @@ static bool list_image(const World *w, Tile *tile, const Chain *chain, WallProbe
     Frame frame = wall_frame_at(wall, shift);
     Ring ring = world_ring(w, cell);
     double reach = (cell->material.thickness + wall->thickness) / 2 + cell_skin(cell) + skin +
-                   (wall->adhesion > 0 ? adhesion_width(cell->material.thickness) : 0);
+                   (wall->adhesion > 0 ? adhesion_width(cell) : 0);
     Bounds local = bounds_grow(frame_bounds_in(frame, chain->bounds), wall->thickness / 2 + skin);
     Vec middle = bounds_center(local);
     double radius = vec_length(bounds_size(chain->bounds)) / 2 + wall->thickness / 2 + skin;

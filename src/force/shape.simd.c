@@ -78,22 +78,24 @@ INLINE void measure_edges(const Cell *c, Ring ring, Scratch s, int i, bool last,
 }
 
 // Returns the squares of the bends, summed by lane.
-INLINE Lanes measure_turns(const Cell *c, Scratch s) {
+INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s) {
     int n = c->n;
     Lanes bent2 = v_zero();
-    if (c->material.k_bend == 0) {
+    if (stiffness == 0) {
         for (int i = 0; i < n; i += LANES) v_store(s.torque + i, v_zero());
         return bent2;
     }
-    Lanes before_x = v_set(s.tx[n - 1]), before_y = v_set(s.ty[n - 1]),
-          k_bend = v_set(c->material.k_bend);
-    const double *rest = c->shape->angle;
+    Lanes before_x = v_set(s.tx[n - 1]), before_y = v_set(s.ty[n - 1]), k_bend = v_set(stiffness);
+    const double *rest = c->material.fluid ? NULL : c->shape->angle;
     for (int i = 0; i < n; i += LANES) {
         Lanes tx = v_load(s.tx + i), ty = v_load(s.ty + i), px = v_prev(before_x, tx),
               py = v_prev(before_y, ty);
         Lanes cosine = v_dot(px, py, tx, ty);
         if (n - i < LANES) cosine = v_select(v_first(n - i), cosine, v_set(1));
-        Lanes bent = turning_angle(v_cross(px, py, tx, ty), cosine) - v_load(rest + i);
+        Lanes at_rest =
+            rest ? v_load(rest + i)
+                 : v_select(v_first(n - i < LANES ? n - i : LANES), v_set(2 * PI / n), v_zero());
+        Lanes bent = turning_angle(v_cross(px, py, tx, ty), cosine) - at_rest;
         v_store(s.torque + i, k_bend * bent);
         bent2 = v_fma(bent, bent, bent2);
         before_x = tx, before_y = ty;
@@ -133,6 +135,13 @@ INLINE void spread_forces(int n, Scratch s, double pressure, Field force, double
     v_store(stiffness + last, v_zero());
 }
 
+// Where a drop adheres, its outline turns sharply. This much bending spreads the turn over a few
+// vertices, so that they can pass through it. It leaves a round drop alone, and fades as 1/n^2.
+INLINE double bending_stiffness(const TileForces *f, const Cell *c) {
+    const Material *m = &c->material;
+    return m->fluid && f->adhesion ? m->k_bend + 2 * m->tension * cell_mean_edge(c) : m->k_bend;
+}
+
 static double unevenness(Ring ring, double mean_edge) {
     double sum = 0;
     for (int i = 0; i < ring.n; i++)
@@ -161,6 +170,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally) {
     for (int index = first; index < end; index++) {
         const Cell *c = &cells[index];
         Material m = c->material;
+        m.k_bend = bending_stiffness(f, c);
         Ring ring = world_ring(f->world, c);
         Scratch s = scratch_at(f->space, c->first - origin);
         Sums sums = {v_zero(), v_zero(), v_zero(), v_zero()};
@@ -185,8 +195,9 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally) {
     }
     for (int index = first; index < end; index++) {
         const Cell *c = &cells[index];
-        Lanes bent2 = measure_turns(c, scratch_at(f->space, c->first - origin));
-        if (tally) f->tally[index].bend = c->material.k_bend / 2 * v_sum(bent2);
+        double k_bend = bending_stiffness(f, c);
+        Lanes bent2 = measure_turns(c, k_bend, scratch_at(f->space, c->first - origin));
+        if (tally) f->tally[index].bend = k_bend / 2 * v_sum(bent2);
     }
     for (int index = first; index < end; index++) {
         const Cell *c = &cells[index];

@@ -5,13 +5,12 @@
 #include "force/law.h"
 
 // Each of the two outlines brings half of the energy.
-static inline void adhere(const TileForces *f, const Gaps *g, int i, double adhesion,
-                          Addition *add) {
+static inline void adhere(const TileForces *f, const Gaps *g, int i, Surfaces s, Addition *add) {
     const Link *link = g->link[i];
     const Cell *c = &f->world->cells.at[link->vertex_cell];
     double touch = 2 * link->narrow, sign = gap_sign(g, i);
-    Bond bond = adhesion_law(g->distance[i] - touch, adhesion_width(touch), adhesion / 2,
-                             f->world->position, c, g->vertex[i] - c->first);
+    Bond bond = adhesion_law(g->distance[i] - touch, s.width, s.adhesion / 2, f->world->position, c,
+                             g->vertex[i] - c->first);
     f->space->wetting[g->vertex[i] + link->vertex_to_tile] += sign * bond.wetting;
     add->force = vec_scale(gap_normal(g, i), sign * bond.force);
     add->stiffness = 2 * bond.stiffness;
@@ -87,7 +86,7 @@ void surfaces_add(const TileForces *f, const Gaps *g, Addition *additions) {
     for (int i = 0; i < g->count; i++) {
         Surfaces surfaces = f->tile->surfaces.at[g->link[i] - links];
         additions[i] = (Addition){.twist_from = -1};
-        if (surfaces.adhesion > 0) adhere(f, g, i, surfaces.adhesion, &additions[i]);
+        if (surfaces.adhesion > 0) adhere(f, g, i, surfaces, &additions[i]);
         rubbing[count] = i;
         count += f->friction & (surfaces.friction > 0) & (g->distance[i] < g->link[i]->range);
     }

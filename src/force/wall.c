@@ -176,7 +176,7 @@ void wall_forces(const TileForces *f) {
                        b - f->tile->first_vertex,
                        (c->material.thickness + wall->thickness) / 2,
                        c->material.k_contact,
-                       wall->adhesion > 0 ? adhesion_width(c->material.thickness) : 0};
+                       wall->adhesion > 0 ? adhesion_width(c) : 0};
         if (wall->path.is_arc)
             press_arc(&e);
         else

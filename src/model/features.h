@@ -12,5 +12,12 @@ typedef struct {
 // They change only with the world's layout.
 Features world_features(const World *w);
 
-// Adhesion fades to nothing over this distance beyond the skin, for cells of this mean thickness.
-static inline double adhesion_width(double thickness) { return 2 * thickness; }
+// Adhesion fades to nothing over this distance beyond a cell's skin; between two cells, over the
+// mean of theirs. A drop's reaches past its next vertices, or its line of contact would catch on
+// each of them, but not past half of its radius.
+static inline double adhesion_width(const Cell *c) {
+    return c->material.thickness * (c->material.fluid ? clamp(c->n / 16.0, 0.5, 2.5) : 0.5);
+}
+static inline double adhesion_width_between(const Cell *a, const Cell *b) {
+    return (adhesion_width(a) + adhesion_width(b)) / 2;
+}

@@ -59,6 +59,22 @@ constructor(
   use_material
 )
 constructor("sq.shell", sq.shell, { young = 1, width = 0.1, depth = 1, density = 1, bulk = 1 }, use_material)
+constructor("sq.droplet", sq.droplet, {
+  tension = 1,
+  bulk = 1,
+  density = 1,
+  friction = 1,
+  adhesion = 1,
+  motility = 1,
+  persistence = 1,
+  growth = 1,
+}, use_material)
+constructor(
+  "material:with",
+  function(changes) return sq.materials.soft:with(changes) end,
+  { young = 2 },
+  use_material
+)
 for name, options in pairs {
   circle = { radius = 1, n = 5 },
   ellipse = { a = 1, b = 0.8, n = 4 },
@@ -79,13 +95,23 @@ end
 
 local function nothing() end
 
-for name in ("walls random box bounds energy stress pressure max_force contacts stop"):gmatch "%S+" do
+for name in ("walls random box bounds energy stress pressure max_force contacts stop clone"):gmatch "%S+" do
   method("world", name)
 end
 method("world", "cells", "tag")
 method("world", "cell", 1)
 method("world", "wall", "floor")
 method("world", "set_gravity", 0, 1)
+method("world", "flow", 1, 1)
+method("world", "set_adhesion", "a", 1, 1)
+method("world", "set_flow", { velocity = { 1, 0 }, shear = 1, center = { 1, 1 }, channel = 1, between = { 0, 5 } })
+method("world", "set_flow", { fn = circle, grid = { 2, 2 }, region = { 0, 0, 9, 9 } })
+method(
+  "world",
+  "place",
+  { outlines = { SQUARE }, scale = 1, flip = false, n = 4, material = sq.materials.soft, tag = 1 }
+)
+method("cell", "divide", { axis = { 1, 0 } })
 method("world", "add_cell", {
   shape = SHAPE,
   material = sq.materials.soft,
@@ -103,7 +129,7 @@ method(
 )
 method("world", "add_wall", { points = SQUARE, closed = true })
 method("world", "add_wall", { center = { 5, 5 }, radius = 1, angles = { 0, 1 } })
-method("world", "enclose", { thickness = 0.1, color = "#123" })
+method("world", "enclose", { thickness = 0.1, color = "#123", friction = 1, adhesion = 1 })
 method(
   "world",
   "fill",
@@ -201,6 +227,11 @@ writer("snapshot", "a.png", {
 writer("record", "a.apng", { every = 1, fps = 3, width = 20, color = "tag" })
 writer("log", "a.csv", { every = 1, columns = { "time", { "mine", function() return 1 end } } })
 
+add("sq.analysis.k_gamma", function() return sq.analysis.k_gamma, { { 1, 2, 4 }, 0.5 } end)
+for _, name in ipairs { "coordination", "friction", "excess_perimeter", "voronoi" } do
+  add("sq.analysis." .. name, function(f) return sq.analysis[name], { f.world } end)
+end
+
 add("sq.here", function() return sq.here, { "a" } end)
 
 for owner, values in pairs {
@@ -218,9 +249,16 @@ for owner, values in pairs {
     thickness = 0.1,
     tension = 1,
     damping = 1,
+    friction = 1,
+    adhesion = 1,
+    motility = 1,
+    persistence = 1,
+    heading = 1,
+    plasticity = 1,
+    growth = 1,
   },
-  wall = { color = "red", data = {} },
-  integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5 },
+  wall = { color = "red", data = {}, friction = 1, adhesion = 1 },
+  integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5, temperature = 1 },
 } do
   for name, value in pairs(values) do
     add(owner .. "." .. name, function(f)

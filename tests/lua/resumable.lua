@@ -5,15 +5,24 @@ local p = sq.params { speed = 0.5 }
 
 local world = sq.resume(sq.out "state.sq", function()
   local w = sq.world { box = { 12, 12 }, periodic = "x", gravity = { 0, -1 }, drag = 0.3 }
-  w:enclose()
+  w:enclose { friction = 0.3, adhesion = 0.1 }
   w:add_wall { name = "paddle", from = { 5, 3 }, to = { 7, 3 } }
   w:fill {
     count = 18,
     shape = sq.shapes.ellipse { a = 0.9, b = 0.6, n = 20 },
-    material = sq.materials.soft,
+    material = sq.materials.soft:with {
+      friction = 0.4,
+      motility = 0.5,
+      persistence = 1,
+      plasticity = 0.1,
+      growth = 0.005,
+    },
     tag = "first",
   }
   w:inflate { packing_fraction = 0.45 }
+  w:set_adhesion("first", "first", 0.2)
+  w:set_flow { fn = function(_, y) return math.sin(y), 0 end, grid = { 2, 9 } }
+  w.integrator.method, w.integrator.temperature = "langevin", 1e-3
   w.data = { row = w:group { w:cell(1) }, count = 0, forces = {} }
   return w
 end, { seconds = 0.004 })
@@ -48,6 +57,7 @@ end)
 world:on_step(function() world.data.steps = world.steps end)
 world:at(0, function() world:cell(4):rotate(0.001) end)
 world:at(2, function() world:cell(5):remove() end)
+world:at(2.2, function() world:cell(7):divide() end)
 
 world:run { to = 2 }
 world:snapshot(sq.out "stage.png", { width = 80 })
@@ -57,11 +67,18 @@ stages:capture()
 world:run { to = 9, stop = function() return world.data.count >= 8 end }
 early:close()
 world.drag = 0.5
+world:set_flow { shear = 0.1 }
+world:set_adhesion("first", 1, 0.1)
 world:deform(function(t) return 12 + 0.05 * t end, { finish = 6 })
 for stage = 1, 4 do
   world:once("stage " .. stage, function()
     world:run { duration = 0.1 }
-    world:fill { count = 1, shape = sq.shapes.circle { radius = 0.3, n = 9 }, tag = stage }
+    world:fill {
+      count = 1,
+      shape = sq.shapes.circle { radius = 0.3, n = 9 },
+      material = sq.droplet { tension = 0.2 },
+      tag = stage,
+    }
     world.data.forces[stage] = lid_force()
   end)
   stages:capture()

@@ -2,7 +2,7 @@
 local sq = require "squishy"
 local hash = require "hash"
 
-local p = sq.params { contact = "smooth", observers = false }
+local p = sq.params { contact = "smooth", observers = false, features = false }
 
 local world = sq.world { box = { 56, 50 }, periodic = "x", gravity = { 0, -3 }, drag = 0.1, contact = p.contact }
 world:enclose()
@@ -27,6 +27,21 @@ world:at(0.2, function()
   world:cell(8):set_force(3, 1, 2)
 end)
 
+if p.features then
+  post.friction, post.adhesion, world:wall("bottom").friction = 0.5, 1, 0.3
+  for i, cell in ipairs(world:cells()) do
+    cell.tag, cell.friction, cell.adhesion = i % 2, 0.2 * (i % 4), 0.5 * (i % 3)
+    cell.motility, cell.persistence, cell.plasticity, cell.growth = i % 2, 0.3, i % 5, 0.01 * (i % 3)
+  end
+  world:set_adhesion(0, 1, 0.2)
+  world:set_flow { shear = 0.1, fn = function(x, y) return math.sin(y), math.cos(x) end }
+  world.integrator.method, world.integrator.temperature = "langevin", 0.01
+  world:at(0.3, function()
+    world:cell(1):divide()
+    world:fill { count = 2, shape = sq.shapes.circle { radius = 0.3, n = 11 }, material = sq.droplet { tension = 1 } }
+  end)
+end
+
 if p.observers then
   world:record(sq.out "scene.apng", { every = 0.25, color = "speed", forces = true, width = 100 })
   world:log(sq.out "scene.csv", { every = 0.03, columns = { "kinetic", "xy", "packing_fraction" } })
@@ -34,7 +49,7 @@ if p.observers then
   world:every(
     0.07,
     function()
-      world:cell(5).tag = #world:contacts()
+      world:cell(5).data.seen = #world:contacts()
         + #world:cell(5):overlaps()
         + world.integrator.stable_dt
         + world:max_force()

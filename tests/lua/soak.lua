@@ -1,11 +1,19 @@
--- make soak: many violent scenes.
+-- make soak: many violent scenes, and many killed runs.
 local sq = require "squishy"
+local kills = require "kills"
 local violent = require "violent"
 
-local p = sq.params { first = 1000, scenes = 3000 }
+local p = sq.params { program = "build/squishy", first = 1000, scenes = 10000, kills = 1000 }
 
 local stopped = 0
 for seed = p.first, p.first + p.scenes - 1 do
   stopped = stopped + (violent.run(seed) and 0 or 1)
 end
 print(("%d scenes, no crossing; %d with an automatic step were stopped by a guard"):format(p.scenes, stopped))
+
+local reference, seconds = kills.reference(p.program)
+local count, runs = 0, 0
+while count < p.kills do
+  count, runs = count + kills.trial(p.program, reference, seconds, p.first + runs), runs + 1
+end
+print(("%d kills in %d runs, each with the files of an unbroken one"):format(count, runs))

@@ -38,6 +38,14 @@ t.test("a saved, a cloned and an untouched world have one future", function()
   assert(t.read(sq.out "again.sq") == t.read(SAVED))
 end)
 
+t.test("so have those with friction, adhesion, flow, noise, crawling, yielding and growth", function()
+  local expected, world = future(furnished(true)), furnished(true)
+  world:save(sq.out "features.sq")
+  for _, copy in ipairs { sq.load(sq.out "features.sq"), world:clone(), world } do
+    t.equal(future(copy), expected)
+  end
+end)
+
 t.test("a reader written from the manual finds the vertices", function()
   local xs = reader.script("read_checkpoint", SAVED, "vertex.x"):gmatch "%S+"
   for _, cell in ipairs(furnished():cells()) do
@@ -54,6 +62,19 @@ t.test("the sample of format version 1 opens, whole", function()
   assert(world.time == 2 and world:cell(1):vertices()[1][1] == x)
   world:run { to = 2.5 }
   t.close(select(3, world:wall("post"):pose()), 2.5, 1e-9)
+end)
+
+t.test("the sample of format version 1 with the optional records opens, whole", function()
+  local path = sq.here "../samples/version1-features.sq"
+  local world = sq.load(path)
+  check_furnishings(world)
+  assert(world:cell(1).plasticity == 0.1 and world:wall("bottom").friction == 0.6)
+  assert(world.integrator.temperature == 1e-3 and world:flow(0, 5) == 5)
+  world:save(sq.out "resaved.sq")
+  for _, record in ipairs { "grip.slip", "outline.length", "cell.heading", "affinity.adhesion" } do
+    local values = reader.script("read_checkpoint", path, record)
+    assert(values:find "[1-9]" and values == reader.script("read_checkpoint", sq.out "resaved.sq", record), record)
+  end
 end)
 
 t.test("motions are not state: a copy's bodies rest, and its cells are free", function()
@@ -76,7 +97,8 @@ t.test("data that cannot be saved is named, and the older file stays", function(
   for _ = 1, 500 do
     deep = { deep }
   end
-  for reason, value in pairs { deep = deep, metatable = setmetatable({}, {}), ["squishy.cell"] = furnished():cell(1) } do
+  local bad = { deep = deep, metatable = setmetatable({}, {}), ["squishy.cell"] = furnished():cell(1) }
+  for reason, value in pairs(bad) do
     world.data.bad = value
     t.fails(function() world:save(path) end, "world.data.bad", reason)
   end

@@ -5,16 +5,22 @@ local shell = require "shell"
 
 local function run(...) return shell.must { t.program, sq.here "scene.lua", "--out", sq.out "scene", ... } end
 
-for _, contact in ipairs { "smooth", "rough" } do
-  t.test("one state for 1, 2 and 3 threads, with observers on and off, " .. contact, function()
-    local expected = run("contact=" .. contact, "--threads", 1)
-    assert(expected:find "^%x+\t")
-    for threads, observers in ipairs { "on", "off", "on" } do
-      t.equal(run("contact=" .. contact, "--threads", threads, "observers=" .. observers), expected)
-    end
-    assert(contact == "rough" or run "seed=2" ~= expected)
-  end)
+for _, contact in ipairs { "contact=smooth", "contact=rough" } do
+  for _, features in ipairs { "features=off", "features=on" } do
+    t.test(
+      ("one state for 1, 2 and 3 threads, with observers on and off, %s %s"):format(contact, features),
+      function()
+        local expected = run(contact, features, "--threads", 1)
+        assert(expected:find "^%x+\t")
+        for threads, observers in ipairs { "on", "off", "on" } do
+          t.equal(run(contact, features, "--threads", threads, "observers=" .. observers), expected)
+        end
+      end
+    )
+  end
 end
+
+t.test("another seed gives another state", function() assert(run "seed=2" ~= run "seed=1") end)
 
 t.test("ending a run on a whole number of fixed steps changes nothing", function()
   local hashes = {}

@@ -42,8 +42,10 @@ t.test("a drop's wobble and its settling converge as n grows", function()
   local function shape_at_one(n, method)
     local world = sq.world { box = { 9, 9 }, drag = method == "verlet" and 0 or 5 }
     world.integrator.method = method
-    local drop =
-      world:add_cell { shape = sq.shapes.ellipse { a = 1.3, b = 0.8, n = n }, material = sq.droplet { tension = 1 } }
+    local drop = world:add_cell {
+      shape = sq.shapes.ellipse { a = 1.3, b = 0.8, n = n },
+      material = sq.droplet { tension = 1 },
+    }
     t.close(drop.mass * n, drop.area, 1e-12)
     world:run { to = 0.3 }
     return drop.asphericity - n * math.tan(math.pi / n) / math.pi
@@ -86,7 +88,11 @@ t.test("stress is the strain derivative of the energy of adhering drops", functi
   end
   local world = strained(0)
   assert(world:energy().adhesion < -0.1)
-  t.close(world:stress() * world.area, (strained(1e-6):energy().potential - strained(-1e-6):energy().potential) / 2e-6, 1e-6)
+  t.close(
+    world:stress() * world.area,
+    (strained(1e-6):energy().potential - strained(-1e-6):energy().potential) / 2e-6,
+    1e-6
+  )
 end)
 
 -- A free surface is an arc of radius tension / pressure, which meets the plane x = 0 at this cosine.
@@ -110,7 +116,7 @@ for _, adhesion in ipairs { 0.3, 1 } do
       world:minimize { force_tol = 1e-5 }
       misses[i] = math.abs(cosine_at_plane(drops[2], drops[2].thickness / 2) - (1 - adhesion / 2))
     end
-    assert(misses[2] < 0.012 and misses[2] < misses[1] / 2, table.concat(misses, " "))
+    assert(misses[2] < 0.02 * adhesion and misses[2] < misses[1] / 2, table.concat(misses, " "))
   end)
 end
 
@@ -181,7 +187,7 @@ t.test("bad coefficients and flows are refused by name, and change nothing", fun
   world:set_flow { velocity = { 1, 0 } }
   t.fails(function()
     world:set_flow { fn = function(x) return 0, math.sqrt(3 - x) end }
-  end, "'fn'", "at 3.04", "nan")
+  end, "'fn'", "at 3.04", "NaN")
   t.fails(function() world:set_flow { shear = 1 } end, "periodic")
   t.fails(function() world:set_flow { between = { 0, 1 } } end, "channel")
   assert(world:flow(1, 1) == 1 and #world:walls() == 0)

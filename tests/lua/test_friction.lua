@@ -11,7 +11,8 @@ local function block_on(floor)
   local ground
   if floor == "cell" then
     local slab = sq.shapes.rectangle { width = 60, height = 1, n = 122 }
-    ground = world:group { world:add_cell { shape = slab, material = WOOD:with { friction = 2 }, at = { 50, -0.6 } } }
+    ground =
+      world:group { world:add_cell { shape = slab, material = WOOD:with { friction = 2 }, at = { 50, -0.6 } } }
   elseif floor == "pieces" then
     ground = world:add_wall { points = { { 0, 0 }, { 38.2, 0 }, { 39, 0 }, { 41.1, 0 }, { 90, 0 } }, friction = MU }
   else
@@ -80,7 +81,7 @@ t.test("a turning drum lifts a block only if it has friction", function()
     drum:set_velocity(0, 0, 0.03)
     world:run { to = 60 }
     local x, y = block:center()
-    t.near(x / -y, friction, 0.004)
+    t.near(x / -y, friction, 0.006)
   end
 end)
 

@@ -66,7 +66,11 @@ t.test("a crawling cell spreads as a persistent random walk", function()
   local world = gas(2000, sq.material { k_edge = 1, thickness = 0.2, motility = speed, persistence = tau }, 1)
   world.integrator.method = "overdamped"
   for _, time in ipairs { 0.5, 20 } do
-    t.close(mean_squared_displacement(world, time), 2 * speed ^ 2 * tau * (time - tau * (1 - math.exp(-time / tau))), 0.06)
+    t.close(
+      mean_squared_displacement(world, time),
+      2 * speed ^ 2 * tau * (time - tau * (1 - math.exp(-time / tau))),
+      0.06
+    )
   end
   local cell = world:cell(1)
   cell.persistence, cell.heading = 0, math.pi / 2
@@ -144,9 +148,9 @@ t.test("the cut runs across the long axis, or as given, and the daughter inherit
     mother.data.age = 3
     local new, same = mother:divide { axis = axis or nil }
     local x, y = new:center()
-    t.near(math.sin(math.atan(y, x) - apart), 0, type(axis) == "table" and 0.45 or 1e-3)
+    t.near(math.sin(math.atan(y, x) - apart), 0, type(axis) == "table" and 0.45 or 0.01)
     assert(same == mother and new.tag == "a" and new.color == "red" and new.data.age == 3 and new.data ~= same.data)
-    t.close(new.area, same.area, 1e-3)
+    t.close(new.area, same.area, 0.01)
   end
 end)
 

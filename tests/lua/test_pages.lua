@@ -6,8 +6,12 @@ local shell = require "shell"
 
 local TOOLS = [[
   get = (id) => document.getElementById(id);
-  until = async (holds) => { for (let i = 0; i < 3000 && !holds(); i++) await new Promise((go) => setTimeout(go, 10)); return !!holds(); };
-  at = (type, x, y, more) => get("scene").dispatchEvent(new (type == "wheel" ? WheelEvent : PointerEvent)(type, { clientX: x, clientY: y, ...more }));
+  until = async (holds) => {
+    for (let i = 0; i < 3000 && !holds(); i++) await new Promise((go) => setTimeout(go, 10));
+    return !!holds();
+  };
+  at = (type, x, y, more) => get("scene").dispatchEvent(
+    new (type == "wheel" ? WheelEvent : PointerEvent)(type, { clientX: x, clientY: y, ...more }));
   pixel = (x, y) => get("scene").getContext("2d").getImageData(x, y, 1, 1).data.join(); ""]]
 
 -- Each step is an expression and the text of its value, or an action.
@@ -80,8 +84,8 @@ t.test("watch shows a run, restarts an endless one at a save, shows an error and
     world:fill { count = 20, shape = sq.shapes.circle { radius = 1 } }
     world:run { to = %s }]]
   t.write("live.lua", scenario:format(30, "1e9"))
-  local start =
-    [[cd "$1"; "$0" watch live.lua >watch.txt 2>&1 & echo $!; until [ -e out/live/watch.html ]; do kill -0 $! || exit 9; sleep 0.02; done]]
+  local start = [[cd "$1"; "$0" watch live.lua >watch.txt 2>&1 & echo $!
+      until [ -e out/live/watch.html ]; do kill -0 $! || exit 9; sleep 0.02; done]]
   local pid = shell.must({ "sh", "-c", start, t.program, sq.out "." }):match "%d+"
   local ok, failure = pcall(browse, sq.out "out/live/watch.html", {
     { "until(() => document.images[0]?.naturalHeight > 800 && /running/.test(document.title))", "True" },

@@ -7,10 +7,12 @@ local function file(text) return t.write("input.txt", text) end
 
 for name, text in pairs {
   clean = "t,x,y\n0,0,0\n0.5,0.25,-0.125\n1.5,1.75,-0.5\n",
-  spreadsheet = "\239\187\191Run 3;;\r\n;;\r\nTime (s);X (mm);Y (mm)\r\n0;0;0\r\n0,5;0,25;-0,125\r\n;;\r\n1,5;1,75;-0,5\r\n;;\r\n",
+  spreadsheet = "\239\187\191Run 3;;\r\n;;\r\nTime (s);X (mm);Y (mm)\r\n"
+    .. "0;0;0\r\n0,5;0,25;-0,125\r\n;;\r\n1,5;1,75;-0,5\r\n;;\r\n",
   numpy = "# t x y\n0.0e+00 0.0e+00 0.0e+00\n5.0e-01 2.5e-01 -1.25e-01\n1.5e+00 1.75e+00 -5.0e-01\n",
   ["quotes and old line ends"] = '"T","X","Y"\r"0","0","0"\r"0,5","0,25","-0,125"\r"1,5","1,75","-0,5"',
-  ["another order"] = "% logger 7\nY [m]\tTIME\tforce\tx_m\n0\t0\t9\t0\n\n\u{2212}0.125\t0.5\t9\t0.25 # a remark\n-0.5\t1.5\t9\t1.75\t\n",
+  ["another order"] = "% logger 7\nY [m]\tTIME\tforce\tx_m\n0\t0\t9\t0\n\n"
+    .. "\u{2212}0.125\t0.5\t9\t0.25 # a remark\n-0.5\t1.5\t9\t1.75\t\n",
   ["no header"] = "A piston's path, as measured on Monday\n\n  0   0    0\n  0,5 0,25 -0,125\n  1,5 1,75 -0,5\n",
   ["a row of units"] = ",t, x, y\n,s, mm, mm\n,0, 0, 0\n,.5, +.25, -.125\n,1.5, 1.75, -.5\n",
   ["units between spaces"] = "t (s) x (mm) y (mm)\n0 0 0\n0.5 0.25 -0.125\n1.5 1.75 -0.5\n",

@@ -99,3 +99,28 @@ t.test("jamming: it prints and draws an onset", function()
   t.near(tonumber(output:match "packing_fraction +(%S+)"), 0.88, 0.04)
   assert(reader.picture(sq.out "out/jamming/jamming.png").colors > 100)
 end)
+
+t.test("hopper: a narrow opening clogs, and a wide one flows", function()
+  local log = run("hopper", "cells=16", "duration=25", "narrowest=2", "material=soft")
+  assert(log.passed_2[#log.time] < 4 and log.passed_7[#log.time] > 12)
+end)
+
+t.test("constriction: the tensest drop sticks", function()
+  local log = run("constriction", "duration=30", "tension=14")
+  assert(mean(log.x_2) > 16 and mean(log.x_14) < 12)
+end)
+
+t.test("pile: friction keeps a heap higher", function()
+  local log = run("pile", "cells=25", "material=soft")
+  assert(mean(log.mean_height_left) > 1.3 * mean(log.mean_height_right))
+end)
+
+t.test("tissue: one cell becomes a colony", function()
+  local cells = run("tissue", "cells=30", "cycle=20").cells
+  assert(cells[1] == 1 and cells[#cells] == 30)
+end)
+
+t.test("sorting: unlike contacts grow fewer", function()
+  local share = run("sorting", "cells=40", "duration=200").unlike_contacts
+  assert(mean(share) < 0.75 * share[2])
+end)

@@ -1,5 +1,5 @@
 -- Seeded violent scenes: fast cells of unlike sizes among thin posts and blades, which
--- shake and spin in every other scene.
+-- shake and spin in every other scene. Every third scene has all of the optional laws too.
 local sq = require "squishy"
 local crossings = require "crossings"
 
@@ -80,6 +80,34 @@ local function add_walls(world, periodic, moving)
   return walls
 end
 
+local function add_features(world)
+  world.drag = 0.3
+  world.integrator.method, world.integrator.temperature = "langevin", between(0.01, 1)
+  world:set_flow { velocity = { 10, 3 } }
+  for _, wall in ipairs(world:walls()) do
+    wall.friction, wall.adhesion = math.random(), between(0.01, 1)
+  end
+  world:fill {
+    count = 3,
+    shape = sq.shapes.circle { radius = 0.6, n = 20 },
+    material = sq.droplet { tension = between(3, 100), thickness = 0.1 },
+    partial = true,
+  }
+  for _, cell in ipairs(world:cells()) do
+    cell.friction, cell.adhesion, cell.motility = math.random(), between(0.01, 1), between(1, 30)
+    cell.persistence, cell.plasticity, cell.growth = 0.1, between(0.01, 3), between(0.001, 0.05)
+  end
+  local steps = 0
+  world:on_step(function()
+    steps = steps + 1
+    local cell = steps % 500 == 0 and world:cell(math.random(world.cell_count))
+    if cell then
+      local ok, message = pcall(cell.divide, cell)
+      assert(ok or message:find "cannot be divided", message)
+    end
+  end)
+end
+
 -- Raises if anything crosses or escapes. Returns false if the engine stopped the run, as it may.
 function violent.run(seed)
   math.randomseed(seed)
@@ -104,6 +132,9 @@ function violent.run(seed)
       cell:set_velocity(speed * math.cos(angle), speed * math.sin(angle))
     end
   end
+  if seed % 3 == 0 then
+    add_features(world)
+  end
   local fixed = seed % 4 == 0
   world.integrator.dt = fixed and world.integrator.stable_dt * between(0.05, 2) or "auto"
   local ok, message
@@ -122,7 +153,7 @@ function violent.run(seed)
     end
     if not ok then
       assert(
-        message:find((fixed or moving) and "at time" or "through itself"),
+        message:find((fixed or moving) and "at time" or "through itself") or message:find "no room to grow",
         ("seed %d: %s"):format(seed, message)
       )
       break
