@@ -51,7 +51,10 @@ for job in "$@"; do
         need clang-tidy command -v clang-tidy
         need lua-check command -v luacheck
         ;;
-    bench) need lammps command -v lmp ;;
+    bench)
+        need lammps command -v lmp
+        need openmpi-bin command -v mpirun
+        ;;
     esac
 done
 [ -n "$missing" ] || exit 0

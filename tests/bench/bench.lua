@@ -3,26 +3,30 @@ local sq = require "squishy"
 package.path = sq.here "../lua/?.lua;" .. package.path
 local dense = require "dense"
 local lammps = require "lammps"
+local measure = require "measure"
 local shell = require "shell"
 
 local p = sq.params { program = "build/squishy", rounds = 5 }
 
 local SIDE, STEPS = 32, 2000
+local WORKLOADS = sq.here "workloads.lua"
 
-local function time(options)
-  local words = { "env", p.program, "run", sq.here "time.lua", "--quiet", "--threads", options.threads or 1 }
-  for _, name in ipairs { "workload", "side", "steps" } do
-    words[#words + 1] = options[name] and name .. "=" .. options[name]
+-- Returns the figures of one workload.
+local function run(workload, o)
+  o = o or {}
+  local words = { "env", p.program, WORKLOADS, "workload=" .. workload, "--out", sq.out "work", "--quiet" }
+  table.move({ "--threads", o.threads or 1 }, 1, 2, #words + 1, words)
+  for _, name in ipairs { "side", "steps", "seed" } do
+    words[#words + 1] = o[name] and name .. "=" .. o[name]
   end
-  if options.simd then
-    table.insert(words, 2, "SQUISHY_SIMD=" .. options.simd)
+  if o.simd then
+    table.insert(words, 2, "SQUISHY_SIMD=" .. o.simd)
   end
-  return tonumber(shell.must(words))
-end
-
-local function median(values)
-  table.sort(values)
-  return values[(#values + 1) // 2]
+  local figures = {}
+  for word in shell.must(words):gmatch "%S+" do
+    figures[#figures + 1] = tonumber(word)
+  end
+  return table.unpack(figures)
 end
 
 local function check_same_physics()
@@ -47,43 +51,93 @@ local function note(name, format, value)
   table.insert(by_name[name], value)
 end
 
+local function in_lammps(side, steps, ranks)
+  return 1e9 * lammps.run(side, steps, ranks) / (side ^ 2 * dense.n * steps)
+end
+
+local function against_lammps()
+  local theirs, ours = in_lammps(SIDE, STEPS), run "dense"
+  note("dense in LAMMPS, per vertex-step", "%.1f ns", theirs)
+  note("dense, per vertex-step", "%.1f ns", ours)
+  note("dense, one thread, against LAMMPS", "%.1fx", theirs / ours)
+  if has_avx2 then
+    note("  held to the AVX2 path", "%.1fx", theirs / run("dense", { simd = "avx2" }))
+  end
+  note("  held to the portable path", "%.1fx", theirs / run("dense", { simd = "portable" }))
+  note(
+    "dense, two threads against two MPI ranks",
+    "%.1fx",
+    in_lammps(SIDE, STEPS, 2) / run("dense", { threads = 2 })
+  )
+  local one = run("dense", { side = 64, steps = 1000 })
+  note("two threads against one, 4096 cells", "%.2fx", one / run("dense", { side = 64, steps = 1000, threads = 2 }))
+end
+
+local function packed()
+  local time, pace = run "packed"
+  note("packed, per vertex-step", "%.1f ns", time)
+  note("  against dense", "%.2fx", time / run "dense")
+  note("  simulated time in a second", "%.0f", pace)
+  note("  its step, over the longest stable one", "%.2f", run("limit", { side = 8 }))
+  note("  with n from 12 to 64, against n = 32", "%.2fx", run("mixed", { side = 16 }))
+  note("  with friction and adhesion, against none", "%.2fx", run("surfaces", { side = 16 }))
+end
+
+local function small_worlds(round)
+  for _, case in ipairs {
+    { "moved", "four walls moved by Lua add, 100 cells" },
+    { "segments", "960 more wall segments, far from cells, add" },
+    { "callback", "an empty on_step callback adds, 100 cells" },
+  } do
+    note(case[2], "%.1f%%", 100 * (run(case[1], { side = 10 }) - 1))
+  end
+  note("a movie frame of 100 cells, in steps", "%.0f", run("frame", { side = 10 }))
+  local ours, fire, gain = run("jam", { seed = round })
+  note("jam, in force evaluations", "%.0f", ours)
+  note("  by FIRE and bisection", "%.0f", fire)
+  note("  against that, in time", "%.1fx", gain)
+end
+
+local function large_worlds(round)
+  local small = run "scale"
+  note("time per vertex-step at 10 times the cells", "%.2fx", run("scale", { side = 102 }) / small)
+  local save, load, memory = run("checkpoint", { side = 178 })
+  note("saving a million vertices, in steps", "%.0f", save)
+  note("loading them, in steps", "%.0f", load)
+  note("memory for that, against running", "%.2fx", memory)
+  if round == 1 then
+    local time, bytes = run("scale", { side = 1000 })
+    note("time per vertex-step at a million cells", "%.2fx", time / small)
+    note("memory at a million cells, for each vertex", "%.0f bytes", bytes)
+    note("building and filling a million, in steps", "%.0f", run("fill", { side = 1000 }))
+  end
+end
+
+local function sweep(runs)
+  local folder = sq.out "sweep"
+  shell.must { "rm", "-rf", folder }
+  local words =
+    { p.program, "sweep", WORKLOADS, "workload=nothing", "seed=1:" .. runs, "--jobs", 1, "--out", folder }
+  note(
+    ("a sweep of %d empty runs, for each"):format(runs),
+    "%.1f ms",
+    1e3 * measure.seconds(function() shell.must(words) end) / runs
+  )
+  shell.must { "rm", "-rf", folder }
+end
+
 check_same_physics()
 for round = 1, p.rounds do
   io.stderr:write(("round %d of %d\n"):format(round, p.rounds))
-  local theirs = 1e9 * lammps.run(SIDE, STEPS) / (SIDE * SIDE * dense.n * STEPS)
-  local ours = time { side = SIDE, steps = STEPS }
-  note("dense in LAMMPS, per vertex-step", "%.1f ns", theirs)
-  note("dense, per vertex-step", "%.1f ns", ours)
-  note("dense, one thread, against LAMMPS", "%.2fx", theirs / ours)
-  if has_avx2 then
-    note("  held to the AVX2 path", "%.2fx", theirs / time { simd = "avx2" })
-  end
-  note("  held to the portable path", "%.2fx", theirs / time { simd = "portable" })
-  note(
-    "two threads against one, 4096 cells",
-    "%.2fx",
-    time { side = 64, steps = 1000 } / time { side = 64, steps = 1000, threads = 2 }
-  )
-  note(
-    "time per vertex-step at 10 times the cells",
-    "%.2fx",
-    time { side = 102, steps = 500 } / time { side = SIDE, steps = 500 }
-  )
-  local packed = time { workload = "packed", side = SIDE }
-  note("packed, per vertex-step", "%.1f ns", packed)
-  note("packed against dense", "%.2fx", packed / ours)
-  note("four walls moved by Lua add, 100 cells", "%.1f%%", 100 * (time { workload = "moved", side = 10 } - 1))
-  note(
-    "960 more wall segments, far from cells, add",
-    "%.1f%%",
-    100 * (time { workload = "segments", side = 10 } - 1)
-  )
-  note("an empty on_step callback adds, 100 cells", "%.1f%%", 100 * (time { workload = "callback", side = 10 } - 1))
+  against_lammps()
+  packed()
+  small_worlds(round)
+  large_worlds(round)
 end
+sweep(10000)
 
 for _, row in ipairs(rows) do
-  local middle = row.format:format(median(row))
-  print(
-    ("%-48s %9s   (%s to %s)"):format(row.name, middle, row.format:format(row[1]), row.format:format(row[#row]))
-  )
+  local middle, format = row.format:format(measure.median(row)), row.format
+  local range = #row > 1 and ("(%s to %s)"):format(format:format(row[1]), format:format(row[#row])) or ""
+  print(("%-48s %9s   %s"):format(row.name, middle, range))
 end

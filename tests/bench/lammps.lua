@@ -71,11 +71,15 @@ local function data(side)
 end
 
 -- Returns the seconds of the time loop alone, and the final edge, bend, contact and kinetic energies.
-function lammps.run(side, steps)
+function lammps.run(side, steps, ranks)
   write("dense.data", data(side))
   write("dense.in", INPUT:format(dense.dt, steps))
-  local output =
-    shell.must { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1", "lmp", "-in", "dense.in", "-log", "none" }
+  local words = { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1" }
+  local launcher = ranks and { "mpirun", "--allow-run-as-root", "--oversubscribe", "-np", ranks } or {}
+  for _, part in ipairs { launcher, { "lmp", "-in", "dense.in", "-log", "none" } } do
+    table.move(part, 1, #part, #words + 1, words)
+  end
+  local output = shell.must(words)
   local edge, bend, contact, kinetic, seconds = output:match "(%S+) +(%S+) +(%S+) +(%S+) *\nLoop time of (%S+)"
   return assert(tonumber(seconds), output),
     { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) }

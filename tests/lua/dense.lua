@@ -24,11 +24,31 @@ function dense.world(side, options)
     periodic = options.periodic ~= false and "xy" or nil,
     contact = options.contact or "rough",
   }
-  local shape = sq.shapes.regular { n = dense.n }
-  local material = sq.material { k_edge = 100, k_bend = 100, k_area = options.k_area or 0.1, thickness = 1 }
+  local kinds = {}
+  for i, n in ipairs(options.counts or { dense.n }) do -- cells of one size and mass, whatever their n
+    local edge = 2 * dense.radius * math.sin(math.pi / n)
+    kinds[i] = {
+      shape = sq.shapes.regular { n = n, edge = n == dense.n and 1 or edge },
+      material = sq.material {
+        k_edge = 100 * n / dense.n,
+        k_bend = 100 * n / dense.n,
+        k_area = options.k_area or 0.1,
+        mass = dense.n / n,
+        thickness = 1,
+        friction = options.friction,
+        adhesion = options.adhesion,
+      },
+    }
+  end
   for c = 0, side * side - 1 do
-    local x, y, angle, vx, vy = dense.cell(side, c)
-    world:add_cell { shape = shape, material = material, at = { x, y }, angle = angle, velocity = { vx, vy } }
+    local kind, x, y, angle, vx, vy = kinds[c * 23 % #kinds + 1], dense.cell(side, c)
+    world:add_cell {
+      shape = kind.shape,
+      material = kind.material,
+      at = { x, y },
+      angle = angle,
+      velocity = { vx, vy },
+    }
   end
   world.integrator.dt = dense.dt
   return world
