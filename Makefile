@@ -22,7 +22,7 @@ LIBRARY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 # Without contraction, a result depends only on the operations as written.
-LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -fopenmp -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math
 COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden $(WARNINGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 

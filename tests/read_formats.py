@@ -1,6 +1,6 @@
 """Opens trajectories with real readers, and prints numbers for the tests to compare.
 
-vtp FILE:  polygons, lines and the largest vx; then each id, area by VTK, stored area and tag
+vtp FILE:  polygons, lines and the largest vx; then each id, area within its points, stored area and tag
 pvd FILE:  the time and the count of polygons of each frame
 dump FILE: frames; of the last, the two lattice vectors and each atom's scaled and unwrapped place
 """
@@ -26,7 +26,9 @@ if kind == "vtp":
     print(data.GetNumberOfPolys(), data.GetNumberOfLines(), data.GetPointData().GetArray("velocity").GetRange(0)[1])
     for i in range(data.GetNumberOfCells()):
         cell = data.GetCell(i)
-        area = cell.ComputeArea() if cell.GetCellDimension() == 2 else 0
+        ring = [cell.GetPoints().GetPoint(k) for k in range(cell.GetNumberOfPoints())]
+        area = sum(a[0] * b[1] - a[1] * b[0] for a, b in zip(ring, ring[1:] + ring[:1])) / 2
+        area = area if cell.GetCellDimension() == 2 else 0
         print(values("id").GetValue(i), area, values("area").GetValue(i), values("tag").GetValue(i))
 elif kind == "pvd":
     for entry in ElementTree.parse(path).iter("DataSet"):

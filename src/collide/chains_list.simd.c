@@ -98,7 +98,8 @@ static Link link_between(const Tile *t, const Side *points, const Side *outline,
                   outline->chain->cell,
                   offset_in_tile(t, points),
                   offset_in_tile(t, outline),
-                  image};
+                  image,
+                  NULL};
 }
 
 // Rewrites a probe of an outline against itself as one probe a vertex, without what each leaves
@@ -203,7 +204,11 @@ bool SIMD_DEFINE(chains_list)(const World *w, Tile *tile, const Chain *a, const 
     if (!keep_facing(&first, &second, greater(range, p.sticky_reach) + p.skin)) return true;
     if (w->rough) {
         double nearest2;
-        if (!list_link(&p, &first, &second, image, range, true, &nearest2)) return false;
+        // The older cell has the vertices, and so the grips, whatever the order of storage.
+        bool older = first.cell->id <= second.cell->id;
+        if (!list_link(&p, older ? &first : &second, older ? &second : &first,
+                       older ? image : image_opposite(image), range, true, &nearest2))
+            return false;
         range /= 2; // what follows is the guard against slipping between two disks
         double guard_reach = greater(range, p.sticky_reach) + p.skin,
                edge2 = greater(a->longest_edge2, b->longest_edge2);

@@ -137,9 +137,17 @@ static bool list_surfaces(const World *w, Tile *t) {
         const Link *link = &t->links.at[i];
         const Cell *a = &w->cells.at[link->vertex_cell], *b = &w->cells.at[link->outline_cell];
         bool sticks = link->reach2 > link->range * link->range;
-        t->surfaces.at[i] =
-            (Surfaces){lesser(a->material.friction, b->material.friction),
-                       sticks ? world_adhesion(w, a, b) : 0, adhesion_width_between(a, b)};
+        t->surfaces.at[i] = (Surfaces){lesser(a->material.friction, b->material.friction),
+                                       sticks ? world_adhesion(w, a, b) : 0,
+                                       1 / adhesion_width_between(a, b),
+                                       a->first,
+                                       a->first + a->n - 1,
+                                       b->first,
+                                       b->id,
+                                       {0}};
+        for (int side = 0; a->grips && side < 2; side++)
+            t->surfaces.at[i].grips[side] = a->grips->side[side].first;
+        t->links.at[i].surfaces = &t->surfaces.at[i];
     }
     return true;
 }

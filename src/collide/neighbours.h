@@ -22,6 +22,14 @@ typedef struct {
     Bounds bounds;        // grown by how far its laws reach, and by the skin
 } Chain;
 
+// What a link's two surfaces do besides pushing.
+typedef struct {
+    double friction, adhesion, per_width; // the last is one over the width of adhesion
+    int first, last;                      // stored indices of the ring that has the vertices
+    int other_first, other_id;
+    Grip *grips[2]; // the first of each of the ring's vertices, on both sides
+} Surfaces;
+
 // The vertices of one cell against the outline of another, or of an image.
 typedef struct {
     Vec shift;     // of the outline
@@ -31,12 +39,8 @@ typedef struct {
     int vertex_cell, outline_cell;
     int vertex_to_tile, outline_to_tile; // added to a stored index, gives the index in a Workspace
     Image image;
+    const Surfaces *surfaces; // in a world with friction or adhesion
 } Link;
-
-// What a link's two surfaces do besides pushing.
-typedef struct {
-    double friction, adhesion, width; // the last is that of adhesion
-} Surfaces;
 
 // A block of vertices against one vertex of an outline and the edge that starts there. `before` and
 // `after` lead to that vertex's neighbours; 0 means that there is no edge on that side.
@@ -58,7 +62,7 @@ typedef struct {
     int first_cell, end_cell, first_chain, end_chain;
     int first_vertex, end_vertex;
     ARRAY(Link) links;
-    ARRAY(Surfaces) surfaces; // by link, in a world with friction or adhesion
+    ARRAY(Surfaces) surfaces; // of the links
     ProbeList disks;          // vertex against vertex
     ProbeList edges;          // the smooth law
     ARRAY(WallProbe) walls;
@@ -99,5 +103,5 @@ static inline double cell_skin(const Cell *c) {
 }
 
 static inline bool tile_owns(const Tile *t, int cell) {
-    return cell >= t->first_cell && cell < t->end_cell;
+    return (cell >= t->first_cell) & (cell < t->end_cell);
 }

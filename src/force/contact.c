@@ -25,35 +25,34 @@ static void narrow_room(const TileForces *f, int cell, double distance) {
 // What the loop over springs has to do. Each case is compiled on its own.
 typedef enum { FORCES_ONLY, WITH_ENERGY, WITH_EVERYTHING } Detail;
 
-static inline __attribute__((always_inline)) void press(const TileForces *f, const Gaps *g,
-                                                        bool face, Detail detail) {
+static inline __attribute__((always_inline)) void
+press(const TileForces *f, const Gaps *g, const Additions *add, bool face, Detail detail) {
     Workspace space = *f->space;
-    Addition additions[GAP_BATCH];
-    bool surfaces = detail == WITH_EVERYTHING && (f->friction || f->adhesion);
-    if (surfaces) surfaces_add(f, g, additions);
     for (int i = 0, count = g->count; i < count; i++) {
         const Link *link = g->link[i];
-        double distance = g->distance[i], sign = face ? 1 : gap_sign(g, i);
+        double distance = g->distance[i], sign = face ? 1 : gap_sign(g, i),
+               along = face ? g->along[i] : 0;
         Spring spring = contact_law(distance, link->range, link->stiffness);
         Vec force = vec_scale(gap_normal(g, i), sign * spring.force);
         double row_sum = 2 * sign * spring.stiffness;
-        if (surfaces) {
-            const Addition *add = &additions[i];
-            force = vec_add(force, add->force);
-            row_sum += add->stiffness;
-            if (add->twist_from >= 0) {
-                workspace_add(&space, add->twist_from, 1, vec_scale(add->twist, -1),
-                              add->twist_stiffness);
-                workspace_add(&space, add->twist_to, 1, add->twist, add->twist_stiffness);
-            }
+        int vertex = g->vertex[i] + link->vertex_to_tile,
+            start = g->start[i] + link->outline_to_tile, end = g->end[i] + link->outline_to_tile;
+        if (add) {
+            force = vec_add(force, (Vec){add->force_x[i], add->force_y[i]});
+            row_sum += add->stiffness[i];
+            Vec twist = {add->twist_x[i], add->twist_y[i]};
+            space.wetting[vertex] += add->wetting[i];
+            workspace_add(&space, start, 1, vec_sub(vec_scale(force, along - 1), twist),
+                          (1 - along) * row_sum + add->twist_stiffness[i]);
+            workspace_add(&space, end, 1, vec_step(twist, -along, force),
+                          along * row_sum + add->twist_stiffness[i]);
+            if (detail == WITH_EVERYTHING && f->virial && tile_owns(f->tile, link->vertex_cell))
+                tally_virial(&f->tally[link->vertex_cell], gap_edge(g, i), twist);
+        } else {
+            workspace_add(&space, start, 1 - along, vec_scale(force, -1), row_sum);
+            if (face) workspace_add(&space, end, along, vec_scale(force, -1), row_sum);
         }
-        Vec reaction = vec_scale(force, -1);
-        workspace_add(&space, g->vertex[i] + link->vertex_to_tile, 1, force, row_sum);
-        workspace_add(&space, g->start[i] + link->outline_to_tile, face ? 1 - g->along[i] : 1,
-                      reaction, row_sum);
-        if (face)
-            workspace_add(&space, g->end[i] + link->outline_to_tile, g->along[i], reaction,
-                          row_sum);
+        workspace_add(&space, vertex, 1, force, row_sum);
         if (distance < link->narrow) {
             narrow_room(f, link->vertex_cell, distance);
             narrow_room(f, link->outline_cell, distance);
@@ -72,12 +71,21 @@ static inline __attribute__((always_inline)) void press_all(const TileForces *f,
         g.hits = hits->at + first;
         g.count = hits->count - first < GAP_BATCH ? (int)(hits->count - first) : GAP_BATCH;
         SIMD_CALL(gaps_measure)(f->world->position, f->tile, &g);
-        if (f->virial || f->touches || f->friction || f->adhesion)
-            press(f, &g, kind == GAP_FACE, WITH_EVERYTHING);
-        else if (f->tally)
-            press(f, &g, kind == GAP_FACE, WITH_ENERGY);
-        else
-            press(f, &g, kind == GAP_FACE, FORCES_ONLY);
+        bool face = kind == GAP_FACE;
+        if (f->friction || f->adhesion) {
+            Additions add;
+            SIMD_CALL(surfaces_add)(f, &g, &add);
+            if (f->tally)
+                press(f, &g, &add, face, WITH_EVERYTHING);
+            else
+                press(f, &g, &add, face, FORCES_ONLY);
+        } else if (f->virial || f->touches) {
+            press(f, &g, NULL, face, WITH_EVERYTHING);
+        } else if (f->tally) {
+            press(f, &g, NULL, face, WITH_ENERGY);
+        } else {
+            press(f, &g, NULL, face, FORCES_ONLY);
+        }
     }
 }
 

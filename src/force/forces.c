@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/profile.h"
+#include "force/friction.h"
 
 bool workspace_reserve(Workspace *space, int vertices) {
     if (space->ring && vertices <= space->capacity) return true;
@@ -62,10 +63,10 @@ static void react_on_groups(const TileForces *f) {
 
 static void clear_surfaces(const TileForces *f) {
     const Tile *t = f->tile;
-    if (f->adhesion)
+    if (f->adhesion || f->friction)
         memset(f->space->wetting, 0, (size_t)(t->end_vertex - t->first_vertex) * sizeof(double));
     for (int i = t->first_cell; f->friction && i < t->end_cell; i++)
-        grip_list_clear(&f->world->cells.at[i].grips->side[!f->world->grip_side]);
+        grip_list_clear(next_grips(f->world, &f->world->cells.at[i]), f->world->cells.at[i].n);
 }
 
 void tile_forces(const TileForces *f) {

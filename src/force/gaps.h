@@ -10,7 +10,8 @@ typedef enum { GAP_DISK, GAP_FACE, GAP_CORNER } GapKind;
 typedef struct {
     _Alignas(64) double normal_x[GAP_BATCH], normal_y[GAP_BATCH]; // from the outline to the vertex
     double distance[GAP_BATCH];
-    double along[GAP_BATCH]; // from `start` to `end`; set for faces alone
+    double edge_x[GAP_BATCH], edge_y[GAP_BATCH]; // from `start` to `end`; set for faces alone
+    double along[GAP_BATCH];                     // likewise
     const Link *link[GAP_BATCH];
     int vertex[GAP_BATCH], start[GAP_BATCH], end[GAP_BATCH]; // stored indices
     const Hit *hits;
@@ -25,3 +26,4 @@ SIMD_DECLARE(void, gaps_measure, (Field position, const Tile *tile, Gaps *gaps))
 // -1 for a spring that removes a double count.
 static inline double gap_sign(const Gaps *g, int i) { return g->hits[i] & HIT_NEGATIVE ? -1 : 1; }
 static inline Vec gap_normal(const Gaps *g, int i) { return (Vec){g->normal_x[i], g->normal_y[i]}; }
+static inline Vec gap_edge(const Gaps *g, int i) { return (Vec){g->edge_x[i], g->edge_y[i]}; }

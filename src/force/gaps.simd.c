@@ -24,7 +24,7 @@ INLINE void gather(Field position, const Tile *tile, Gaps *g, double *edge_x, do
 }
 
 static void measure_faces(Field position, const Tile *tile, Gaps *g) {
-    double edge_x[GAP_BATCH], edge_y[GAP_BATCH];
+    double *edge_x = g->edge_x, *edge_y = g->edge_y;
     gather(position, tile, g, edge_x, edge_y);
     for (int i = 0; i < g->count; i += LANES) {
         Lanes x = v_load(g->normal_x + i), y = v_load(g->normal_y + i), ex = v_load(edge_x + i),

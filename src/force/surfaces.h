@@ -4,13 +4,12 @@
 #include "force/gaps.h"
 
 typedef struct {
-    Vec force; // on the vertex
-    double stiffness;
+    _Alignas(64) double force_x[GAP_BATCH], force_y[GAP_BATCH]; // on the vertex
+    double stiffness[GAP_BATCH], wetting[GAP_BATCH];
     // Friction acts at the vertex, away from the other outline, which must take the couple of that:
-    // `twist` at one workspace index, and minus it at another.
-    Vec twist;
-    int twist_from, twist_to;
-    double twist_stiffness;
-} Addition;
+    // the twist at the end of its edge, and minus it at the start.
+    double twist_x[GAP_BATCH], twist_y[GAP_BATCH], twist_stiffness[GAP_BATCH];
+} Additions;
 
-void surfaces_add(const TileForces *f, const Gaps *gaps, Addition *additions);
+// Also gives the gaps that are no faces an edge, and notes the grips for the next step.
+SIMD_DECLARE(void, surfaces_add, (const TileForces *f, Gaps *gaps, Additions *additions));

@@ -34,40 +34,44 @@ static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spri
 }
 
 // The edge of the wall that a grip is anchored to; for an arc, the radius to its start.
-static void anchor_edge(const Path *path, int piece, Vec *a, Vec *b) {
-    *a = path->is_arc ? path->arc.center : path->points[piece];
-    *b = path->points[path->is_arc ? 0 : piece + 1];
+static void anchor_edge(const Path *path, int piece, Vec *start, Vec *edge) {
+    *start = path->is_arc ? path->arc.center : path->points[piece];
+    *edge = vec_sub(path->points[path->is_arc ? 0 : piece + 1], *start);
+}
+
+// How far a vertex of the cell, which is at `p`, is from its anchor. False if it has none.
+static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
+    const World *w = e->forces->world;
+    const Grip *last = grip_list_find(last_grips(w, e->cell), vertex, -e->wall->body.id, NO_DISK);
+    if (!last || last->edge >= e->wall->path.pieces) return false;
+    Vec start, edge;
+    anchor_edge(&e->wall->path, last->edge, &start, &edge);
+    Vec far =
+        vec_turn(vec_sub(vec_sub(p, start), anchor_offset(last->anchor, edge)), e->frame.turn);
+    // Across a periodic side, the same wall is another image.
+    Image home = box_homeward(&w->box, vec_add(box_center(&w->box), far));
+    *slid = vec_unturn(vec_add(far, box_shift(&w->box, home)), e->frame.turn);
+    return true;
 }
 
 // Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
 // middle of that edge, the other end hands its stretch over.
 static Vec rub(const Encounter *e, double along, Vec normal, double load, double sign) {
-    const World *w = e->forces->world;
-    const Path *path = &e->wall->path;
     int ends[2] = {e->probe->edge, ring_after(e->probe->edge, e->cell->n)}, nearer = along > 0.5;
-    Grip grip = {.vertex = ends[nearer],
+    Vec points[2] = {e->a, e->b}, tangent = vec_perp(normal), slid = {0, 0}, start, edge;
+    if (!find_slid(e, ends[nearer], points[nearer], &slid) && along > 0 && along < 1)
+        find_slid(e, ends[!nearer], points[!nearer], &slid);
+    double slip = friction_slip(vec_dot(tangent, slid), e->wall->friction, load, e->stiffness);
+    anchor_edge(&e->wall->path, e->probe->piece, &start, &edge);
+    Grip grip = {.anchor =
+                     anchor_at(vec_step(vec_sub(points[nearer], start), -slip, tangent), edge),
+                 .edge = e->probe->piece,
                  .other = -e->wall->body.id,
                  .disk = NO_DISK,
-                 .edge = e->probe->piece,
                  .load = load};
-    Vec p = nearer ? e->b : e->a, tangent = vec_perp(normal), a, b;
-    const Grip *last = grip_list_find(last_grips(w, e->cell), grip.vertex, grip.other, NO_DISK);
-    if (last && last->edge < path->pieces) {
-        anchor_edge(path, last->edge, &a, &b);
-        Vec slid = vec_turn(vec_sub(p, anchor_place(last->anchor, a, b)), e->frame.turn);
-        // Across a periodic side, the same wall is another image.
-        slid = vec_add(
-            slid, box_shift(&w->box, box_homeward(&w->box, vec_add(box_center(&w->box), slid))));
-        grip.slip = last->slip + vec_dot(tangent, vec_unturn(slid, e->frame.turn));
-    } else if (along > 0 && along < 1) {
-        last = grip_list_find(last_grips(w, e->cell), ends[!nearer], grip.other, NO_DISK);
-        grip.slip = last ? last->slip : 0;
-    }
-    grip.slip = friction_slip(grip.slip, e->wall->friction, load, e->stiffness);
-    anchor_edge(path, grip.edge, &a, &b);
-    grip.anchor = anchor_at(p, a, b);
-    if (sign > 0) friction_remember(e->forces, e->cell, grip);
-    return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * grip.slip);
+    if (sign > 0 && !grip_list_put(next_grips(e->forces->world, e->cell), ends[nearer], grip))
+        e->forces->log->out_of_memory = true;
+    return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * slip);
 }
 
 // The spring between the point `along` the edge and the point `at` of the wall. Only the cell's own
@@ -82,8 +86,11 @@ static void press(const Encounter *e, double along, Vec at, double sign, bool ad
     Spring spring = contact_law(distance, e->range, e->stiffness);
     Bond bond = {0};
     if (adheres && e->sticky > 0) {
-        bond = adhesion_law(distance - e->range, e->sticky, e->wall->adhesion, f->world->position,
-                            e->cell, e->probe->edge);
+        Ring ring = world_ring(f->world, e->cell);
+        Vec before = ring_point(&ring, ring_before(e->probe->edge, ring.n)),
+            here = ring_point(&ring, e->probe->edge);
+        double length = (vec_distance(before, here) + vec_distance(e->a, e->b)) / 2;
+        bond = adhesion_law(distance - e->range, 1 / e->sticky, e->wall->adhesion, length);
         f->space->wetting[e->index_a] += sign * bond.wetting;
     }
     Vec local = vec_scale(normal, sign * (spring.force + bond.force));

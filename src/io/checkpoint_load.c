@@ -183,11 +183,12 @@ static bool load_surfaces(Loader *l) {
         return false;
     for (size_t i = 0; i < grips; i++) {
         GripRecord r = l->grips.at[i];
-        if ((size_t)r.cell >= w->cells.count || r.grip.vertex >= w->cells.at[r.cell].n)
+        if ((size_t)r.cell >= w->cells.count || r.vertex >= w->cells.at[r.cell].n ||
+            r.grip.other == 0)
             return damaged(l, "friction contacts");
         Cell *c = &w->cells.at[r.cell];
         if (!c->grips) c->grips = grips_new(c->n);
-        if (!c->grips || !grip_list_add(&c->grips->side[w->grip_side], r.grip))
+        if (!c->grips || !grip_list_put(&c->grips->side[w->grip_side], r.vertex, r.grip))
             return FAIL_MEMORY(l->err);
     }
     return true;

@@ -79,8 +79,11 @@ static bool save_grips(ArchiveWriter *out, const World *w) {
     for (size_t i = 0; i < w->cells.count; i++) {
         const GripList *list =
             w->cells.at[i].grips ? &w->cells.at[i].grips->side[w->grip_side] : NULL;
-        for (size_t k = 0; ok && list && k < list->all.count; k++)
-            ok = ARRAY_PUSH(grips, (GripRecord){(int)i, list->all.at[k]});
+        for (int k = 0; list && k < w->cells.at[i].n; k++) {
+            for (const Grip *grip = &list->first[k]; grip && grip->other;
+                 grip = grip_after(list, grip))
+                ok = ok && ARRAY_PUSH(grips, (GripRecord){(int)i, k, *grip});
+        }
     }
     records_save(out, RECORDS("grip", grips), grip_attributes);
     free(grips.at);

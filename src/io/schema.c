@@ -172,12 +172,11 @@ const Attribute path_attributes[] = {
 #define RECORD GripRecord
 const Attribute grip_attributes[] = {
     MEMBER("cell", cell, ID),
-    MEMBER("vertex", grip.vertex, 0, MAX_VERTICES),
+    MEMBER("vertex", vertex, 0, MAX_VERTICES),
     MEMBER("other", grip.other, -INT_MAX, INT_MAX),
     MEMBER("disk", grip.disk, NO_DISK, MAX_VERTICES),
     MEMBER("edge", grip.edge, 0, MAX_WALL_POINTS),
     VECTOR("anchor", grip.anchor, ANY),
-    MEMBER("slip", grip.slip, ANY),
     {0},
 };
 #undef RECORD

@@ -18,7 +18,7 @@ typedef struct {
 } PathRecord;
 
 typedef struct {
-    int cell; // counted from 0
+    int cell, vertex; // counted from 0
     Grip grip;
 } GripRecord;
 

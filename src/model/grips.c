@@ -1,30 +1,35 @@
 #include "model/grips.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 Grips *grips_new(int vertices) {
-    size_t bytes = 2 * (size_t)vertices * sizeof(int);
-    Grips *grips = malloc(sizeof *grips + bytes);
+    Grips *grips = calloc(1, sizeof *grips + 2 * (size_t)vertices * sizeof(Grip));
     if (!grips) return NULL;
-    int *first = memset(grips + 1, 0xFF, bytes);
-    *grips = (Grips){{{.first = first}, {.first = first + vertices}}};
+    grips->side[0].first = (Grip *)(grips + 1);
+    grips->side[1].first = grips->side[0].first + vertices;
     return grips;
 }
 
 void grips_free(Grips *grips) {
-    for (int side = 0; grips && side < 2; side++) free(grips->side[side].all.at);
+    for (int side = 0; grips && side < 2; side++) free(grips->side[side].more.at);
     free(grips);
 }
 
-void grip_list_clear(GripList *list) {
-    for (size_t i = 0; i < list->all.count; i++) list->first[list->all.at[i].vertex] = -1;
-    list->all.count = 0;
+void grip_list_clear(GripList *list, int vertices) {
+    for (Grip *grip = list->first; grip < list->first + vertices; grip++)
+        grip->other = grip->next = 0;
+    list->more.count = 0;
 }
 
-bool grip_list_add(GripList *list, Grip grip) {
-    grip.next = list->first[grip.vertex];
-    if (!ARRAY_PUSH(list->all, grip)) return false;
-    list->first[grip.vertex] = (int)list->all.count - 1;
+bool grip_list_put(GripList *list, int vertex, Grip grip) {
+    Grip *first = &list->first[vertex],
+         *place = first->other ? grip_list_find(list, vertex, grip.other, grip.disk) : first;
+    grip.next = (place ? place : first)->next;
+    if (place) {
+        if (!place->other || grip.load > place->load) *place = grip;
+        return true;
+    }
+    if (!ARRAY_PUSH(list->more, grip)) return false;
+    first->next = (int)list->more.count;
     return true;
 }

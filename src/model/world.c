@@ -267,6 +267,7 @@ double world_adhesion(const World *w, const Cell *a, const Cell *b) {
 
 void world_forget_grips(World *w) {
     for (size_t i = 0; i < w->cells.count; i++) {
-        if (w->cells.at[i].grips) grip_list_clear(&w->cells.at[i].grips->side[w->grip_side]);
+        if (w->cells.at[i].grips)
+            grip_list_clear(&w->cells.at[i].grips->side[w->grip_side], w->cells.at[i].n);
     }
 }

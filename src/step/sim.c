@@ -46,9 +46,10 @@ size_t sim_bytes(const Sim *sim) {
 static bool fit_grips(Sim *sim) {
     World *w = &sim->world;
     if (sim->grips_layout == w->revision.layout) return true;
+    bool friction = world_features(w).friction;
     for (size_t i = 0; i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
-        if (!sim->neighbours.features.friction) {
+        if (!friction) {
             grips_free(c->grips);
             c->grips = NULL;
         } else if (!c->grips && !(c->grips = grips_new(c->n))) {
@@ -198,8 +199,9 @@ static bool gather(Sim *sim) {
 bool sim_sweep(Sim *sim, Sweep sweep, Error *err) {
     world_compact(&sim->world);
     profile_lap(STAGES);
+    if (!fit_grips(sim)) return FAIL_MEMORY(err);
     if (!neighbours_update(&sim->neighbours, &sim->world, err)) return false;
-    if (!reserve_caches(sim, sweep) || !fit_grips(sim)) return FAIL_MEMORY(err);
+    if (!reserve_caches(sim, sweep)) return FAIL_MEMORY(err);
     profile_lap(STAGE_LISTS);
     sim->measured = 0;
     int tiles = (int)sim->neighbours.tiles.count, threads = sim->neighbours.threads;

@@ -72,7 +72,14 @@ function workloads.mixed()
   return measure.ratio(packed { counts = counts }, packed {})
 end
 
-function workloads.surfaces() return measure.ratio(packed { friction = 0.5, adhesion = 0.1 }, packed {}) end
+-- They are turned on after the squeeze, which would otherwise make another packing.
+function workloads.surfaces()
+  local world = packed {}
+  for _, cell in ipairs(world:cells()) do
+    cell.friction, cell.adhesion = 0.5, 0.1
+  end
+  return measure.ratio(world, packed {})
+end
 
 -- The dense cells in an open box, with the walls that `add` puts around them.
 local function walled(add)

@@ -35,8 +35,6 @@ function dense.world(side, options)
         k_area = options.k_area or 0.1,
         mass = dense.n / n,
         thickness = 1,
-        friction = options.friction,
-        adhesion = options.adhesion,
       },
     }
   end

@@ -71,7 +71,7 @@ t.test("the sample of format version 1 with the optional records opens, whole", 
   assert(world:cell(1).plasticity == 0.1 and world:wall("bottom").friction == 0.6)
   assert(world.integrator.temperature == 1e-3 and world:flow(0, 5) == 5)
   world:save(sq.out "resaved.sq")
-  for _, record in ipairs { "grip.slip", "outline.length", "cell.heading", "affinity.adhesion" } do
+  for _, record in ipairs { "grip.anchor_x", "outline.length", "cell.heading", "affinity.adhesion" } do
     local values = reader.script("read_checkpoint", path, record)
     assert(values:find "[1-9]" and values == reader.script("read_checkpoint", sq.out "resaved.sq", record), record)
   end

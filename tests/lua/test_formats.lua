@@ -34,7 +34,7 @@ t.test("VTK reads a .vtp, and a .pvd lists every frame", function()
   for _, cell in ipairs(world:cells()) do
     local row = numbers(lines())
     assert(row[1] == cell.id and row[3] == cell.area and row[4] == cell.tag)
-    t.close(row[2], cell.area, 1e-6) -- VTK measures in single precision
+    t.close(row[2], cell.area, 1e-12)
   end
   world.integrator.dt = 0.001
   world:record(sq.out "a&b.pvd", { every = 0.01 })

@@ -95,7 +95,8 @@ local function add_features(world)
   }
   for _, cell in ipairs(world:cells()) do
     cell.friction, cell.adhesion, cell.motility = math.random(), between(0.01, 1), between(1, 30)
-    cell.persistence, cell.plasticity, cell.growth = 0.1, between(0.01, 3), between(0.001, 0.05)
+    cell.persistence, cell.plasticity = 0.1, between(0.01, 3)
+    cell.growth = cell.k_area > 300 and 0.05 or 0 -- a softer one would be squashed, and so out of room
   end
   local steps = 0
   world:on_step(function()
