@@ -24,7 +24,7 @@ local DILUTE, DILUTE_STEP = 0.7, 1e-2 -- below this packing fraction, the fast p
 
 local BALANCE = 1e-3 -- of a typical contact force
 local QUARTIC_TOL = 1e-8 -- of the energy scale
-local STILL = 1e-4 -- of energy_tol: the kinetic energy per cell at which bisection stops relaxing
+local STILL = 1e-4 -- of energy_tol: the kinetic energy per cell at which overdamped descent stops
 local PRESSURE_TOL = 1e-3
 local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 
@@ -49,25 +49,40 @@ function Jam:packing_fraction()
   return core.covered_area(self.world, true) / (Lx * Ly)
 end
 
+---@param method string
+---@param least_force number
+---@param floor number
+---@param balance number
+---@return boolean converged, number max_force
+function Jam:descend(method, least_force, floor, balance)
+  local count = self.world.cell_count
+  local converged, evaluations, max_force, energy = core.minimize(
+    self.world,
+    method,
+    math.max(2 * self.scales.round_off, least_force),
+    math.max(self.options.max_steps - self.evaluations, 0),
+    false,
+    floor * count,
+    balance * math.sqrt(self.scales.stiffness / count),
+    self.trail,
+    self.last_squeeze ~= 0 and self.squeezed / self.last_squeeze or 0
+  )
+  self.evaluations, self.energy = self.evaluations + evaluations, energy / count
+  return converged, max_force
+end
+
 ---Relaxes until the forces balance, or until the energy per cell is below `floor`.
 ---@param floor number
 ---@param balance? number
 ---@return boolean jammed
 function Jam:relax(floor, balance)
-  local w, o, count = self.world, self.options, self.world.cell_count
-  local converged, evaluations, max_force, energy = core.minimize(
-    w,
-    o.method,
-    math.max(2 * self.scales.round_off, self.still),
-    math.max(o.max_steps - self.evaluations, 0),
-    false,
-    floor * count,
-    (balance or BALANCE) * math.sqrt(self.scales.stiffness / count),
-    self.trail,
-    self.last_squeeze ~= 0 and self.squeezed / self.last_squeeze or 0
-  )
+  local w, o = self.world, self.options
+  local converged, max_force = self:descend(o.method, self.still, floor, balance or BALANCE)
+  if self.still > 0 and self.energy >= floor then
+    -- Loose cells can creep too slowly to count as moving, which would pass for a jam.
+    converged, max_force = self:descend("lbfgs", 0, floor, BALANCE)
+  end
   self.last_squeeze, self.squeezed = self.squeezed, 0
-  self.evaluations, self.energy = self.evaluations + evaluations, energy / count
   if self.evaluations > o.max_steps then
     self.failure = "it used up max_steps"
   elseif
@@ -311,7 +326,7 @@ function World:jam(options)
     scales = scales,
     line = line,
     evaluations = 0,
-    still = o.method ~= "lbfgs" and not o.pressure and math.sqrt(
+    still = o.method == "overdamped" and not o.pressure and math.sqrt(
       STILL * o.energy_tol * scales.stiffness
     ) or 0,
     trail = o.method == "lbfgs" and core.trail() or nil,

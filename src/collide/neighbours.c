@@ -10,7 +10,10 @@ enum {
     VERTICES_PER_THREAD = 2048, // with fewer, starting a thread costs more than it saves
 };
 
+static const double ROAMING = 6; // of its skin, that a chain may move before pairs are found again
+
 static void tile_free(Tile *t) {
+    free(t->pairs.at);
     free(t->links.at);
     free(t->surfaces.at);
     free(t->disks.at);
@@ -31,7 +34,8 @@ static bool add_chains(Neighbours *nb, int cell, int n) {
     for (int first = 0; first < n; first += each) {
         if (!ARRAY_PUSH(nb->chains, (Chain){.cell = cell,
                                             .first = first,
-                                            .count = n - first < each ? n - first : each}))
+                                            .count = n - first < each ? n - first : each,
+                                            .range = bounds_empty()}))
             return false;
     }
     return true;
@@ -83,23 +87,18 @@ static bool partition(Neighbours *nb, const World *w) {
 static bool fill_grid(Neighbours *nb, const World *w, Error *err) {
     TypicalSize size = {0};
     for (size_t i = 0; i < nb->chains.count; i++) {
-        const Chain *chain = &nb->chains.at[i];
+        Chain *chain = &nb->chains.at[i];
+        chain->range = bounds_grow(chain->bounds, ROAMING * cell_skin(&w->cells.at[chain->cell]));
         if (!box_admits(&w->box, bounds_scaled(chain->bounds, 0.5)))
             return FAIL(err, "cell %d spans more than %d periods of the box",
                         w->cells.at[chain->cell].id, MAX_PERIODS);
-        typical_size_add(&size, bounds_span(chain->bounds));
+        typical_size_add(&size, bounds_span(chain->range));
     }
     bool ok = grid_reset(&nb->grid, &w->box, typical_size(&size), nb->chains.count);
     for (size_t i = 0; ok && i < nb->chains.count; i++)
-        ok = grid_insert(&nb->grid, nb->chains.at[i].bounds);
+        ok = grid_insert(&nb->grid, nb->chains.at[i].range);
     return ok || FAIL_MEMORY(err);
 }
-
-typedef struct {
-    int later, earlier;
-    Image image;
-} ChainPair;
-typedef ARRAY(ChainPair) ChainPairs;
 
 static int compare_pairs(const void *a, const void *b) {
     const ChainPair *p = a, *q = b;
@@ -107,28 +106,42 @@ static int compare_pairs(const void *a, const void *b) {
     return p->earlier != q->earlier ? p->earlier - q->earlier : image_compare(p->image, q->image);
 }
 
-static bool list_pair(const Neighbours *nb, const World *w, Tile *t, ChainPair pair) {
-    const Chain *later = &nb->chains.at[pair.later], *earlier = &nb->chains.at[pair.earlier];
-    if (later == earlier && image_compare(pair.image, (Image){0, 0}) < 0)
-        return true; // its mirror is listed
-    if (later->cell == earlier->cell && image_is_home(pair.image) && !later->may_fold) return true;
-    return SIMD_CALL(chains_list)(w, t, later, earlier, pair.image);
+// Each chain's pairs with earlier chains come in order. Those with chains of later tiles come last.
+static bool pair_tile(const Neighbours *nb, Tile *t) {
+    FoundList found = {0};
+    ARRAY(ChainPair) beyond = {0};
+    bool ok = true;
+    t->pairs.count = 0;
+    for (int chain = t->first_chain; ok && chain < t->end_chain; chain++) {
+        ok = grid_query(&nb->grid, nb->chains.at[chain].range, chain + 1, t->end_chain, &found);
+        for (size_t i = 0; ok && i < found.count; i++) {
+            Found f = found.at[i];
+            if (f.item > chain)
+                ok = ARRAY_PUSH(beyond, (ChainPair){f.item, chain, image_opposite(f.image)});
+            else if (f.item < chain || image_compare(f.image, (Image){0, 0}) >= 0) // not a mirror
+                ok = ARRAY_PUSH(t->pairs, (ChainPair){chain, f.item, f.image});
+        }
+    }
+    if (beyond.count > 1) qsort(beyond.at, beyond.count, sizeof(ChainPair), compare_pairs);
+    for (size_t i = 0; ok && i < beyond.count; i++) ok = ARRAY_PUSH(t->pairs, beyond.at[i]);
+    free(found.at);
+    free(beyond.at);
+    return ok;
 }
 
-// Lists a chain's pairs with earlier chains. Pairs with chains of later tiles come last in the
-// fixed order, so they are put aside in `beyond`.
-static bool list_chain(const Neighbours *nb, const World *w, Tile *t, int chain, FoundList *found,
-                       ChainPairs *beyond) {
-    if (!grid_query(&nb->grid, nb->chains.at[chain].bounds, chain + 1, t->end_chain, found))
-        return false;
-    for (size_t i = 0; i < found->count; i++) {
-        Found f = found->at[i];
-        if (f.item > chain
-                ? !ARRAY_PUSH(*beyond, (ChainPair){f.item, chain, image_opposite(f.image)})
-                : !list_pair(nb, w, t, (ChainPair){chain, f.item, f.image}))
-            return false;
-    }
-    return true;
+static bool pairs_hold(const Neighbours *nb, const World *w) {
+    bool hold = box_equal(&nb->paired_box, &w->box);
+    for (size_t i = 0; hold && i < nb->chains.count; i++)
+        hold = bounds_contain(nb->chains.at[i].range, nb->chains.at[i].bounds);
+    return hold;
+}
+
+static bool list_pair(const Neighbours *nb, const World *w, Tile *t, ChainPair pair) {
+    const Chain *later = &nb->chains.at[pair.later], *earlier = &nb->chains.at[pair.earlier];
+    if (later->cell == earlier->cell && image_is_home(pair.image) && !later->may_fold) return true;
+    return !bounds_overlap(later->bounds,
+                           bounds_shift(earlier->bounds, box_shift(&w->box, pair.image))) ||
+           SIMD_CALL(chains_list)(w, t, later, earlier, pair.image);
 }
 
 static bool list_surfaces(const World *w, Tile *t) {
@@ -153,16 +166,9 @@ static bool list_surfaces(const World *w, Tile *t) {
 }
 
 static bool list_tile(const Neighbours *nb, const World *w, Tile *t) {
-    FoundList found = {0};
-    ChainPairs beyond = {0};
     bool ok = true;
     t->links.count = t->disks.count = t->edges.count = 0;
-    for (int chain = t->first_chain; ok && chain < t->end_chain; chain++)
-        ok = list_chain(nb, w, t, chain, &found, &beyond);
-    if (beyond.count > 1) qsort(beyond.at, beyond.count, sizeof(ChainPair), compare_pairs);
-    for (size_t i = 0; ok && i < beyond.count; i++) ok = list_pair(nb, w, t, beyond.at[i]);
-    free(found.at);
-    free(beyond.at);
+    for (size_t i = 0; ok && i < t->pairs.count; i++) ok = list_pair(nb, w, t, t->pairs.at[i]);
     return ok && (!(nb->features.friction || nb->features.adhesion) || list_surfaces(w, t));
 }
 
@@ -170,10 +176,14 @@ static bool build_cell_lists(Neighbours *nb, const World *w, Error *err) {
     int tiles = (int)nb->tiles.count;
 #pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1)
     for (int i = 0; i < tiles; i++) SIMD_CALL(chains_measure)(w, nb, &nb->tiles.at[i]);
-    if (!fill_grid(nb, w, err)) return false;
-    bool ok = true;
+    bool ok = true, paired = pairs_hold(nb, w);
+    nb->paired_box = (Box){0}; // until all of it has been done
+    if (!paired && !fill_grid(nb, w, err)) return false;
 #pragma omp parallel for num_threads(nb->threads) if (nb->threads > 1) reduction(&& : ok)
-    for (int i = 0; i < tiles; i++) ok = ok && list_tile(nb, w, &nb->tiles.at[i]);
+    for (int i = 0; i < tiles; i++)
+        ok =
+            ok && (paired || pair_tile(nb, &nb->tiles.at[i])) && list_tile(nb, w, &nb->tiles.at[i]);
+    if (ok) nb->paired_box = w->box;
     nb->builds++;
     nb->carried = false;
     nb->box = w->box;

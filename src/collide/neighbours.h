@@ -20,7 +20,14 @@ typedef struct {
     bool may_fold;        // self-contact is not ruled out for the cell
     double longest_edge2; // of the cell, squared
     Bounds bounds;        // grown by how far its laws reach, and by the skin
+    Bounds range;         // within which `bounds` may roam before the pairs must be found again
 } Chain;
+
+// Two chains whose ranges overlap.
+typedef struct {
+    int later, earlier;
+    Image image; // of the earlier
+} ChainPair;
 
 // What a link's two surfaces do besides pushing.
 typedef struct {
@@ -61,6 +68,7 @@ typedef struct {
 typedef struct {
     int first_cell, end_cell, first_chain, end_chain;
     int first_vertex, end_vertex;
+    ARRAY(ChainPair) pairs; // in the fixed order
     ARRAY(Link) links;
     ARRAY(Surfaces) surfaces; // of the links
     ProbeList disks;          // vertex against vertex
@@ -86,6 +94,7 @@ typedef struct {
     double wall_skin,
         wall_slack; // how far walls may go between builds of their lists, and still may
     Box box;        // that the links' shifts are for
+    Box paired_box; // that the pairs were found in
     int64_t builds; // of the cells' lists
     ARRAY(Tile) tiles;
     ARRAY(Chain) chains;
@@ -99,7 +108,7 @@ void neighbours_free(Neighbours *nb);
 
 // How far a cell's vertices may move before the lists are rebuilt.
 static inline double cell_skin(const Cell *c) {
-    return 0.15 * greater(c->material.thickness, cell_mean_edge(c));
+    return 0.13 * greater(c->material.thickness, cell_mean_edge(c));
 }
 
 static inline bool tile_owns(const Tile *t, int cell) {
