@@ -177,7 +177,8 @@ function Jam:home_on_onset()
     end
     local slope = packing.virial(w) / w.cell_count
     if self.energy < tolerance or slope <= 0 then
-      -- It came loose. If that goes on, it is creeping, and more pressure gets that over with.
+      -- It came loose. If that goes on, it is creeping, and more pressure and a finer
+      -- balance get that over with.
       setbacks = setbacks + 1
       last = self:squeeze(
         math.min(
@@ -189,7 +190,7 @@ function Jam:home_on_onset()
       local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
       last = self:squeeze(-math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
     end
-    self:relax(tolerance / 100)
+    self:relax(tolerance / 100, setbacks > 2 and BALANCE / 10 or BALANCE)
   end
   self.failure = "the packing kept rearranging"
 end

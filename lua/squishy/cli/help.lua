@@ -18,7 +18,7 @@ local SECTIONS_OF = {
 local function sections()
   local texts = {}
   for heading, text in
-    (assert(core.bundled "docs/reference.md"):gsub("\n## ", "\0") .. "\0"):gmatch "([^\0\n]+)\n([^\0]*)"
+    (assert(core.bundled "docs/reference.md"):match("\n## .*"):gsub("\n## ", "\0") .. "\0"):gmatch "([^\0\n]+)\n([^\0]*)"
   do
     texts[heading] = text
   end
