@@ -11,9 +11,11 @@ enum { EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 
 static int run_command(lua_State *L) {
     char **arguments = lua_touserdata(L, 1);
+    lua_gc(L, LUA_GCSTOP); // nearly all that the library makes as it loads is kept
     luaL_openlibs(L);
     luaL_requiref(L, "squishy", library_open, false);
     library_require(L, "squishy.cli");
+    lua_gc(L, LUA_GCRESTART);
     lua_getfield(L, -1, "main");
     lua_newtable(L);
     for (int i = 0; arguments[i]; i++) {

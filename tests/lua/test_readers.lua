@@ -42,6 +42,8 @@ t.test("what is wrong or ambiguous is named by file, row and column", function()
   for text, expected in pairs {
     ["t,x\n0,0\n\n2,1\n1,1\n"] = "row 5, column 1: the time 1 is not later",
     ["t,x,y\n0,0,0\n1,,1\n"] = "row 3, column 2: the cell is empty",
+    ["t,x,y\n#DIV/0!,0,0\n1,1,1\n"] = "row 2, column 1",
+    ["0,0,0\n#N/A,0,0\n1,1,1\n"] = "row 2, column 1",
     ["t,x,y\n0,0,0\n1,1,\n"] = "row 3, column 3",
     ["t,x,y\n0,0,\n1,1,1\n"] = "row 2, column 3",
     ["t,x,y\n0,0,0\n1,n/a,1\n"] = 'row 3, column 2: "n/a"',

@@ -81,6 +81,9 @@ local function lines_of(source, text)
       source:fail(number, nil, "the line is longer than %d bytes", MAX_LINE)
     end
     local comment = line:match '^%s*"?[#%%]+(.*)' or line:match "^%s*//(.*)"
+    if comment and (line:find '^%s*"?#%u[%u/0]*[!?]' or line:find '^%s*"?#N/A') then
+      comment = nil -- it is a spreadsheet's error value
+    end
     local remark = line:find("#", 1, true) and line:find "%s#%s"
     return number, comment and "" or remark and line:sub(1, remark) or line, comment
   end
