@@ -39,6 +39,13 @@ local function lies_within(region, outline, skin, x, y, angle)
   return true
 end
 
+---@param shape Shape
+---@param material Material
+---@return number
+local function thickness_of(shape, material)
+  return material.thickness or material.width or shape.perimeter / shape.n
+end
+
 ---@param w World
 ---@param shape Shape
 ---@param material Material
@@ -61,7 +68,7 @@ local function find_place(w, shape, material, region)
       return x, y, angle
     end
     outline = outline or core.shape_points(shape, true)
-    skin = skin or (material.thickness or material.width or shape.perimeter / shape.n) / 2
+    skin = skin or thickness_of(shape, material) / 2
     if lies_within(region, outline, skin, x, y, angle) then
       return x, y, angle
     end
@@ -102,10 +109,11 @@ function World:fill(options)
       break
     elseif not x then
       check.fail(
-        "world:fill: there is room for only %d of the %d cells in 'count'; use a larger region, "
+        "world:fill: there is room for only %d of the %d cells in 'count', with skins %g thick; use a larger region, "
           .. "start with smaller cells and inflate them, or set partial = true",
         i - 1,
-        o.count
+        o.count,
+        thickness_of(shape, material)
       )
     end
     added[i] = cell.add(

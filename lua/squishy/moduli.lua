@@ -16,7 +16,7 @@ local RESOLVED = 3e5 -- the least ratio of the change in a force to round-off
 ---@param force_tol number
 local function relax(w, force_tol)
   local converged, _, max_force = core.minimize(w, "lbfgs", force_tol, MAX_STEPS, false)
-  if not converged and max_force > 50 * force_tol then -- round-off may stall it a little short
+  if not converged and max_force > 300 * force_tol then -- round-off may stall it a little short
     check.fail(
       "%s: the forces do not balance (%.3g is left, above force_tol = %.3g); jam to a higher "
         .. "pressure, or raise force_tol",

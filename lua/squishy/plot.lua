@@ -85,6 +85,8 @@ end
 return function(path, plot)
   if not check.value("sq.plot", "path", path, kinds.path):lower():find "%.svg$" then
     check.fail("sq.plot: 'path' must end in .svg, got %s", check.show(path))
+  elseif type(plot) == "table" and rawget(plot, "x") ~= nil then
+    check.fail "sq.plot: each series needs braces of its own, as in { { x = ..., y = ... }, xlabel = ... }"
   end
   local series, o = check.list_with_options("sq.plot", "series", plot, SERIES, OPTIONS)
   local x, y, left_out = new_extent("x", o), new_extent("y", o), 0

@@ -98,7 +98,9 @@ static int best_start(const Ring *outline, const Shape *shape) {
 static Cell share_of(const World *w, Cell c, double share) {
     c.scale *= sqrt(share);
     c.rest_area *= share;
-    c.material.mass *= share;
+    material_change_area(&c.material, share);
+    // Growth leaves the skin as it is, so it thins only as far as to the length of an edge.
+    c.material.thickness *= clamp(cell_mean_edge(&c) / c.material.thickness, sqrt(share), 1);
     c.grips = NULL;
     cell_update_window(w, &c);
     return c;

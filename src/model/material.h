@@ -32,3 +32,9 @@ static inline double material_contact_stiffness(const Material *a, const Materia
                ? a->k_contact
                : 2 * a->k_contact * b->k_contact / (a->k_contact + b->k_contact);
 }
+
+// For a cell that grows or divides. A shell or a drop keeps its bulk modulus.
+static inline void material_change_area(Material *m, double factor) {
+    m->mass *= factor;
+    if (m->shell || m->fluid) m->k_area /= factor;
+}

@@ -29,7 +29,7 @@ bool remodel_check(Sim *sim, Error *err) {
         if (c->material.growth == 0 || c->group) continue;
         if (ring_area(&ring) < CRAMPED * c->rest_area)
             return sim_refuse(sim, (int)i, "has no room to grow",
-                              "give it room, or lower its growth as its pressure rises", err);
+                              "give it room, or lower its growth", err);
         if (!cell_check_fits(&w->box, c, ring_bounds(&ring), &what))
             return sim_refuse(sim, (int)i, "has grown too large",
                               "divide it, or set its growth to 0", err);
@@ -60,7 +60,7 @@ static void grow(Cell *c, double dt) {
     double factor = exp(c->material.growth * dt / 2);
     c->scale *= factor;
     c->rest_area *= factor * factor;
-    c->material.mass *= factor * factor;
+    material_change_area(&c->material, factor * factor);
 }
 
 void remodel(Sim *sim, double dt) {

@@ -94,13 +94,20 @@ void sim_spend_slack(Sim *sim, int cell, double travel, Report *report) {
 bool sim_refuse(const Sim *sim, int cell, const char *trouble, const char *remedy, Error *err) {
     const World *w = &sim->world;
     const Body *body = bodies_pressing(sim);
-    int id = w->cells.at[cell].id;
-    if (!body) return FAIL(err, "at time %.9g cell %d %s; %s", w->time, id, trouble, remedy);
-    return FAIL(err, "at time %.9g cell %d %s, as %s presses on the cells; stop that sooner, or %s",
-                w->time, id, trouble, body->label, remedy);
+    const Cell *c = &w->cells.at[cell];
+    const char *more =
+        sim->neighbours.features.adhesion ? "; too strong an adhesion also does this" : "";
+    if (!body)
+        return FAIL(err, "at time %.9g cell %d %s; %s%s", w->time, c->id, trouble, remedy, more);
+    return FAIL(err,
+                "at time %.9g cell %d %s, as %s presses on the cells; stop that sooner, or %s%s",
+                w->time, c->id, trouble, body->label, remedy, more);
 }
 
 bool sim_refuse_fold(const Sim *sim, int cell, Error *err) {
+    if (sim->world.self_contact && sim->world.cells.at[cell].material.growth > 0)
+        return sim_refuse(sim, cell, "would pass through itself, having no room to grow",
+                          "give it room, or lower its growth", err);
     if (!sim->world.self_contact)
         return sim_refuse(sim, cell, "would pass through itself", "set self_contact = true", err);
     return sim_refuse(sim, cell, "would pass through itself, being crushed or folded too sharply",

@@ -141,6 +141,17 @@ t.test("division conserves mass, momentum and rest area, and crosses nothing", f
   end
 end)
 
+t.test("a drop can be halved again and again without growing", function()
+  local world = sq.world { box = { 9, 9 }, drag = 2 }
+  local drop = world:add_cell { shape = sq.shapes.circle { radius = 1 }, material = sq.droplet { tension = 1 } }
+  for _ = 1, 6 do
+    drop:divide():remove()
+    world:run { duration = 6 }
+    t.close(drop.pressure, 1 / math.sqrt(drop.area / math.pi), 0.05)
+  end
+  t.close(drop.area, math.pi / 64, 0.1)
+end)
+
 t.test("the cut runs across the long axis, or as given, and the daughter inherits", function()
   local world, shape = sq.world { box = { 9, 9 } }, sq.shapes.ellipse { a = 2, b = 1 }
   for axis, apart in pairs { [false] = 0.5, [0.5] = 0.5 + math.pi / 2, [{ 0, 3 }] = 0 } do

@@ -48,6 +48,23 @@ t.test("an unfinished run is not overwritten, nor resumed with other parameters"
   t.command(0, { file, "load=2" }, "built")
 end)
 
+t.test("what the top level read before the checkpoint, it reads again", function()
+  local file = script(
+    "reads",
+    [[
+world:set_gravity(0, -9)
+world:run { to = 0.7 }
+local cell = world:cell(1)
+local points = cell:vertices()
+points[1][2] = points[1][2] + 1
+print(world.time, cell.area, points[1][2], sq.analysis.voronoi(world)[1].area, world:wall("bottom"):impulse())
+cell:scale(0.9)
+print(cell.area, world.integrator.last_dt, world:box())]]
+  )
+  local first = t.command(1, { file }, "crashed"):match "built\n(.*)"
+  t.equal(t.command(0, { file, "--resume" }), first .. "done\t2.0\n")
+end)
+
 t.test("what would count afresh is refused at the top level", function()
   for call, name in pairs { ["run { duration = 1 }"] = "duration", ["minimize()"] = "minimize", ["jam()"] = "jam" } do
     t.command(1, { script("afresh" .. name, "world:" .. call) }, ".lua:10:", name, "once")

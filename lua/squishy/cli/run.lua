@@ -56,6 +56,16 @@ local function load_scenario(given)
   session.text = files.read(given[1]) or ""
   package.path = session.here "?.lua" .. ";" .. package.path
   params.prepare()
+  if
+    not chunk
+    and not core.real_path(given[1])
+    and core.bundled(("scenarios/%s.lua"):format(files.stem(given[1])))
+  then
+    failure = ("%s; for the bundled scenario, first: squishy new FILE --from %s"):format(
+      failure,
+      files.stem(given[1])
+    )
+  end
   return chunk or error(failure, 0)
 end
 

@@ -4,6 +4,7 @@
 -- resumed script is back at the saved stage it is replaying: stages and changes to the world are
 -- skipped, since the checkpoint holds their effects, and only functions are attached.
 local Ledger = require "squishy.resume.ledger"
+local Readings = require "squishy.resume.readings"
 local check = require "squishy.check"
 local checkpoint = require "squishy.checkpoint"
 local core = require "squishy.core"
@@ -24,12 +25,14 @@ local WORK_PER_SAVE = 20 -- by default, saving takes at most this part of the ti
 ---@field parameters table<string, any>
 ---@field worlds integer[] seeded after the builder, and so far
 ---@field ledger LedgerMarks
+---@field readings KeptReadings
 
 ---@class Keeper
 ---@field world World
 ---@field path string
 ---@field seconds? number between saves, if the script chose
 ---@field ledger Ledger
+---@field readings Readings
 ---@field saved? Progress set while replaying
 ---@field loaded? string the world's data when the replay began
 ---@field depth integer of `once` calls
@@ -57,6 +60,7 @@ function Keeper.new(w, path, seconds, saved)
     path = path,
     seconds = seconds,
     saved = saved,
+    readings = Readings.new(saved and saved.readings),
     depth = 0,
     stage = 0,
     stopped = saved and saved.stopped or {},
@@ -103,6 +107,7 @@ function Keeper:save(run, finished)
     parameters = session.parameters,
     worlds = { self.built_with, session.worlds_seeded },
     ledger = marks,
+    readings = self.readings.kept,
   }
   core.save(self.world, self.path, checkpoint.script_state(self.world, "sq.resume", progress))
   self.saved_at, self.cost, self.requested = core.clock(), core.clock() - started, false

@@ -1,6 +1,8 @@
 -- What the top level of a resumable script may do to its world. The rules are put in place by the
 -- first sq.resume, so other scripts never pay for them.
+local analysis = require "squishy.analysis"
 local check = require "squishy.check"
+local checkpoint = require "squishy.checkpoint"
 local class = require "squishy.class"
 local core = require "squishy.core"
 
@@ -55,7 +57,7 @@ local METHODS = {
   world = {
     [staged] = "run",
     [refused] = "minimize jam",
-    [refused_in_replay] = "add_cell add_wall fill place group random",
+    [refused_in_replay] = "add_cell add_wall fill place group random clone",
     [skipped_in_replay] = "enclose inflate scale_cells set_box set_gravity set_flow set_adhesion snapshot save",
   },
   cell = {
@@ -66,6 +68,23 @@ local METHODS = {
   group = BODY,
 }
 
+local BODY_MEASURES = "force torque impulse pose pivot velocity"
+local MEASURES = {
+  world = "box bounds energy stress pressure max_force packing_fraction contacts flow",
+  cell = "center velocity vertices velocities forces overlaps",
+  wall = BODY_MEASURES,
+  group = BODY_MEASURES,
+}
+local NO_MEASURES = { data = true, integrator = true, alive = true, id = true }
+
+---@param object any
+---@param type_name string
+---@return Keeper? keeper of its world, if the script is at its top level
+local function keeper_at_top(object, type_name)
+  local keeper = core.is(object, type_name) and core.state(core.owner(object) or object).keeper
+  return keeper and keeper:at_top() and keeper or nil
+end
+
 ---@param noun string
 ---@param name string
 ---@param method function
@@ -74,11 +93,34 @@ local METHODS = {
 local function under(rule, noun, name, method)
   local type_name, what = "squishy." .. noun, noun .. ":" .. name
   return function(object, ...)
-    local keeper = core.is(object, type_name) and core.state(core.owner(object) or object).keeper
-    if keeper and keeper:at_top() then
+    local keeper = keeper_at_top(object, type_name)
+    if keeper then
       return rule(keeper, what, method, object, ...)
     end
     return method(object, ...)
+  end
+end
+
+---The library itself always reads the world as it is.
+---@param noun string
+---@param name string
+---@param read function
+---@param level integer of the caller on the stack
+---@return function
+local function remembered(noun, name, read, level)
+  local type_name = "squishy." .. noun
+  return function(object, ...)
+    local keeper = keeper_at_top(object, type_name)
+    local caller = keeper and debug.getinfo(level, "S")
+    if not keeper or caller and caller.source:find "^=squishy:" then
+      return read(object, ...)
+    end
+    local key = ("%d %s %s"):format(
+      keeper.stage,
+      checkpoint.name_of(keeper.world, object) or noun,
+      name
+    )
+    return keeper.readings:take(key, keeper.saved ~= nil, read, object, ...)
   end
 end
 
@@ -88,11 +130,18 @@ for noun, members in pairs(class.all) do
       members.methods[name] = under(rule, noun, name, members.methods[name])
     end
   end
-  for name, property in pairs(members.properties) do
+  for name in (MEASURES[noun] or ""):gmatch "%S+" do
+    members.methods[name] = remembered(noun, name, members.methods[name], 2)
+  end
+  for name, property in pairs((MEASURES[noun] or noun == "integrator") and members.properties or {}) do
     if property.set and not (noun == "world" and name == "area") then -- which may be a function
       property.set = under(skipped_in_replay, noun, name, property.set)
     end
+    property.get = NO_MEASURES[name] and property.get or remembered(noun, name, property.get, 3)
   end
+end
+for name, measure in pairs(analysis) do
+  analysis[name] = remembered("world", name, measure, 2)
 end
 
 return true
