@@ -196,7 +196,7 @@ figure("fig4a", {
 local elastic = ensemble.runs("moduli", "large")
 local moduli = { xlabel = "A", ylabel = "B and G (rough, at pressure 1e-6)", log = "y" }
 for _, modulus in ipairs { { "B", "bulk_modulus" }, { "G", "shear_modulus" } } do
-  for _, cells in ipairs { 32, 64, 128, 256 } do
+  for _, cells in ipairs { 16, 32, 64, 128 } do
     table.insert(
       moduli,
       series(
@@ -218,7 +218,7 @@ for i, ratio in ipairs { 1.04, 1.22 } do
   )
 end
 table.insert(sizes, {
-  x = { 32, 256 },
+  x = { 16, 128 },
   y = { sizes[2].y[1], sizes[2].y[1] / 8 },
   label = "paper: 1/N",
   style = "dashed",

@@ -7,6 +7,10 @@
 #include "force/friction.h"
 #include "force/law.h"
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" // under a sanitizer, the loops stay scalar
+#endif
+
 typedef struct {
     _Alignas(64) double sign[GAP_BATCH];
     double touch[GAP_BATCH], per_width[GAP_BATCH], adhesion[GAP_BATCH];

@@ -16,10 +16,8 @@ local SECTIONS_OF = {
 
 ---@return table<string, string> texts by heading
 local function sections()
-  local texts = {}
-  for heading, text in
-    (assert(core.bundled "docs/reference.md"):match("\n## .*"):gsub("\n## ", "\0") .. "\0"):gmatch "([^\0\n]+)\n([^\0]*)"
-  do
+  local texts, body = {}, assert(core.bundled "docs/reference.md"):match "\n## .*"
+  for heading, text in (body:gsub("\n## ", "\0") .. "\0"):gmatch "([^\0\n]+)\n([^\0]*)" do
     texts[heading] = text
   end
   return texts
