@@ -22,11 +22,13 @@ fi
 rm -rf "$results"
 mkdir -p "$results"
 {
-    for file in tests/lua/test_*.lua "$build/engine-tests"; do echo "$file best"; done
+    # The longest come first, so that neither core waits at the end.
+    for name in scenarios determinism hostile jamming; do echo "tests/lua/test_$name.lua best"; done
+    for file in "$build/engine-tests" tests/lua/test_*.lua; do echo "$file best"; done
     for path in portable avx2; do
         SQUISHY_SIMD=$path "$program" --help >/dev/null 2>&1 && echo "tests/lua/test_motion.lua $path"
     done
-} | OMP_WAIT_POLICY=passive xargs -n 2 -P 2 sh "$0" "$build"
+} | awk '!seen[$0]++' | OMP_WAIT_POLICY=passive xargs -n 2 -P 2 sh "$0" "$build"
 
 passed=$(cat "$results"/*.log | grep -c '^ok')
 failed=$(cat "$results"/*.log | grep -c '^FAIL')

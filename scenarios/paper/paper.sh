@@ -5,8 +5,8 @@
 set -eu
 program=$1
 folder=$2
-many=${3:-8}
-few=${3:-3} # for the points that cost most
+many=${3:-5}
+few=${3:-2} # for the points that cost most
 here=$(dirname "$0")
 
 # A packing that fails is counted in the figures' tables, so status 1 does not end the study.

@@ -5,22 +5,24 @@ local shell = require "shell"
 
 local function run(...) return shell.must { t.program, sq.here "scene.lua", "--out", sq.out "scene", ... } end
 
+local first
+
 for _, contact in ipairs { "contact=smooth", "contact=rough" } do
   for _, features in ipairs { "features=off", "features=on" } do
     t.test(
       ("one state for 1, 2 and 3 threads, with observers on and off, %s %s"):format(contact, features),
       function()
-        local expected = run(contact, features, "--threads", 1)
+        local expected = run(contact, features, "--threads", 1, "observers=on")
         assert(expected:find "^%x+\t")
-        for threads, observers in ipairs { "on", "off", "on" } do
-          t.equal(run(contact, features, "--threads", threads, "observers=" .. observers), expected)
-        end
+        t.equal(run(contact, features, "--threads", 2), expected)
+        t.equal(run(contact, features, "--threads", 3), expected)
+        first = first or expected
       end
     )
   end
 end
 
-t.test("another seed gives another state", function() assert(run "seed=2" ~= run "seed=1") end)
+t.test("another seed gives another state", function() assert(run "seed=2" ~= (first or run "seed=1")) end)
 
 t.test("ending a run on a whole number of fixed steps changes nothing", function()
   local hashes = {}

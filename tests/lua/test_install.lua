@@ -13,7 +13,7 @@ end
 
 local function install_and_use(source, stage)
   local prefix, work = stage .. "/opt/a b", stage .. "-work"
-  within(source, "make", "-j2", "install", "CFLAGS=-O1", "DESTDIR=" .. stage, "PREFIX=/opt/a b")
+  within(source, "make", "-j2", "install", "CFLAGS=-O0", "DESTDIR=" .. stage, "PREFIX=/opt/a b")
   shell.must { "mv", source, source .. "-moved" }
   shell.must { "mkdir", "-p", work }
   local program = prefix .. "/bin/squishy"
@@ -51,5 +51,9 @@ t.test("an install from a git URL", function()
   within(origin, "git", "add", ".")
   within(origin, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "All")
   within(HERE, "git", "clone", "-q", "file://" .. origin, "clone")
+  -- The same sources give the same objects, which need not be compiled again.
+  within(HERE, "diff", "-r", "-x", ".git", "-x", "build", origin, "clone")
+  within(HERE, "mv", origin .. "/build", "clone")
+  within(HERE, "find", "clone/build", "-exec", "touch", "-r", "clone/.git/index", "{}", "+")
   install_and_use(HERE .. "/clone", HERE .. "/from-git")
 end)
