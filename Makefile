@@ -64,8 +64,11 @@ $(BUILD)/%.$(1).o: %.simd.c Makefile | $(BUILD)/libraries-found
 endef
 $(foreach path,$(SIMD_PATHS),$(eval $(call SIMD_RULE,$(path))))
 
-$(BUILD)/lua_files.c: src/host/embed.sh $(BUNDLED) | $(BUILD)/libraries-found
-	@sh $^ >$@
+$(BUILD)/embed: $(BUILD)/src/host/embed.o
+	@$(LINK)
+
+$(BUILD)/lua_files.c: $(BUILD)/embed $(BUNDLED)
+	@$^ >$@
 
 $(BUILD)/lua_files.o: $(BUILD)/lua_files.c
 	@$(COMPILE)

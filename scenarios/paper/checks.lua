@@ -85,6 +85,25 @@ figure("check_area", {
   ylabel = "φJ (rough)",
 })
 
+-- More vertices: do the two surfaces come closer, and does buckling set in more sharply?
+local by_n = ensemble.runs("shapes", "friction", "fine", "vertices")
+local models = { xlabel = "A/Aₙ", ylabel = "φJ / φmax" }
+local buckling = { xlabel = "A/Aₙ", ylabel = "ξ / p", log = "y" }
+for _, n in ipairs { 12, 24 } do
+  for _, contact in ipairs { "rough", "smooth" } do
+    local label, runs = contact .. ", n = " .. n, where(by_n, { n = n, contact = contact })
+    table.insert(models, series(label, runs, "ratio", ensemble.over_plateau(runs)))
+    table.insert(
+      buckling,
+      series(label, runs, "ratio", function(run)
+        return run.excess_perimeter / n
+      end)
+    )
+  end
+end
+figure("check_models", models)
+figure("check_buckling", buckling)
+
 -- The pressure at which the moduli are measured.
 local pressures = where(ensemble.runs("moduli", "pressure"), { cells = 32 })
 local moduli = { xlabel = "pressure", ylabel = "B and G (N = 32)", log = "xy" }
@@ -111,6 +130,7 @@ local all = ensemble.runs(
   "bidisperse",
   "vertices",
   "friction",
+  "fine",
   "moduli",
   "large",
   "pressure",

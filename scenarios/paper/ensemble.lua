@@ -1,7 +1,7 @@
 -- The packings that the sweeps have made, as tables of means.
 local sq = require "squishy"
 
-local ensemble = {}
+local ensemble = { PLATEAU = 1.3 } -- the ratio at which phi_max is taken
 
 local function fields_of(line)
   local fields = {}
@@ -95,6 +95,15 @@ function ensemble.series(label, runs, x, y)
     end
   end
   return setmetatable(series, { __index = { counts = counts } })
+end
+
+-- The function that gives a run's packing fraction over the plateau of these runs.
+function ensemble.over_plateau(runs)
+  local on_plateau = ensemble.where(runs, { ratio = ensemble.PLATEAU })
+  local most = ensemble.series("", on_plateau, "ratio", "packing_fraction").y[1]
+  return function(run)
+    return run.packing_fraction / most
+  end
 end
 
 -- Writes NAME.svg, and its measured numbers as NAME.csv.

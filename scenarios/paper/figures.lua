@@ -5,7 +5,7 @@ local ensemble = require "ensemble"
 local where, series, figure = ensemble.where, ensemble.series, ensemble.figure
 local shapes, mixed = ensemble.runs("round", "shapes"), ensemble.runs "bidisperse"
 local rough, smooth = where(shapes, { contact = "rough" }), where(shapes, { contact = "smooth" })
-local A_STAR, PLATEAU = 1.16, 1.3 -- the paper's confluence; the ratio at which we take phi_max
+local A_STAR = 1.16 -- the paper's confluence
 
 local function asphericity(run)
   return run.ratio * run.n * math.tan(math.pi / run.n) / math.pi
@@ -59,12 +59,6 @@ for contact, runs in pairs { rough = rough, smooth = smooth } do
 end
 
 -- Fig. 2: packing fraction, coordination and friction.
-local function over_plateau(label, runs)
-  local most = series(label, where(runs, { ratio = PLATEAU }), "ratio", "packing_fraction").y[1]
-  return series(label, runs, excess, function(run)
-    return run.packing_fraction / most
-  end)
-end
 local KINDS = {
   { "rough", rough },
   { "smooth", smooth },
@@ -75,7 +69,7 @@ local scaled = { xlabel = "A/Aₙ − 1", ylabel = "φJ / φmax", log = "x" }
 local raw = { xlabel = "A/Aₙ − 1", ylabel = "φJ", log = "x" }
 local contacts = { xlabel = "A/Aₙ − 1", ylabel = "z", log = "x" }
 for i, kind in ipairs(KINDS) do
-  scaled[i] = over_plateau(kind[1], kind[2])
+  scaled[i] = series(kind[1], kind[2], excess, ensemble.over_plateau(kind[2]))
   raw[i] = series(kind[1], kind[2], excess, "packing_fraction")
   contacts[i] = series(kind[1], kind[2], excess, "coordination")
 end
@@ -111,7 +105,7 @@ for i = 1, 2 do
 end
 figure("fig2c_power_law", rise)
 
-local plateaus = where(ensemble.runs("shapes", "vertices"), { ratio = PLATEAU })
+local plateaus = where(ensemble.runs("shapes", "vertices"), { ratio = ensemble.PLATEAU })
 figure("fig2b", {
   series("rough", where(plateaus, { contact = "rough" }), "n", "packing_fraction"),
   series("smooth", where(plateaus, { contact = "smooth" }), "n", "packing_fraction"),
@@ -262,12 +256,16 @@ local function confluent_tension(run)
     end,
   }
 end
-local pressed = where(smooth, { seed = 1 })
+local pressed = {}
+for _, run in ipairs(smooth) do
+  pressed[#pressed + 1] = run.seed <= 3 and run or nil
+end
 figure("fig5_tension", {
   series("rough, at onset", rough, asphericity, tension),
   series("smooth, at onset", smooth, asphericity, tension),
   series("smooth, pressed to φ = 1", pressed, asphericity, confluent_tension),
-  confluence(-0.5, 2),
+  confluence(-0.5, 3),
+  yrange = { -0.5, 3 },
   xlabel = "A",
   ylabel = "perimeter tension / (pressure × edge)",
 })

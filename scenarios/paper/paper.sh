@@ -22,6 +22,7 @@ study shapes contact=rough,smooth ratio=1.01,1.02,1.04,1.07,1.1,1.14,1.18,1.22,1
 study bidisperse contact=rough,smooth bidisperse=true ratio=1.003,1.02,1.07,1.14,1.3 seed=1:"$few"
 study vertices contact=rough,smooth n=8,16,24,32 ratio=1.3 seed=1:"$few"
 study friction contact=rough n=8,16,24 ratio=1.01,1.07,1.22 seed=1:"$few"
+study fine contact=smooth n=24 ratio=1.01,1.07,1.22 seed=1:"$few"
 study moduli contact=rough cells=16,32,64 ratio=1.01,1.04,1.1,1.22 pressure=1e-6 seed=1:"$many"
 study large contact=rough cells=128 ratio=1.04,1.22 pressure=1e-6 seed=1:"$few"
 study pressure contact=rough cells=32 ratio=1.04,1.22 pressure=1e-5 seed=1:"$many"

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_FRAMES_SEARCHED = 200
-}; // finding a frame costs its depth, and a runaway recursion is deep
+#include "bind/library.h"
+
+// Finding a frame costs its depth, and a runaway recursion is deep.
+enum { MAX_FRAMES_SEARCHED = 200 };
 
 bool bind_is_library(const lua_Debug *frame) {
     return frame->what[0] == 'C' ||

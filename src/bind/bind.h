@@ -12,9 +12,6 @@
 #include "measure/contacts.h"
 #include "model/cell.h"
 
-// Embedded Lua files have chunk names that start with this.
-#define LIBRARY_CHUNK "=squishy:"
-
 // Raises the message at the line of the innermost function that is not part of the library.
 _Noreturn void bind_raise(lua_State *L, const char *message);
 static inline void bind_must(lua_State *L, bool ok, const Error *err) {

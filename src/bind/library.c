@@ -75,10 +75,8 @@ static void run_file(lua_State *L, const char *name) {
     const LuaFile *file = find_file(lua_pushfstring(L, format, luaL_gsub(L, name, ".", "/")));
     lua_pop(L, 2);
     if (!file->name) luaL_error(L, "the library has no module '%s'", name);
-    const char *chunk = lua_pushfstring(L, LIBRARY_CHUNK "%s", name);
-    if (luaL_loadbufferx(L, (const char *)file->text, file->size, chunk, "t") != LUA_OK)
+    if (luaL_loadbufferx(L, (const char *)file->text, file->size, name, "b") != LUA_OK)
         lua_error(L);
-    lua_remove(L, -2);
     push_globals(L);
     lua_setupvalue(L, -2, 1);
     lua_call(L, 0, 1);

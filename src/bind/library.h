@@ -3,9 +3,12 @@
 
 #include <lua.h>
 
+// Embedded Lua files have chunk names that start with this.
+#define LIBRARY_CHUNK "=squishy:"
+
 typedef struct {
-    const char *name; // its path in the source tree; NULL ends the list
-    const unsigned char *text;
+    const char *name;          // its path in the source tree; NULL ends the list
+    const unsigned char *text; // for a module of the library, its bytecode
     size_t size;
 } LuaFile;
 

@@ -26,15 +26,15 @@ static int push_errno(lua_State *L, int code) {
 
 static char **arg_words(lua_State *L, int index) {
     size_t count = lua_rawlen(L, index);
-    luaL_argcheck(L, count > 0, index, "no program");
-    char **words = lua_newuserdatauv(L, (count + 1) * sizeof(char *), 0);
-    for (size_t i = 0; i < count; i++) {
+    char **words = lua_newuserdatauv(L, (count + 2) * sizeof(char *), 0);
+    size_t i = 0;
+    do {
         luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index,
                       "not a string");
         words[i] = (char *)lua_tostring(L, -1); // the list keeps it alive
         lua_pop(L, 1);
-    }
-    words[count] = NULL;
+    } while (++i < count);
+    words[i] = NULL;
     return words;
 }
 

@@ -3,10 +3,8 @@
 #include "base/simd.h"
 #include "force/forces.h"
 
-enum {
-    BATCH_VERTICES = 256,
-    BATCH_CELLS = BATCH_VERTICES / MAX_LANES
-}; // scratch stays in the first-level cache
+// A batch's scratch stays in the first-level cache.
+enum { BATCH_VERTICES = 256, BATCH_CELLS = BATCH_VERTICES / MAX_LANES };
 
 // By edge, or for `torque` by vertex. `mid` is twice the edge's midpoint, from the first vertex.
 typedef struct {
@@ -178,8 +176,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally) {
         int last = v_last_block(c->n);
         for (int i = 0; i < last; i += LANES) measure_edges(&own, ring, s, i, false, &sums);
         measure_edges(&own, ring, s, last, true, &sums);
-        double mean =
-            m.fluid ? v_sum(sums.length) / c->n : 0; // a fluid's edges all want this length
+        double mean = m.fluid ? v_sum(sums.length) / c->n : 0; // what a fluid's edges all want
         for (int i = 0; m.fluid && i < c->n; i += LANES)
             v_store(s.pull + i, v_load(s.pull + i) - v_set(m.k_edge * mean));
         double excess = v_sum(sums.twice_area) / 2 - c->rest_area;

@@ -125,8 +125,8 @@ INLINE void rub_one(const Gaps *g, Rubs *r, int i, Additions *add) {
 
 static void remember(const TileForces *f, const Gaps *g, const Rubs *r) {
     const World *w = f->world;
-    int pushing[GAP_BATCH],
-        count = 0; // sorted out first, since which springs push is not predictable
+    // They are sorted out first, since which springs push is not predictable.
+    int pushing[GAP_BATCH] = {0}, count = 0;
     for (int i = 0; i < g->count; i++) {
         pushing[count] = i;
         count += (r->load[i] > 0) & tile_owns(f->tile, g->link[i]->vertex_cell);
@@ -138,6 +138,7 @@ static void remember(const TileForces *f, const Gaps *g, const Rubs *r) {
         Grip spare, *first = &s->grips[!w->grip_side][vertex],
                     *grip = first->other ? &spare : first;
         Grip name = grip_of(g, s, i);
+        spare.next = 0;
         grip->edge = name.edge, grip->other = name.other, grip->disk = name.disk;
         grip->anchor = (Vec){r->anchor_x[i], r->anchor_y[i]}, grip->load = r->load[i];
         if (grip == &spare &&

@@ -19,8 +19,8 @@ static bool save_cells(ArchiveWriter *out, const World *w) {
         Shape *shape = w->cells.at[i].shape;
         if (shape->number < 0) {
             shape->number = (int)shapes.count;
-            ok = ARRAY_PUSH(shapes, shape) &&
-                 ARRAY_PUSH(copies, *shape); // NOLINT(bugprone-sizeof-expression)
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
+            ok = ARRAY_PUSH(shapes, shape) && ARRAY_PUSH(copies, *shape);
         }
         ok = ok && ARRAY_PUSH(links, (CellLinks){shape->number, w->cells.at[i].push != NULL});
     }

@@ -151,8 +151,8 @@ void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
         }
         total = speeds.total;
         f->watch[index].speed = sqrt(v_most(speeds.most));
-        if (strain >
-            0) { // two cells close in by the strain times the distance between their centres
+        if (strain > 0) {
+            // Two cells close in by the strain times the distance between their centres.
             double reach =
                 carry(&a, m.strain, box_center(&w->box)) + c->material.thickness + cell_skin(c);
             f->watch[index].speed += strain * reach / m.dt;
