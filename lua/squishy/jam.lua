@@ -26,6 +26,7 @@ local BALANCE = 1e-3 -- of a typical contact force
 local QUARTIC_TOL = 1e-8 -- of the energy scale
 local STILL = 1e-4 -- of energy_tol: the kinetic energy per cell at which overdamped descent stops
 local PRESSURE_TOL = 1e-3
+local PATIENCE = 50000 -- evaluations, for a finer balance that round-off may put out of reach
 local MAX_ROUNDS = 400 -- of homing in, once the cells have jammed
 
 ---@class Jam one search
@@ -53,14 +54,15 @@ end
 ---@param least_force number
 ---@param floor number
 ---@param balance number
+---@param most? integer evaluations
 ---@return boolean converged, number max_force
-function Jam:descend(method, least_force, floor, balance)
+function Jam:descend(method, least_force, floor, balance, most)
   local count = self.world.cell_count
   local converged, evaluations, max_force, energy = core.minimize(
     self.world,
     method,
     math.max(2 * self.scales.round_off, least_force),
-    math.max(self.options.max_steps - self.evaluations, 0),
+    math.max(math.min(self.options.max_steps - self.evaluations, most or math.maxinteger), 0),
     false,
     floor * count,
     balance * math.sqrt(self.scales.stiffness / count),
@@ -73,13 +75,15 @@ end
 
 ---Relaxes until the forces balance, or until the energy per cell is below `floor`.
 ---@param floor number
----@param balance? number
+---@param balance? number finer than the usual one
+---@param patience? integer evaluations, after which the usual balance will do
 ---@return boolean jammed
-function Jam:relax(floor, balance)
+function Jam:relax(floor, balance, patience)
   local w, o = self.world, self.options
-  local converged, max_force = self:descend(o.method, self.still, floor, balance or BALANCE)
-  if self.still > 0 and self.energy >= floor then
-    -- Loose cells can creep too slowly to count as moving, which would pass for a jam.
+  local converged, max_force =
+    self:descend(o.method, self.still, floor, balance or BALANCE, patience)
+  -- In overdamped descent, loose cells can creep too slowly to count as moving, and pass for a jam.
+  if self.still > 0 and self.energy >= floor or patience and not converged then
     converged, max_force = self:descend("lbfgs", 0, floor, BALANCE)
   end
   self.last_squeeze, self.squeezed = self.squeezed, 0
@@ -190,7 +194,8 @@ function Jam:home_on_onset()
       local left = math.max(0.1, math.sqrt(0.3 * tolerance / self.energy))
       last = self:squeeze(-math.min((1 - left) * 2 * self.energy / slope, 10 * self.options.step))
     end
-    self:relax(tolerance / 100, setbacks > 2 and BALANCE / 10 or BALANCE)
+    local creeping = setbacks > 2 or nil
+    self:relax(tolerance / 100, creeping and BALANCE / 10, creeping and PATIENCE)
   end
   self.failure = "the packing kept rearranging"
 end
