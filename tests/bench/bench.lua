@@ -6,7 +6,7 @@ local lammps = require "lammps"
 local measure = require "measure"
 local shell = require "shell"
 
-local p = sq.params { program = "build/squishy", rounds = 5 }
+local p = sq.params { program = "build/squishy", rounds = 3 }
 
 local SIDE, STEPS = 32, 2000
 local WORKLOADS = sq.here "workloads.lua"
@@ -126,6 +126,21 @@ local function sweep(runs)
   shell.must { "rm", "-rf", folder }
 end
 
+-- As shipped, with their movies. The first column of each log is the time, if time passes at all.
+local function scenarios()
+  for name in shell.must({ p.program, "list" }):gmatch "([%w_]+)  [^\n]*\n" do
+    local folder = sq.out("scenarios/" .. name)
+    local words = { p.program, sq.here("../../scenarios/" .. name .. ".lua"), "--out", folder, "--quiet" }
+    local seconds = measure.seconds(function() shell.must(words) end)
+    note("scenarios/" .. name .. ".lua", "%.1f s", seconds)
+    local log <close> = io.open(("%s/%s.csv"):format(folder, name))
+    local time = log and log:read("a"):match "^time,.*\n([^,]+),[^\n]*\n$"
+    if time then
+      note("  its simulated time in a second, " .. name, "%.1f", time / seconds)
+    end
+  end
+end
+
 check_same_physics()
 for round = 1, p.rounds do
   io.stderr:write(("round %d of %d\n"):format(round, p.rounds))
@@ -135,6 +150,7 @@ for round = 1, p.rounds do
   large_worlds(round)
 end
 sweep(10000)
+scenarios()
 
 for _, row in ipairs(rows) do
   local middle, format = row.format:format(measure.median(row)), row.format
