@@ -5,6 +5,7 @@ local core = require "squishy.core"
 
 local SEPARATORS = { "\t", ";", ",", "|", " " } -- ties go to the first
 local SAMPLE_LINES, MAX_LINE, MAX_PREAMBLE = 1200, 1 << 22, 1000
+local MAX_CAPTURES = 32 -- of a Lua pattern
 
 ---@param text string
 ---@return string
@@ -79,6 +80,8 @@ local function lines_of(source, text)
       return nil, ""
     elseif #line > MAX_LINE then
       source:fail(number, nil, "the line is longer than %d bytes", MAX_LINE)
+    elseif line:find "^[^#%%/]*$" then
+      return number, line
     end
     local comment = line:match '^%s*"?[#%%]+(.*)' or line:match "^%s*//(.*)"
     if comment and (line:find '^%s*"?#%u[%u/0]*[!?]' or line:find '^%s*"?#N/A') then
@@ -164,6 +167,26 @@ function Decimals:finish()
   end
 end
 
+---A quick reader of the usual row, which has `width` numbers with decimal points and nothing else.
+---@param separator string
+---@param width integer
+---@return fun(line: string): number[]?
+local function plain_rows(separator, width)
+  local between = separator == " " and "%s+" or " *" .. separator .. " *"
+  local pattern = "^ *" .. ("([%d.eE+-]+)"):rep(width, between) .. " *$"
+  return function(line)
+    local values = { line:match(pattern) }
+    for i = 1, width do
+      local value = tonumber(values[i] or "")
+      if not value or value > 1e60 or value < -1e60 then
+        return nil
+      end
+      values[i] = value + 0.0
+    end
+    return values
+  end
+end
+
 ---@class Heading a line before the numbers
 ---@field row integer
 ---@field fields string[]
@@ -198,8 +221,8 @@ local function each(source, decimal, visit)
     find_separator(source, text), setmetatable({ source = source, given = decimal }, Decimals)
   separator = separator == "," and decimal == "," and not text:find('"', 1, true) and ";"
     or separator
-  local headings, margin = {}, nil
-  for row, line, comment in lines_of(source, text) do
+  local headings, margin, plain = {}, nil, nil
+  local function read_line(row, line, comment)
     local fields = split(not margin and comment or line, separator)
     if fields[1] and not margin then
       local blank = 0
@@ -231,6 +254,17 @@ local function each(source, decimal, visit)
       end
       headings.margin = margin
       visit(values, row, headings)
+      if not plain and margin == 0 and decimals.point and #values <= MAX_CAPTURES then
+        plain = plain_rows(separator, #values)
+      end
+    end
+  end
+  for row, line, comment in lines_of(source, text) do
+    local values = plain and plain(line)
+    if values then
+      visit(values, row, headings)
+    else
+      read_line(row, line, comment)
     end
     if row % 65536 == 0 then
       core.poll()
