@@ -15,6 +15,7 @@ local provenance = require "squishy.provenance"
 ---@field parameters table<string, any>
 ---@field worlds_seeded integer
 ---@field outputs Written[] the first few files
+---@field more_outputs? boolean
 ---@field before_work? fun() called once, before the first step or output
 ---@field watcher? fun(w: World) called now and then during long work, and with each new world
 local session = {
@@ -117,7 +118,8 @@ function session.note_output(path, unit)
     end
   end
   local written = { path = path, count = 0, unit = unit }
-  session.outputs[#session.outputs + 1] = #session.outputs < LISTED_OUTPUTS and written or nil
+  session.more_outputs = #session.outputs == LISTED_OUTPUTS
+  session.outputs[#session.outputs + 1] = not session.more_outputs and written or nil
   return written
 end
 

@@ -203,22 +203,23 @@ for _, modulus in ipairs { { "B", "bulk_modulus" }, { "G", "shear_modulus" } } d
   end
 end
 figure("fig4b", moduli)
-local sizes = { xlabel = "cells N", ylabel = "G", log = "xy" }
-for i, ratio in ipairs { 1.04, 1.22 } do
-  sizes[i] = series("", where(elastic, { ratio = ratio }), "cells", "shear_modulus")
-  sizes[i].label = ("A = %.2f, power %.2f"):format(
-    asphericity { ratio = ratio, n = 12 },
-    ensemble.power_law(sizes[i].x, sizes[i].y)
-  )
-end
-table.insert(sizes, {
-  x = { 16, 128 },
-  y = { sizes[2].y[1], sizes[2].y[1] / 8 },
-  label = "paper: 1/N",
-  style = "dashed",
-  color = "gray",
+-- G scatters by more than its mean, so the asphericities are pooled.
+local pooled = series("", ensemble.runs "moduli", "cells", "shear_modulus")
+pooled.label = ("all four A, power %.2f"):format(ensemble.power_law(pooled.x, pooled.y))
+figure("fig4c", {
+  pooled,
+  series("A = 1.06 and 1.25", ensemble.runs "large", "cells", "shear_modulus"),
+  {
+    x = { 16, 128 },
+    y = { pooled.y[1], pooled.y[1] / 8 },
+    label = "paper: 1/N",
+    style = "dashed",
+    color = "gray",
+  },
+  xlabel = "cells N",
+  ylabel = "G",
+  log = "xy",
 })
-figure("fig4c", sizes)
 
 -- Fig. 5: buckling, and the tension in the perimeter. Its scale is the pressure times an edge.
 figure("fig5", {

@@ -27,5 +27,5 @@ study moduli contact=rough cells=16,32,64 ratio=1.01,1.04,1.1,1.22 pressure=1e-6
 study large contact=rough cells=128 ratio=1.04,1.22 pressure=1e-6 seed=1:"$few"
 study pressure contact=rough cells=32 ratio=1.04,1.22 pressure=1e-5 seed=1:"$many"
 study protocol contact=rough method=lbfgs,fire step=1e-2,1e-4 ratio=1.3 seed=1:"$few"
-study slow contact=rough cells=6 method=lbfgs,overdamped step=9e-5 ratio=1.14 seed=1:"$few"
+study slow contact=rough cells=4 method=lbfgs,overdamped step=9e-5 ratio=1.14 seed=1:"${3:-1}"
 "$program" run "$here/figures.lua" --out "$folder"

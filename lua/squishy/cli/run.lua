@@ -39,6 +39,9 @@ local function summarise()
         )
     )
   end
+  if session.more_outputs and not session.quiet then
+    io.stderr:write "wrote more files, which are not listed\n"
+  end
 end
 
 ---@param given Arguments
