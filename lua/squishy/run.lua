@@ -85,6 +85,16 @@ function Run:go_on(w, time, steps)
   return time, steps
 end
 
+---Only a warning, since a script may turn the noise off by the method alone.
+---@param owner WorldState
+local function warn_of_idle_temperature(owner)
+  local method, _, _, _, temperature = core.settings(owner.integrator)
+  if temperature > 0 and method ~= "langevin" and not owner.temperature_noted then
+    io.stderr:write 'squishy: warning: the temperature does nothing unless the method is "langevin"\n'
+  end
+  owner.temperature_noted = owner.temperature_noted or temperature > 0
+end
+
 ---@param w World
 ---@param o table<string, any>
 ---@return Run
@@ -97,6 +107,7 @@ local function plan(w, o)
     check.fail "world:run: the world is already running, and a callback cannot start another run"
   end
   session.begin_work()
+  warn_of_idle_temperature(owner)
   local finish = o.to or time + (o.duration or math.huge)
   if finish > time and o.steps ~= 0 then
     local dt = core.planned_dt(owner.integrator)

@@ -124,3 +124,20 @@ t.test("a terminal gets a progress line, unless quiet", function()
   t.equal(on_terminal "--quiet", "")
   t.equal(select(2, expect(0, { "slow.lua" })), "")
 end)
+
+t.test("a temperature that the method ignores is warned of once, and a long list of files is cut", function()
+  t.write(
+    "warm.lua",
+    [[local sq = require "squishy"
+    local world = sq.world { box = { 5, 5 }, drag = 1 }
+    world.integrator.method, world.integrator.temperature = sq.params({ method = "verlet" }).method, 1
+    for i = 1, 13 do
+      world:run { steps = 1 }
+      world:snapshot(sq.out(i .. ".svg"))
+    end]]
+  )
+  local _, errors = t.command(0, { "warm.lua" })
+  t.equal(select(2, errors:gsub("temperature does nothing", "")), 1)
+  assert(errors:find "12.svg" and errors:find "more files")
+  assert(not select(2, t.command(0, { "warm.lua", "method=langevin" })):find "warning")
+end)
