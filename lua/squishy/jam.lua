@@ -235,31 +235,29 @@ function Jam:home_on_pressure()
     self:relax(floor)
   end
   local rounds, squeeze, before, bulk = 0, 0, 0, nil
+  local pressed, was_pressed = true, true -- whether the last two states had forces to measure
   while not self.failure do
     local pressure = w:pressure()
     if math.abs(pressure / o.pressure - 1) < PRESSURE_TOL then
-      self:relax(floor, BALANCE / 100)
+      pressed = self:relax(floor, BALANCE / 100)
       if math.abs(w:pressure() / o.pressure - 1) < PRESSURE_TOL then
         return
       end
       pressure, squeeze = w:pressure(), 0
     end
-    if
-      squeeze ~= 0
-      and math.min(pressure, before) > o.pressure / 100
-      and (pressure - before) / squeeze > 0
-    then
+        if pressed and was_pressed and squeeze ~= 0 and (pressure - before) / squeeze > 0 then
       bulk = (pressure - before) / squeeze
+    elseif not bulk or pressed and not was_pressed then -- from the parabola of the energy
+      bulk = math.max(pressure, 0) * packing.virial(w) / (2 * self.energy * w.cell_count)
     end
-    bulk = bulk or math.max(pressure, 0) * packing.virial(w) / (2 * self.energy * w.cell_count)
     local wanted = (math.max(o.pressure, pressure / 10) - pressure) / bulk
-    if pressure < o.pressure / 100 then -- it came loose
-      wanted = math.max(wanted, squeeze > 0 and 4 * squeeze or -squeeze)
+    if not pressed then
+      wanted = math.max(wanted, squeeze > 0 and 4 * squeeze or -squeeze / 2)
     end
-    rounds = rounds + (math.abs(wanted) < o.step and 1 or 0)
+rounds = rounds + (math.abs(wanted) < o.step and 1 or 0)
     squeeze, before = math.max(-o.step, math.min(wanted, o.step)), pressure
     squeeze = self:compress(squeeze * self:packing_fraction()) / self:packing_fraction()
-    self:relax(floor)
+    was_pressed, pressed = pressed, self:relax(floor) and w:pressure() > o.pressure / 100
     self.failure = self.failure or rounds > MAX_ROUNDS and "the packing kept rearranging" or nil
   end
 end
