@@ -50,6 +50,34 @@ local function edges_cross(p, q)
   return false
 end
 
+-- Chords will not do for an arc: a fast vertex comes nearer to its hollow side than they are.
+local function crosses_arc(cell, arc, dx, dy)
+  for i, a in ipairs(cell.points) do
+    local b = cell.points[i % #cell.points + 1]
+    local x, y, ex, ey = a[1] - arc.x - dx, a[2] - arc.y - dy, b[1] - a[1], b[2] - a[2]
+    local length2 = ex * ex + ey * ey
+    local nearest = -(x * ex + y * ey) / length2
+    local half2 = (arc.radius ^ 2 - (x + nearest * ex) ^ 2 - (y + nearest * ey) ^ 2) / length2
+    for sign = -1, half2 > 0 and 1 or -2, 2 do
+      local along = nearest + sign * math.sqrt(half2)
+      local angle = (math.atan(y + along * ey, x + along * ex) - arc.from) % (2 * math.pi)
+      if along >= 0 and along <= 1 and angle <= arc.sweep then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+-- Its start, and then the corners of its circle's bounds.
+local function arc_outline(arc)
+  local x, y, r = arc.x, arc.y, arc.radius
+  local start = { x + r * math.cos(arc.from), y + r * math.sin(arc.from) }
+  local o = outline { start, { x - r, y - r }, { x + r, y + r } }
+  o.arc = arc
+  return o
+end
+
 local function shifted(o, dx, dy)
   if dx == 0 and dy == 0 then
     return o
@@ -74,9 +102,11 @@ local function meets(cell, other, is_wall, box)
     local slide = j * box[3] * box[2]
     local i0, i1 = range(box.periodic, box[1], cell.x0 - other.x1 - slide, cell.x1 - other.x0 - slide)
     for i = i0, i1 do
-      local image = shifted(other, i * box[1] + slide, j * box[2])
+      local dx, dy = i * box[1] + slide, j * box[2]
+      local image = shifted(other, dx, dy)
       if
-        edges_cross(cell, image)
+        other.arc and crosses_arc(cell, other.arc, dx, dy)
+        or not other.arc and edges_cross(cell, image)
         or image ~= cell and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
       then
         return true
@@ -86,7 +116,8 @@ local function meets(cell, other, is_wall, box)
   return false
 end
 
--- `walls` are polylines { points =, closed = } where they stand now. Returns what crosses, or nil.
+-- `walls` are polylines { points =, closed = } or { arc = { x =, y =, radius =, from =, sweep = } }, where
+-- they stand now. Returns what crosses, or nil.
 function crossings.find(world, periodic, walls)
   local box, cells = { periodic = periodic, world:box() }, world:cells()
   local outlines = {}
@@ -102,7 +133,7 @@ function crossings.find(world, periodic, walls)
     end
   end
   for k, wall in ipairs(walls) do
-    local path = outline(wall.points, wall.closed)
+    local path = wall.arc and arc_outline(wall.arc) or outline(wall.points, wall.closed)
     for i, cell in ipairs(cells) do
       if meets(outlines[i], path, true, box) then
         return ("cell %d and wall %d"):format(cell.id, k)

@@ -135,3 +135,15 @@ t.test("a vertex right on a wall gives an error, never a NaN", function()
   t.fails(function() world:energy() end, "cell 1", "infinite")
   t.fails(function() world:run { steps = 1 } end, "wall 'bottom'")
 end)
+
+t.test("the search for crossings tells an arc from its chords, and from the rest of its circle", function()
+  local world = sq.world { box = { 10, 10 } }
+  local cell = world:add_cell { shape = sq.shapes.polygon { { 5, 4.9 }, { 5.9999, 5 }, { 5, 5.1 } } }
+  local function find(from)
+    return require("crossings").find(world, false, { { arc = { x = 5, y = 5, radius = 1, from = from, sweep = 2 } } })
+  end
+  t.equal(find(-1), nil)
+  cell:translate(0.0002, 0)
+  t.equal(find(-1), "cell 1 and wall 1")
+  t.equal(find(1), nil)
+end)

@@ -31,15 +31,19 @@ local function random_material()
   }
 end
 
--- Gives a wall a fast motion, and keeps its outline in `wall.points` by a calculation of its own.
+-- Gives a wall a fast motion, and keeps its `points` or its `arc` by a calculation of its own.
 local function shake(wall)
   local x, y = wall.body:pivot()
   local built, reach, rate = wall.points, between(0.1, 1), (math.random() - 0.5) * between(5, 60)
   local sway = sq.motion.oscillate { amplitude = { reach, 0.3 }, period = between(0.15, 1) }
   wall.body:move(sq.motion.sum { sway, sq.motion.spin { rate = rate } })
+  local from = wall.arc and wall.arc.from
   function wall.update(time)
     local dx, dy = sway(time)
     local cos, sin = math.cos(rate * time), math.sin(rate * time)
+    if wall.arc then -- it turns about its centre
+      wall.arc.x, wall.arc.y, wall.arc.from = x + dx, y + dy, from + rate * time
+    end
     wall.points = {}
     for i, p in ipairs(built) do
       wall.points[i] =
@@ -56,7 +60,7 @@ local function add_walls(world, periodic, moving)
   end
   for _ = 1, moving and 2 or 5 do
     local x, y, kind, points = between(2, SIZE - 2), between(2, SIZE - 2), math.random(3), {}
-    local body
+    local body, arc
     if moving then
       x, y = between(5, 9), between(5, 9)
     end
@@ -67,12 +71,9 @@ local function add_walls(world, periodic, moving)
       local radius, from = between(0.005, 0.3), 6 * math.random()
       local sweep = kind == 2 and 2 * math.pi or between(0.5, 5)
       body = world:add_wall { center = { x, y }, radius = radius, angles = { from, from + sweep } }
-      for i = 0, 24 do
-        points[i + 1] =
-          { x + radius * math.cos(from + sweep * i / 24), y + radius * math.sin(from + sweep * i / 24) }
-      end
+      arc = { x = x, y = y, radius = radius, from = from, sweep = sweep }
     end
-    walls[#walls + 1] = { points = points, body = body }
+    walls[#walls + 1] = { points = points, arc = arc, body = body }
     if moving then
       shake(walls[#walls])
     end
