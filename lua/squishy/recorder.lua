@@ -107,6 +107,11 @@ function recorder.start(w, path, every, sink)
   for _, other in ipairs { path, sink.piece and sink.piece(0) } do
     core.output_close(recorder.open(other))
   end
+  -- Locking the output folder removed a killed run's drafts from it, but not from the frames' folder.
+  local frames = sink.piece and sink.piece(0):match "^.*/"
+  if session.scenario and frames and frames:find(session.folder .. "/", 1, true) == 1 then
+    core.remove_drafts(frames)
+  end
   tape.file = sink.grows and recorder.open(sink.grows)
   local mark = keeper and keeper.ledger:add_tape(path, tape)
   if mark then

@@ -115,3 +115,14 @@ t.test("once and checkpoint in a world that is not resumable", function()
   t.equal(calls, 1)
   t.fails(function() world:checkpoint() end, "sq.resume")
 end)
+
+t.test("the drafts of a killed run are removed from the folders of its frames", function()
+  local drafts = { "series_vtp/000003.vtp.1.squishy.part", "frames/001.svg.1.squishy.part" }
+  for _, name in ipairs(drafts) do
+    t.write("stale/" .. name, "")
+  end
+  shell.must { t.program, sq.here "resumable.lua", "--out", sq.out "stale", "--resume" }
+  for _, name in ipairs(drafts) do
+    assert(not io.open(sq.out("stale/" .. name)), name)
+  end
+end)
