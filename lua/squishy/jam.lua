@@ -245,7 +245,7 @@ function Jam:home_on_pressure()
       end
       pressure, squeeze = w:pressure(), 0
     end
-        if pressed and was_pressed and squeeze ~= 0 and (pressure - before) / squeeze > 0 then
+    if pressed and was_pressed and squeeze ~= 0 and (pressure - before) / squeeze > 0 then
       bulk = (pressure - before) / squeeze
     elseif not bulk or pressed and not was_pressed then -- from the parabola of the energy
       bulk = math.max(pressure, 0) * packing.virial(w) / (2 * self.energy * w.cell_count)
@@ -254,7 +254,7 @@ function Jam:home_on_pressure()
     if not pressed then
       wanted = math.max(wanted, squeeze > 0 and 4 * squeeze or -squeeze / 2)
     end
-rounds = rounds + (math.abs(wanted) < o.step and 1 or 0)
+    rounds = rounds + (math.abs(wanted) < o.step and 1 or 0)
     squeeze, before = math.max(-o.step, math.min(wanted, o.step)), pressure
     squeeze = self:compress(squeeze * self:packing_fraction()) / self:packing_fraction()
     was_pressed, pressed = pressed, self:relax(floor) and w:pressure() > o.pressure / 100

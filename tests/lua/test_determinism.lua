@@ -15,7 +15,7 @@ for _, contact in ipairs { "contact=smooth", "contact=rough" } do
         local expected = run(contact, features, "--threads", 1, "observers=on")
         assert(expected:find "^%x+\t")
         t.equal(run(contact, features, "--threads", 2), expected)
-        t.equal(run(contact, features, "--threads", 3), expected)
+        t.equal(run(contact, features, "--threads", 3, "observers=on"), expected)
         first = first or expected
       end
     )

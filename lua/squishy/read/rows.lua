@@ -6,6 +6,7 @@ local core = require "squishy.core"
 local SEPARATORS = { "\t", ";", ",", "|", " " } -- ties go to the first
 local SAMPLE_LINES, MAX_LINE, MAX_PREAMBLE = 1200, 1 << 22, 1000
 local MAX_CAPTURES = 32 -- of a Lua pattern
+local MAX_NUMBER = 1e60
 
 ---@param text string
 ---@return string
@@ -54,7 +55,7 @@ end
 ---@return number?
 local function number_in(field)
   local value = tonumber(field) or tonumber((field:gsub(",", ".")))
-  return value and math.abs(value) <= 1e60 and not field:find "[xX]" and value + 0.0 or nil
+  return value and math.abs(value) <= MAX_NUMBER and not field:find "[xX]" and value + 0.0 or nil
 end
 
 ---@param fields string[]
@@ -178,7 +179,7 @@ local function plain_rows(separator, width)
     local values = { line:match(pattern) }
     for i = 1, width do
       local value = tonumber(values[i] or "")
-      if not value or value > 1e60 or value < -1e60 then
+      if not value or value > MAX_NUMBER or value < -MAX_NUMBER then
         return nil
       end
       values[i] = value + 0.0
