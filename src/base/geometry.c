@@ -24,7 +24,7 @@ double segments_distance(Vec a, Vec b, Vec c, Vec d) {
 double ring_area(const Ring *r) {
     Vec origin = ring_point(r, 0);
     double twice = 0;
-    for (int i = 1; i + 1 < r->n; i++)
+    for (int i = 1; !r->open && i + 1 < r->n; i++)
         twice +=
             vec_cross(vec_sub(ring_point(r, i), origin), vec_sub(ring_point(r, i + 1), origin));
     return twice / 2;
@@ -62,6 +62,7 @@ double ring_hull_perimeter(const Ring *r, Vec *scratch) {
 }
 
 double ring_turn(const Ring *r, int vertex) {
+    if (ring_is_tip(r, vertex)) return 0;
     Vec here = ring_point(r, vertex);
     Vec in = vec_sub(here, ring_previous(r, vertex)), out = vec_sub(ring_end(r, vertex), here);
     return atan2(vec_cross(in, out), vec_dot(in, out));
@@ -76,7 +77,7 @@ Vec ring_mean(const Ring *r) {
 Bounds ring_edge_bounds(const Ring *r, int first, int end) {
     Bounds b = bounds_empty();
     for (int k = first; k <= end; k++) {
-        int i = k < end ? k : ring_after(end - 1, r->n);
+        int i = k < end ? k : ring_next(r, end - 1);
         b = bounds_with(b, (Vec){r->x[i], r->y[i]});
         if (r->to_x) b = bounds_with(b, (Vec){r->to_x[i], r->to_y[i]});
     }
@@ -87,7 +88,7 @@ Bounds ring_bounds(const Ring *r) { return ring_edge_bounds(r, 0, r->n); }
 
 bool ring_contains(const Ring *r, Vec p) {
     bool inside = false;
-    for (int i = 0; i < r->n; i++)
+    for (int i = 0; !r->open && i < r->n; i++)
         inside ^= segment_passes_right_of(p, ring_point(r, i), ring_end(r, i));
     return inside;
 }
@@ -140,7 +141,7 @@ bool ring_search_self(const Ring *r, double margin, EdgeVisitor *visit, void *co
 }
 
 static bool note_crossing(const Ring *a, int i, const Ring *b, int j, void *context) {
-    if (j == i + 1 || ring_after(j, a->n) == i) return false;
+    if (j == i + 1 || ring_next(a, j) == i) return false;
     if (segments_distance(ring_point(a, i), ring_end(a, i), ring_point(b, j), ring_end(b, j)) > 0)
         return false;
     int *edges = context;
@@ -151,4 +152,32 @@ static bool note_crossing(const Ring *a, int i, const Ring *b, int j, void *cont
 
 bool ring_crosses_itself(const Ring *r, int edges[2]) {
     return ring_search_self(r, 0, note_crossing, edges);
+}
+
+static bool narrow_gap(const Ring *a, int i, const Ring *b, int j, void *context) {
+    double *gap = context;
+    if (a == b && (j == i + 1 || ring_next(a, j) == i)) return false;
+    *gap = lesser(*gap, segments_distance(ring_point(a, i), ring_end(a, i), ring_point(b, j),
+                                          ring_end(b, j)));
+    return *gap == 0;
+}
+
+double rings_gap(const Ring *a, const Ring *b, double enough) {
+    double gap = enough;
+    rings_search(a, b, enough, narrow_gap, &gap);
+    return gap;
+}
+
+double ring_self_gap(const Ring *r, double enough) {
+    double gap = enough;
+    ring_search_self(r, enough, narrow_gap, &gap);
+    return gap;
+}
+
+int ring_nearest_vertex(const Ring *r, Vec p) {
+    int best = 0;
+    for (int i = 1; i < r->n; i++) {
+        if (vec_distance(ring_point(r, i), p) < vec_distance(ring_point(r, best), p)) best = i;
+    }
+    return best;
 }

@@ -1,4 +1,4 @@
-// Distances between points and segments, and searches along closed outlines.
+// Distances between points and segments, and searches along outlines.
 #pragma once
 
 #include "base/ring.h"
@@ -24,7 +24,7 @@ static inline bool segment_passes_right_of(Vec p, Vec a, Vec b) {
 // 0 when the segments ab and cd cross.
 double segments_distance(Vec a, Vec b, Vec c, Vec d);
 
-double ring_area(const Ring *r); // negative if clockwise
+double ring_area(const Ring *r); // negative if clockwise, and 0 if open
 double ring_perimeter(const Ring *r);
 double ring_hull_perimeter(const Ring *r, Vec *scratch); // scratch holds 2 n points
 double ring_turn(const Ring *r, int vertex); // in (-pi, pi], positive where it is convex
@@ -44,3 +44,10 @@ bool ring_search_self(const Ring *r, double margin, EdgeVisitor *visit, void *co
 
 // True if two edges that share no vertex meet; they are then in edges[0] and edges[1].
 bool ring_crosses_itself(const Ring *r, int edges[2]);
+
+// The least distance between two outlines, or between edges of one that share no vertex; but at
+// most `enough`, which must be above 0.
+double rings_gap(const Ring *a, const Ring *b, double enough);
+double ring_self_gap(const Ring *r, double enough);
+
+int ring_nearest_vertex(const Ring *r, Vec p);

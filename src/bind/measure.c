@@ -57,7 +57,7 @@ static int l_cell_stress(lua_State *L) {
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
     Ring ring = world_ring(&sim->world, cell);
-    double area = ring_area(&ring);
+    double area = cell->open ? ring_perimeter(&ring) * cell->material.thickness : ring_area(&ring);
     Virial v;
     Error err;
     bind_must(L, measure_cell_virial(sim, cell->id, lua_toboolean(L, 2), &v, &err), &err);

@@ -57,6 +57,12 @@ static int arg_row_or_local(lua_State *L, const World *w, Local *local) {
     return (int)row;
 }
 
+static int value_count(const World *w, const Cell *c, int row, Local local) {
+    bool of_edges = row >= 0 ? world_quantity(w, row)->scope == PER_EDGE
+                             : local <= LOCAL_TENSION || local == LOCAL_REST_LENGTH;
+    return of_edges ? cell_edge_count(c) : c->n;
+}
+
 // As a list, or only that of the index in the third argument.
 static int l_values(lua_State *L) {
     lua_Integer index = luaL_optinteger(L, 3, 0);
@@ -65,8 +71,9 @@ static int l_values(lua_State *L) {
     const Cell *c = arg_cell(L, 1, &sim);
     Local local = LOCALS;
     int row = arg_row_or_local(L, &sim->world, &local);
-    luaL_argcheck(L, index >= 0 && index <= c->n, 3, "no such index");
-    for (int i = index ? (int)index - 1 : 0; i < c->n; i++) {
+    int count = value_count(&sim->world, c, row, local);
+    luaL_argcheck(L, index >= 0 && index <= count, 3, "no such index");
+    for (int i = index ? (int)index - 1 : 0; i < count; i++) {
         push_number(L, row < 0 ? local_get(&sim->world, c, local, i)
                                : cell_values(&sim->world, c, row)[i]);
         if (index) break;

@@ -20,6 +20,7 @@ static int l_shape(lua_State *L) {
     Points room;
     Ring outline = arg_points(L, 1, &room);
     double rest_area = luaL_optnumber(L, 2, INFINITY);
+    outline.open = lua_toboolean(L, 3);
     Shape **slot = bind_new(L, TYPE, sizeof(Shape *));
     Error err;
     Shape *shape = *slot = shape_new(&outline, &err);

@@ -77,9 +77,10 @@ static int l_time(lua_State *L) {
 
 static int l_counts(lua_State *L) {
     const World *w = &arg_sim(L, 1)->world;
-    lua_pushinteger(L, world_cell_count(w));
+    lua_pushinteger(L, world_cell_count(w) - w->fiber_count);
     lua_pushinteger(L, w->vertex_count);
-    return 2;
+    lua_pushinteger(L, w->fiber_count);
+    return 3;
 }
 
 static int l_box(lua_State *L) {
@@ -184,7 +185,9 @@ static int l_scale_cells(lua_State *L) {
     for (size_t i = 0; i < w->cells.count; i++)
         bind_must(L, cell_can_scale(w, &w->cells.at[i], factor, &err), &err);
     bind_level(L, sim);
-    for (size_t i = 0; i < w->cells.count; i++) cell_scale(w, &w->cells.at[i], factor);
+    for (size_t i = 0; i < w->cells.count; i++) {
+ if (!w->cells.at[i].host) cell_scale(w, &w->cells.at[i], factor);
+}
     return 0;
 }
 

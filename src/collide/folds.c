@@ -30,6 +30,7 @@ double folds_visit(const World *w, const Cell *c, double extra, FoldVisitor *vis
     for (int ahead = 1; ahead <= n - 2; ahead++) {
         if (ahead + 1 > reach && n - ahead > reach) continue;
         for (int i = 0, j = ahead; i < n; i++, j = ring_after(j, n)) {
+            if (j == ring_edge_count(&ring)) continue;
             Vec p = ring_point(&ring, i), a = ring_point(&ring, j), b = ring_end(&ring, j);
             Fold fold = {i, j, segment_nearest(p, a, b), 0, 0};
             Vec gap = vec_step(vec_sub(p, a), -fold.along, vec_sub(b, a));

@@ -58,7 +58,8 @@ typedef struct {
 } Link;
 
 // A vertex against a vertex of an outline and the edge that starts there, by their local numbers.
-// `before` or `end` is `start` if self-contact leaves out the edge on that side.
+// `before` or `end` is `start` if self-contact leaves out the edge on that side, or if
+// a fibre ends there.
 typedef struct {
     int vertex, start, before, end;
     int link;
@@ -101,7 +102,7 @@ typedef struct {
     BundleList disk_bundles, edge_bundles;
     ARRAY(int) blocks;   // the first of each MAX_LANES local vertices that the smooth law may push
     Box box;             // that the links' shifts are for
-    bool touches_itself; // some link is of an outline with itself
+    bool lacks_edges; // some link is of an outline with itself, or may be of a fibre
     ARRAY(WallCandidate) walls;
 } Tile;
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/nesting.h"
+
 void overlaps_free(OverlapSearch *search) {
     grid_free(&search->grid);
     wall_index_free(&search->walls);
@@ -38,12 +40,14 @@ typedef struct {
     double range;
     bool rough, touch_is_enough;
     Relation relation;
+    double least; // distance
 } Comparison;
 
 static bool compare_edges(const Ring *a, int i, const Ring *b, int j, void *context) {
     Comparison *c = context;
     Vec p = ring_point(a, i), q = ring_point(b, j);
     double distance = segments_distance(p, ring_end(a, i), q, ring_end(b, j));
+    c->least = lesser(c->least, distance);
     if (distance == 0)
         c->relation = CROSSING;
     else if (c->rough ? vec_distance(p, q) < c->range || distance < c->range / 2
@@ -56,31 +60,36 @@ static bool inside(const Ring *inner, Bounds inner_bounds, const Ring *outer, Bo
     return bounds_contain(outer_bounds, inner_bounds) && ring_contains(outer, ring_point(inner, 0));
 }
 
-static Relation relate_outlines(const OverlapQuery *v, Bounds bounds, const Ring *other,
-                                double thickness) {
-    double range = v->least <= TOUCHING ? (v->thickness + thickness) / 2 : 0;
-    Comparison c = {range, v->rough, v->first_only, APART};
-    if (rings_search(&v->outline, other, range, compare_edges, &c)) return c.relation;
-    Bounds other_bounds = ring_bounds(other);
-    bool nested = inside(&v->outline, bounds, other, other_bounds) ||
-                  inside(other, other_bounds, &v->outline, bounds);
-    return nested ? NESTED : c.relation;
+static bool are_kin(const World *w, const Cell *a, const Cell *b) {
+    return a && (cell_holds(w, a, b) || cell_holds(w, b, a));
 }
 
-static Relation relate_wall(const OverlapQuery *v, const Wall *wall, Frame frame) {
+static Overlap relate_outlines(const OverlapQuery *v, Bounds bounds, const Ring *other,
+                               const Cell *cell, double thickness, bool may_nest) {
+    double range = (v->thickness + thickness) / 2, margin = v->least <= TOUCHING ? range : 0;
+    Comparison c = {margin, v->rough, v->first_only, APART, range};
+    if (!rings_search(&v->outline, other, margin, compare_edges, &c) && !may_nest) {
+        Bounds other_bounds = ring_bounds(other);
+        if (inside(&v->outline, bounds, other, other_bounds) ||
+            inside(other, other_bounds, &v->outline, bounds))
+            c.relation = NESTED;
+    }
+    return (Overlap){c.relation, cell, NULL, c.least / range};
+}
+
+static Overlap relate_wall(const OverlapQuery *v, const Wall *wall, Frame frame) {
     const Ring *ring = &v->outline;
-    double range = (v->thickness + wall->thickness) / 2, least = INFINITY;
-    for (int i = 0; i < ring->n; i++) {
+    double range = (v->thickness + wall->thickness) / 2, least = range;
+    for (int i = 0; i < ring_edge_count(ring); i++) {
         Vec a = frame_in(frame, ring_point(ring, i)), b = frame_in(frame, ring_end(ring, i));
         Bounds around = bounds_grow(bounds_of(a, b), range);
         EACH_PIECE (piece, &wall->path, around)
             least = lesser(least, path_distance(&wall->path, piece, a, b));
-        if (least == 0) return CROSSING;
+        if (least == 0) return (Overlap){CROSSING, NULL, wall, 0};
     }
-    if (ring_contains(ring, frame_out(frame, wall->path.points[0]))) return NESTED;
-    if (wall->solid && path_encloses(&wall->path, frame_in(frame, ring_point(ring, 0))))
-        return NESTED;
-    return least < range ? TOUCHING : APART;
+    bool nested = ring_contains(ring, frame_out(frame, wall->path.points[0])) ||
+                  (wall->solid && path_encloses(&wall->path, frame_in(frame, ring_point(ring, 0))));
+    return (Overlap){nested ? NESTED : least < range ? TOUCHING : APART, NULL, wall, least / range};
 }
 
 static bool note(OverlapSearch *search, const OverlapQuery *v, Overlap overlap) {
@@ -97,18 +106,18 @@ static bool find_cells(OverlapSearch *search, const World *w, const OverlapQuery
     bool ok = grid_query(&search->grid, reach, 0, 0, &search->found);
     for (size_t i = 0; ok && i < search->found.count && !satisfied(search, v); i++) {
         const Cell *c = &w->cells.at[search->found.at[i].item];
-        if (c == v->cell || !c->shape) continue;
+        if (c == v->cell || c == v->also || !c->shape) continue;
         Ring other = world_ring(w, c);
         other.shift = box_shift(&w->box, search->found.at[i].image);
         ok = note(search, v,
-                  (Overlap){relate_outlines(v, bounds, &other, c->material.thickness), c, NULL});
+                  relate_outlines(v, bounds, &other, c, c->material.thickness, are_kin(w, v->cell, c) || are_kin(w, v->also, c)));
     }
     EACH_IMAGE (walk, &w->box, reach, reach) {
         if (!ok || satisfied(search, v) || image_compare(walk.image, (Image){0, 0}) <= 0) continue;
         Ring own = v->outline;
         own.shift = vec_add(own.shift, walk.shift);
         ok = note(search, v,
-                  (Overlap){relate_outlines(v, bounds, &own, v->thickness), v->cell, NULL});
+                  relate_outlines(v, bounds, &own, v->cell, v->thickness, false));
     }
     return ok;
 }
@@ -123,7 +132,7 @@ static bool find_walls(OverlapSearch *search, const World *w, const OverlapQuery
         const Wall *wall = &w->walls.at[search->near.at[i]];
         EACH_IMAGE (walk, &w->box, wall_bounds(wall), reach) {
             if (!note(search, v,
-                      (Overlap){relate_wall(v, wall, wall_frame_at(wall, walk.shift)), NULL, wall}))
+                      relate_wall(v, wall, wall_frame_at(wall, walk.shift))))
                 return false;
         }
     }
@@ -154,17 +163,32 @@ static bool refuse(const Cell *c, Overlap m, Error *err) {
                     c->id);
     int first = c->id < m.cell->id ? c->id : m.cell->id,
         second = c->id < m.cell->id ? m.cell->id : c->id;
-    return FAIL(err, "cell %d and cell %d %s; %s", first, second,
-                m.relation == NESTED ? "are nested, one inside the other" : "cross", remedy);
+    if (m.relation == NESTED)
+        return FAIL(err,
+                    "cell %d and cell %d are nested, one inside the other; move or remove one, or "
+                    "add the inner one with 'inside'",
+                    first, second);
+    return FAIL(err, "cell %d and cell %d cross; %s", first, second, remedy);
+}
+
+static bool check_inside(const World *w, const Cell *c, Error *err) {
+    Ring outer = world_ring(w, world_cell(w, c->host));
+    return ring_contains(&outer, vecs_get(w->position, c->first)) ||
+           FAIL(err, "cell %d is outside its host, cell %d; put it back, or remove it", c->id,
+                c->host);
 }
 
 bool overlaps_check(OverlapSearch *search, World *w, Error *err) {
     for (size_t i = 0; (w->unchecked || w->walls_unchecked) && i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         if (!c->shape || !(c->unchecked || w->walls_unchecked)) continue;
-        OverlapQuery query = {world_ring(w, c), c->material.thickness, c, false, NESTED, true};
+        OverlapQuery query = {world_ring(w, c), c->material.thickness, c, .least = NESTED, .first_only = true};
         if (!overlaps_find(search, w, &query, err)) return false;
         if (search->overlaps.count > 0) return refuse(c, search->overlaps.at[0], err);
+        if (c->host && !check_inside(w, c, err)) return false;
+        EACH_CONTENT (inner, w, c) {
+            if (!check_inside(w, inner, err)) return false;
+        }
         c->unchecked = false;
     }
     w->unchecked = w->walls_unchecked = false;

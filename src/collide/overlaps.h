@@ -11,6 +11,7 @@ typedef struct {
     Relation relation;
     const Cell *cell;
     const Wall *wall;
+    double gap; // between the outlines, over the distance at which they touch
 } Overlap;
 
 typedef struct {
@@ -30,11 +31,14 @@ typedef struct {
     bool rough;       // touching is judged by the rough law
     Relation least;   // what is milder than this is not reported
     bool first_only;
+    const Cell *also; // a second cell that the outline stands for
 } OverlapQuery;
 
-// Fills search->overlaps. An outline can meet its own images.
+// Fills search->overlaps. An outline can meet its own images. A cell is not nested with its hosts
+// and its contents, since it belongs there.
 bool overlaps_find(OverlapSearch *search, const World *w, const OverlapQuery *query, Error *err);
 
-// Fails, naming the bodies, if a cell or wall placed by hand crosses or nests with another.
+// Fails, naming the bodies, if a cell or wall placed by hand crosses or nests with another, or
+// if a cell has left its host.
 bool overlaps_check(OverlapSearch *search, World *w, Error *err);
 void overlaps_free(OverlapSearch *search);

@@ -45,7 +45,7 @@ static Side side_of(const World *w, VecArray reference, const Section *section, 
                   reference.x + c->first,
                   reference.y + c->first,
                   shift,
-                  ring_after(end - 1, c->n),
+                  cell_next(c, end - 1),
                   all,
                   all};
 }
@@ -144,16 +144,16 @@ INLINE unsigned stay_beside(Pair r, Lanes distance2, Vec edge, Vec before, doubl
 INLINE void find_near(const Pairing *p, const Side *points, const Side *outline, bool disks,
                       double reach, Near *near) {
     Vec shift = vec_sub(outline->shift, points->shift);
-    Ring ring = {.x = outline->x, .y = outline->y, .n = outline->cell->n};
+    Ring ring = {.x = outline->x, .y = outline->y, .n = outline->cell->n, .open = outline->cell->open};
     Lanes reach2 = v_set(reach * reach), least = reach2;
     double own = list_margin(p->neighbours, outline->cell);
     near->edges = 0;
     for (uint64_t todo = disks ? outline->vertices : outline->edges; todo; todo &= todo - 1) {
-        int k = __builtin_ctzll(todo), a = outline->section->first + k, b = ring_after(a, ring.n),
-            previous = ring_before(a, ring.n);
+        int k = __builtin_ctzll(todo), a = outline->section->first + k, b = ring_next(&ring, a),
+            previous = ring_prior(&ring, a);
         Vec e = {ring.x[b] - ring.x[a], ring.y[b] - ring.y[a]},
             before = {ring.x[a] - ring.x[previous], ring.y[a] - ring.y[previous]};
-        Lanes per_length2 = v_set(disks ? 0 : 1 / vec_dot(e, e));
+        Lanes per_length2 = v_set(disks || a == b ? 0 : 1 / vec_dot(e, e));
         uint64_t bits = 0;
         for (uint64_t facing = points->vertices; facing;) {
             int offset = __builtin_ctzll(facing), block = points->section->first + offset;
@@ -194,11 +194,12 @@ static bool leave_out(const Pairing *p, const Cell *cell, int first, bool disks,
 
 INLINE Candidate *put_candidates(const Pairing *p, const Side *points, const Side *outline,
                                  const Link *link, const Near *near, bool disks, Candidate *out) {
-    int n = outline->cell->n, first = link->outline_first,
+    Ring ring = {.n = outline->cell->n, .open = outline->cell->open};
+    int first = link->outline_first,
         base = link->vertex_first + points->section->first;
     for (uint64_t todo = near->edges; todo; todo &= todo - 1) {
         int k = __builtin_ctzll(todo), a = outline->section->first + k;
-        Candidate c = {0, first + a, first + ring_before(a, n), first + ring_after(a, n),
+        Candidate c = {0, first + a, first + ring_prior(&ring, a), first + ring_next(&ring, a),
                        (int)p->out->links.count};
         uint64_t bits = near->of[k];
         for (; p->self && bits; bits &= bits - 1) {

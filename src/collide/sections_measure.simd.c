@@ -5,7 +5,7 @@
 static Bounds section_bounds(VecArray position, const Cell *c, const Section *section) {
     const double *x = position.x + c->first, *y = position.y + c->first;
     int end = section->first + section->count, last = ring_last_block(end),
-        closing = ring_after(end - 1, c->n);
+        closing = cell_next(c, end - 1);
     Mask real = v_first(end - last);
     Lanes lo_x = v_select(real, v_load(x + last), v_set(x[closing])), hi_x = lo_x;
     Lanes lo_y = v_select(real, v_load(y + last), v_set(y[closing])), hi_y = lo_y;
@@ -20,7 +20,7 @@ static Bounds section_bounds(VecArray position, const Cell *c, const Section *se
 }
 
 typedef struct {
-    double x[2 * MAX_VERTICES], y[2 * MAX_VERTICES];
+    double x[2 * MAX_VERTICES + MAX_LANES], y[2 * MAX_VERTICES + MAX_LANES];
 } Unrolled;
 
 INLINE Lanes squared_gap(const Unrolled *r, int i, int apart) {
@@ -32,12 +32,15 @@ INLINE Lanes squared_gap(const Unrolled *r, int i, int apart) {
 static double clearance(VecArray position, const Cell *cell, int from, int to, double enough,
                         double *longest_edge2) {
     int n = cell->n;
-    if (to > n / 2) to = n / 2;
+    to = (int)lesser(to, cell->open ? n - 1 : n / 2);
     Unrolled ring;
     ring_unroll(ring.x, position.x + cell->first, n, padded(n) + to);
     ring_unroll(ring.y, position.y + cell->first, n, padded(n) + to);
+    // Past a fibre's end, each place is far from every other.
+    for (int i = n; cell->open && i < padded(n) + to; i++) ring.x[i] = 1e100 * i;
     Lanes most = v_zero();
-    for (int i = 0; i < n; i += LANES) most = v_max(most, squared_gap(&ring, i, 1));
+    for (int i = 0, edges = cell_edge_count(cell); i < edges; i += LANES)
+        most = v_max(most, v_select(ring_lanes(i, edges), squared_gap(&ring, i, 1), v_zero()));
     // An edge of length l whose ends are both at least D away is at least sqrt(D^2 - l^2/4) away.
     double edge2 = v_most(most), edges_per_length = 1 / sqrt(edge2),
            cap2 = enough * enough + edge2 / 4;
@@ -116,7 +119,7 @@ void SIMD_DEFINE(sections_renew)(Neighbours *nb, const World *w, Section *first)
                             nb->features.contact_range / 2);
     int from = c->window.kept_from;
     bool may_fold =
-        round_clearance(nb->reference, c, from, &longest_edge2) < 2 * extent &&
+        (c->open || round_clearance(nb->reference, c, from, &longest_edge2) < 2 * extent) &&
         clearance(nb->reference, c, from, c->n, 2 * extent, &longest_edge2) < 2 * extent;
     for (Section *s = first; s < nb->sections.at + nb->sections.count && s->cell == first->cell;
          s++) {

@@ -39,7 +39,7 @@ static double point_edge_distance(const void *things, double s) {
 }
 
 static PointAndEdge point_and_edge(const Ring *points, int i, const Ring *edges, int j) {
-    return (PointAndEdge){track(points, i), track(edges, j), track(edges, ring_after(j, edges->n))};
+    return (PointAndEdge){track(points, i), track(edges, j), track(edges, ring_next(edges, j))};
 }
 
 static bool point_meets_edge(PointAndEdge p) {
@@ -51,9 +51,9 @@ static bool point_meets_edge(PointAndEdge p) {
 static bool edges_meet(const Ring *a, int i, const Ring *b, int j, void *context) {
     (void)context;
     bool one_ring = a == b;
-    return (!(one_ring && ring_after(j, b->n) == i) &&
+    return (!(one_ring && ring_next(b, j) == i) &&
             point_meets_edge(point_and_edge(a, i, b, j))) ||
-           (!(one_ring && ring_after(i, a->n) == j) &&
+           (!(one_ring && ring_next(a, i) == j) &&
             point_meets_edge(point_and_edge(b, j, a, i)));
 }
 
@@ -83,7 +83,7 @@ static double edge_wall_distance(const void *things, double s) {
 static bool meets_wall(const Ring *ring, EdgeAndWall e) {
     for (int i = 0; i < ring->n; i++) {
         e.a = track(ring, i);
-        e.b = track(ring, ring_after(i, ring->n));
+        e.b = track(ring, ring_next(ring, i));
         double speed = greater(vec_length(e.a.by), vec_length(e.b.by)) + e.travel;
         Bounds local = bounds_grow(
             frame_bounds_in(wall_frame_at(e.wall, e.shift), ring_edge_bounds(ring, i, i + 1)),

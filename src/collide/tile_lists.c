@@ -208,9 +208,9 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     if (!any) return true;
     if (!copy_lists(spare, t, &copied, &next)) return false;
     swap_lists(t, spare);
-    t->touches_itself = false;
+    t->lacks_edges = nb->features.fibers;
     for (const SectionPair *pair = t->pairs.at; pair < t->pairs.at + t->pairs.count; pair++)
-        t->touches_itself |= (pair->links > 0) & (nb->sections.at[pair->later].cell ==
+        t->lacks_edges |= (pair->links > 0) & (nb->sections.at[pair->later].cell ==
                                                   nb->sections.at[pair->earlier].cell);
     return list_blocks(t);
 }

@@ -29,7 +29,7 @@ void SIMD_DEFINE(springs_adhere)(const TileForces *f, SpringBatch *s) {
 
 static void tally_edges(const TileForces *f, const Cell *c, const double *wetting) {
     Ring ring = world_ring(f->world, c);
-    for (int i = 0; i < ring.n; i++) {
+    for (int i = 0; i < ring_edge_count(&ring); i++) {
         Vec edge = ring_edge(&ring, i);
         double gain = (wetting[i] + wetting[ring_after(i, ring.n)]) / 2, length = vec_length(edge);
         add_energy(f, c, 0, -gain * length);
@@ -53,6 +53,7 @@ void SIMD_DEFINE(adhesion_forces)(const TileForces *f) {
                   dy = ring_load_after(ring.y, block, n) - v_load(ring.y + block);
             Lanes pull = (ring_load_after(wetting, block, n) + v_load(wetting + block)) *
                          v_set(-0.5) * v_rsqrt(v_dot(dx, dy, dx, dy));
+            pull = v_select(ring_edge_lanes(&ring, block), pull, v_zero());
             Lanes gx = pull * dx, gy = pull * dy;
             if (i >= 0) {
                 v_store(fx + i,

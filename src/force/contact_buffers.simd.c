@@ -5,10 +5,10 @@
 #include "force/spring_batch.h"
 
 INLINE Lanes edge_lengths(Ring ring, int block) {
-    Pair edge = {ring_load_after(ring.x, block, ring.n) - v_load(ring.x + block),
-                 ring_load_after(ring.y, block, ring.n) - v_load(ring.y + block)};
-    Lanes length2 = v_select(ring_lanes(block, ring.n), pair_dot(edge, edge), v_set(1));
-    return length2 * v_rsqrt(length2);
+    Pair edge = {ring_load_next(&ring, ring.x, block) - v_load(ring.x + block),
+                 ring_load_next(&ring, ring.y, block) - v_load(ring.y + block)};
+    Lanes length2 = pair_dot(edge, edge);
+    return v_select(ring_edge_lanes(&ring, block), length2 * v_rsqrt(length2), v_zero());
 }
 
 // A vertex stands for half of each of its edges.

@@ -144,19 +144,22 @@ static void close_cell(const TileForces *f, const Cell *c) {
     const Curvatures *all = f->curvatures;
     Vec slope = all->cells[cell_index(f, c)].size_slope;
     Ring ring = world_ring(f->world, c);
+    double enclosed = !c->open;
     Vec before = ring_edge(&ring, c->n - 1),
-        tangent_before = vec_scale(before, 1 / vec_length(before));
+        tangent_before = c->open ? before : vec_scale(before, 1 / vec_length(before));
     for (int i = 0; i < c->n; i++) {
         int node = vertex_node(f, c, i);
-        Coordinate length = coordinate_length(edge_arm(f, c, i));
+        bool has_edge = i < ring_edge_count(&ring);
+        Coordinate length = has_edge ? coordinate_length(edge_arm(f, c, i)) : (Coordinate){0};
         Vec edge = length.arms[0].value, tangent = slope_in_arm(&length, 0);
-        all->gradients[node][HUB_SIZE] = (Block){vec_scale(vec_perp(vec_add(before, edge)), -0.5),
-                                                 vec_sub(tangent_before, tangent)};
+        all->gradients[node][HUB_SIZE] =
+            (Block){vec_scale(vec_perp(vec_add(before, edge)), -0.5 * enclosed),
+                    vec_sub(tangent_before, tangent)};
         all->gradients[node][HUB_CENTER] = (Block){{1.0 / c->n, 0}, {0, 1.0 / c->n}};
         // The area is half the sum of each vertex's cross product with the next.
-        all->band[node][1] =
-            block_add(all->band[node][1], (Block){{0, -slope.x / 2}, {slope.x / 2, 0}});
-        if (slope.y != 0) add_curvature(f, c, &length, 1, &slope.y, &(double){0});
+        double half = enclosed * slope.x / 2;
+        all->band[node][1] = block_add(all->band[node][1], (Block){{0, -half}, {half, 0}});
+        if (has_edge && slope.y != 0) add_curvature(f, c, &length, 1, &slope.y, &(double){0});
         before = edge, tangent_before = tangent;
     }
 }

@@ -73,15 +73,20 @@ static inline Arm arm_from_point(const TileForces *f, const Cell *c, int vertex,
 }
 
 static inline Arm edge_arm(const TileForces *f, const Cell *c, int edge) {
-    return arm_between(f, c, edge, ring_after(edge, c->n));
+    return arm_between(f, c, edge, cell_next(c, edge));
 }
 static inline Arm chord_arm(const TileForces *f, const Cell *c, int vertex) {
-    return arm_between(f, c, ring_before(vertex, c->n), ring_after(vertex, c->n));
+    return arm_between(f, c, cell_prior(c, vertex), cell_next(c, vertex));
 }
 static inline Coordinate vertex_angle(const TileForces *f, const Cell *c, int vertex) {
     return coordinate_turn(edge_arm(f, c, ring_before(vertex, c->n)), edge_arm(f, c, vertex));
 }
 static inline Coordinate vertex_length(const TileForces *f, const Cell *c, int vertex) {
+    if (cell_prior(c, vertex) == vertex || cell_next(c, vertex) == vertex) {
+        Coordinate half = coordinate_length(chord_arm(f, c, vertex));
+        half.jet = jet_line(half.jet, 0.5, 0);
+        return half;
+    }
     return coordinate_mean_length(edge_arm(f, c, ring_before(vertex, c->n)),
                                   edge_arm(f, c, vertex));
 }

@@ -32,7 +32,7 @@ static void weigh(const TileForces *f, const SpringBatch *s, Dashpots *d) {
         v_store(d->per_length2 + i, per_length * per_length);
     }
     // An edge that self-contact leaves out cannot take a couple.
-    for (int i = 0; f->tile->touches_itself && i < s->count; i++)
+    for (int i = 0; f->tile->lacks_edges && i < s->count; i++)
         if (s->candidate[i]->end == s->candidate[i]->start) d->drag[i] = 0;
 }
 
@@ -79,7 +79,7 @@ static void shake(const TileForces *f, SpringBatch *s, const Dashpots *d, double
 
 void SIMD_DEFINE(springs_damp)(const TileForces *f, SpringBatch *s, bool sliding) {
     if (s->count == 0) return;
-    if (f->tile->touches_itself) springs_give_edges(f->world, s, s->count + LANES - 1);
+    if (f->tile->lacks_edges) springs_give_edges(f->world, s, s->count + LANES - 1);
     for (int i = 0; !sliding && i < s->count; i += LANES) {
         v_store(s->slide + i, v_zero());
         v_store(s->lever_stiffness + i, v_zero());

@@ -21,7 +21,7 @@ static void press(const Fold *fold, void *context) {
     int first = c->first - f->tile->first_vertex;
     workspace_add(f->space, first + fold->vertex, 1, force, 2 * spring.stiffness);
     workspace_add(f->space, first + fold->edge, 1 - fold->along, back, 2 * spring.stiffness);
-    workspace_add(f->space, first + ring_after(fold->edge, c->n), fold->along, back,
+    workspace_add(f->space, first + ring_next(&ring, fold->edge), fold->along, back,
                   2 * spring.stiffness);
     add_energy(f, c, 0, spring.energy);
     add_virial(f, c, gap, force);

@@ -3,6 +3,7 @@
 
 #include "collide/neighbours.h"
 #include "force/motion.h"
+#include "force/nests.h"
 #include "law/set.h"
 #include "model/trial.h"
 
@@ -114,6 +115,7 @@ typedef struct {
     const World *world;
     Trial *trial;
     const LawSet *laws; // NULL in a world with neither laws nor bonds
+    const Nest *nests;  // by cell; NULL in a world with no cell inside another
     const Tile *tile;
     Workspace *space;
     TileLog *log;

@@ -30,7 +30,7 @@ static void recall_slowly(const World *w, const SpringBatch *s, int i, Anchors *
     a->at[i] =
         last->edge == now.edge
             ? last->at
-            : anchor_at(vec_add(start, anchor_offset(last->at, ring_edge(&ring, last->edge))),
+            : anchor_at(vec_add(start, anchor_offset(last->at, anchor_edge(&ring, last->edge))),
                         (Vec){s->edge_x[i], s->edge_y[i]});
 }
 
@@ -107,7 +107,7 @@ static void remember(const TileForces *f, const SpringBatch *s, const Anchors *a
 void SIMD_DEFINE(springs_rub)(const TileForces *f, SpringBatch *s) {
     Anchors anchors;
     if (s->count == 0) return;
-    if (f->tile->touches_itself) springs_give_edges(f->world, s, s->count + LANES - 1);
+    if (f->tile->lacks_edges) springs_give_edges(f->world, s, s->count + LANES - 1);
     recall(f->world, s, &anchors);
     rub(s, &anchors);
     if (s->kind != SPRINGS_COUNTED_TWICE) remember(f, s, &anchors);

@@ -11,12 +11,6 @@
 // Of the normal stiffness: the ratio at which a rolling sphere's two kinds of vibration match.
 #define TANGENTIAL_STIFFNESS (2.0 / 7)
 
-// An offset from the start of an edge as an anchor, and back.
-static inline Vec anchor_at(Vec offset, Vec edge) {
-    return vec_scale(vec_unturn(offset, edge), 1 / vec_dot(edge, edge));
-}
-static inline Vec anchor_offset(Vec anchor, Vec edge) { return vec_turn(anchor, edge); }
-
 // The stretch of the spring, if the surfaces have slid this far from its anchor.
 static inline double friction_slip(double slid, double coefficient, double load, double stiffness) {
     double most = coefficient * load / (TANGENTIAL_STIFFNESS * stiffness);

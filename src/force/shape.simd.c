@@ -26,6 +26,8 @@ typedef struct {
     int n;
     double k_edge, k_bend, k_area, tension, scale;
     const double *rest_length;
+    bool open;
+    Nest nest;
 } Constants;
 
 INLINE Constants constants_of(const TileForces *f, const Cell *c, bool plain) {
@@ -36,8 +38,10 @@ INLINE Constants constants_of(const TileForces *f, const Cell *c, bool plain) {
                    m->k_area,
                    m->tension,
                    m->fluid ? 0 : c->scale,
-                   c->shape->length};
+                   .rest_length = c->shape->length};
     if (plain) return k;
+    k.open = c->open;
+    if (f->nests) k.nest = f->nests[cell_index(f, c)];
     if (is_replaced(f, c, ON_EDGE)) k.k_edge = 0;
     if (is_replaced(f, c, ON_ANGLE)) k.k_bend = 0;
     if (is_replaced(f, c, ON_CELL)) k.k_area = 0;
@@ -46,6 +50,7 @@ INLINE Constants constants_of(const TileForces *f, const Cell *c, bool plain) {
 }
 
 // In the last block of a ring, lanes past the end become the first vertex, which closes the ring.
+// A fibre's closing edge is given no length and no direction, so it has no force.
 INLINE void measure_edges(const Constants *c, Ring ring, Scratch s, int i, bool last, Sums *sums) {
     Lanes x0 = v_set(ring.x[0]), y0 = v_set(ring.y[0]);
     Lanes ax = v_load(ring.x + i) - x0, bx = v_load(ring.x + i + 1) - x0;
@@ -57,7 +62,7 @@ INLINE void measure_edges(const Constants *c, Ring ring, Scratch s, int i, bool 
     }
     Lanes dx = bx - ax, dy = by - ay, length2 = v_dot(dx, dy, dx, dy),
           per_length = v_rsqrt(length2);
-    if (last) per_length = v_select(real, per_length, v_zero());
+    if (last) per_length = v_select(ring_lanes(i, c->n - c->open), per_length, v_zero());
     Lanes length = length2 * per_length,
           stretch = v_fnma(v_set(c->scale), v_load(c->rest_length + i), length);
     v_store(s.tx + i, dx * per_length);
@@ -71,11 +76,12 @@ INLINE void measure_edges(const Constants *c, Ring ring, Scratch s, int i, bool 
     sums->length += length;
     // The stiffest modes: a zigzag against bending and tension, and breathing against the fluid.
     Lanes zigzag = per_length * v_fma(per_length, v_set(16 * c->k_bend), v_set(4 * c->tension));
-    sums->stiffness = v_max(sums->stiffness, v_fma(length2, v_set(c->k_area * c->n), zigzag));
+    double k_area = c->k_area + c->nest.k_area;
+    sums->stiffness = v_max(sums->stiffness, v_fma(length2, v_set(k_area * c->n), zigzag));
 }
 
 // Returns the squares of the bends, summed by lane.
-INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s) {
+INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s, bool plain) {
     int n = c->n;
     Lanes bent2 = v_zero();
     if (stiffness == 0) {
@@ -90,9 +96,12 @@ INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s) {
               py = v_prev(before_y, ty);
         Lanes cosine = v_dot(px, py, tx, ty);
         if (n - i < LANES) cosine = v_select(v_first(n - i), cosine, v_set(1));
+        Lanes sine = v_cross(px, py, tx, ty);
+        if (!plain && c->open) // a tip has one edge, and does not turn
+            cosine = v_select(v_less(v_zero(), v_dot(sine, cosine, sine, cosine)), cosine, v_set(1));
         Lanes at_rest =
             rest ? v_load(rest + i) : v_select(ring_lanes(i, n), v_set(2 * PI / n), v_zero());
-        Lanes bent = turning_angle(v_cross(px, py, tx, ty), cosine) - at_rest;
+        Lanes bent = turning_angle(sine, cosine) - at_rest;
         v_store(s.torque + i, k_bend * bent);
         bent2 = v_fma(bent, bent, bent2);
         before_x = tx, before_y = ty;
@@ -171,10 +180,10 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         double mean = fluid ? v_sum(sums.length) / c->n : 0; // what a fluid's edges all want
         for (int i = 0; fluid && i < c->n; i += LANES)
             v_store(s.pull + i, v_load(s.pull + i) - v_set(m.k_edge * mean));
-        double excess = v_sum(sums.twice_area) / 2 - c->rest_area;
-        pressure[index - first] = -m.k_area * excess;
+        double excess = v_sum(sums.twice_area) / 2 - c->rest_area - m.nest.crowding;
+        pressure[index - first] = -m.k_area * excess - m.nest.pressure;
         f->limits[index].shape_stiffness =
-            4 * m.k_edge + v_most(sums.stiffness) + fabs(m.k_area * excess);
+            4 * m.k_edge + v_most(sums.stiffness) + fabs(pressure[index - first]);
         f->limits[index].room = c->material.thickness / 4;
         if (!tally) continue;
         add_energy(f, c, EDGE,
@@ -185,7 +194,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
     for (int index = first; index < end; index++) {
         const Cell *c = &cells[index];
         Lanes bent2 =
-            measure_turns(c, k_bend[index - first], scratch_at(f->space, c->first - origin));
+            measure_turns(c, k_bend[index - first], scratch_at(f->space, c->first - origin), plain);
         if (!plain && f->adhesion && c->material.fluid) rounding_of(f, c)->bent2 = v_sum(bent2);
         if (tally) add_energy(f, c, BEND, k_bend[index - first] / 2 * v_sum(bent2));
     }
@@ -207,7 +216,7 @@ void SIMD_DEFINE(shape_forces)(const TileForces *f) {
             end++;
         if (f->tally)
             batch_forces(f, first, end, true, false);
-        else if (f->laws || f->adhesion)
+        else if (f->laws || f->adhesion || f->nests || f->world->fiber_count > 0)
             batch_forces(f, first, end, false, false);
         else
             batch_forces(f, first, end, false, true);

@@ -1,10 +1,11 @@
 // The second derivatives of shape.simd.c's energies.
 #include "force/curvature.h"
 #include "force/rounding.h"
+#include "model/nesting.h"
 
 // A fluid's edges have the energy k/2 (sum of l^2 - p^2/n), of which this is the first part.
 static void add_edges(const TileForces *f, const Cell *c, const Material *m) {
-    for (int i = 0; i < c->n; i++) {
+    for (int i = 0; i < cell_edge_count(c); i++) {
         Coordinate length = coordinate_length(edge_arm(f, c, i));
         double rest = m->fluid ? 0 : c->scale * c->shape->length[i],
                pull = m->k_edge * (length.jet.value - rest) + m->tension;
@@ -12,11 +13,26 @@ static void add_edges(const TileForces *f, const Cell *c, const Material *m) {
     }
 }
 
+// The host's fluid has the area of the host less those of its contents.
+static void add_contents(const TileForces *f, const Cell *host, double k, double excess) {
+    EACH_CONTENT (c, f->world, host) {
+        Coordinate q[2] = {hub_coordinate(f, c, HUB_SIZE, false),
+                           hub_coordinate(f, host, HUB_SIZE, false)};
+        if (c->open) continue;
+        add_jet(f, host, q, 2, (Jet){.slope = {-k * excess}, .curvature = {k, -k}});
+        EACH_CONTENT (other, f->world, host) {
+            q[1] = hub_coordinate(f, other, HUB_SIZE, false);
+            if (other->id < c->id) add_jet(f, host, q, 2, (Jet){.curvature = {0, k}});
+        }
+    }
+}
+
 static void add_size(const TileForces *f, const Cell *c, const Material *m) {
     Ring ring = world_ring(f->world, c);
     Coordinate area = hub_coordinate(f, c, HUB_SIZE, false),
                perimeter = hub_coordinate(f, c, HUB_SIZE, true);
-    double excess = ring_area(&ring) - c->rest_area, evening = -m->k_edge / c->n;
+    double excess = ring_area(&ring) - c->rest_area - cell_crowding(f->world, c), evening = -m->k_edge / c->n;
+    add_contents(f, c, m->k_area, excess);
     add_curvature(f, c, &area, 1, &(double){m->k_area * excess}, &m->k_area);
     if (m->fluid)
         add_curvature(f, c, &perimeter, 1, &(double){evening * ring_perimeter(&ring)}, &evening);
@@ -37,7 +53,7 @@ static Jet bending_stiffness(const TileForces *f, const Cell *c, const Material 
 static void add_hinges(const TileForces *f, const Cell *c, const Material *m) {
     Jet k = bending_stiffness(f, c, m);
     Coordinate q[2] = {[1] = hub_coordinate(f, c, HUB_WETTED, false)};
-    for (int i = 0; k.value > 0 && i < c->n; i++) {
+    for (int i = c->open; k.value > 0 && i < cell_edge_count(c); i++) {
         q[0] = vertex_angle(f, c, i);
         double bent = q[0].jet.value - (m->fluid ? 2 * PI / c->n : c->shape->angle[i]);
         Jet half_square = {bent * bent / 2, {bent}, {1}};

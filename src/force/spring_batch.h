@@ -30,6 +30,7 @@ typedef struct {
 
     const Candidate *candidate[SPRING_ROOM];
     const Link *link[SPRING_ROOM];
+    Candidate of_tips[SPRING_ROOM]; // see springs_give_edges
     int count;
     SpringKind kind;
 } SpringBatch;
@@ -50,12 +51,17 @@ SIMD_DECLARE(void, springs_rub,
 SIMD_DECLARE(void, springs_damp, (const TileForces *f, SpringBatch *s, bool sliding));
 
 // Self-contact may leave out the edge after a corner, which a law of sliding needs all the same.
+// A fibre's last vertex has none, and takes the one before it.
 static inline void springs_give_edges(const World *w, SpringBatch *s, int count) {
     for (int i = 0; i < count; i++) {
         if (s->candidate[i]->end != s->candidate[i]->start) continue;
         Ring ring = world_ring(w, &w->cells.at[s->link[i]->outline_cell]);
-        Vec edge = ring_edge(&ring, s->candidate[i]->start - s->link[i]->outline_first);
+        int start = s->candidate[i]->start - s->link[i]->outline_first;
+        Vec edge = anchor_edge(&ring, start);
         s->edge_x[i] = edge.x, s->edge_y[i] = edge.y;
+        if (start < ring_edge_count(&ring)) continue;
+        s->of_tips[i] = *s->candidate[i], s->of_tips[i].end--;
+        s->candidate[i] = &s->of_tips[i];
     }
 }
 

@@ -49,19 +49,13 @@ static void react(const Encounter *e, Response response) {
         log->out_of_memory = true;
 }
 
-// The edge of the wall that an anchor is tied to; for an arc, the radius to its start.
-static void anchor_edge(const Path *path, int piece, Vec *start, Vec *edge) {
-    *start = path->is_arc ? path->arc.center : path->points[piece];
-    *edge = vec_sub(path->points[path->is_arc ? 0 : piece + 1], *start);
-}
-
 // How far a vertex of the cell, which is at `p`, is from its anchor. False if it has none.
 static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
     const World *w = e->forces->world;
     const Anchor *last = anchors_find(e->cell->history, vertex, -e->wall->body.id, NO_DISK);
     if (!last || last->edge >= e->wall->path.pieces) return false;
     Vec start, edge;
-    anchor_edge(&e->wall->path, last->edge, &start, &edge);
+    anchor_wall_edge(&e->wall->path, last->edge, &start, &edge);
     Vec far = vec_turn(vec_sub(vec_sub(p, start), anchor_offset(last->at, edge)), e->frame.turn);
     // Across a periodic side, the same wall is another image.
     if (4 * fabs(far.x) > w->box.size.x || 4 * fabs(far.y) > w->box.size.y) {
@@ -75,13 +69,13 @@ static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
 // Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
 // middle of that edge, the other end hands its stretch over.
 static Vec rub(const Encounter *e, double along, Vec normal, double load, double sign) {
-    int ends[2] = {e->candidate->edge, ring_after(e->candidate->edge, e->cell->n)},
+    int ends[2] = {e->candidate->edge, cell_next(e->cell, e->candidate->edge)},
         nearer = along > 0.5;
     Vec points[2] = {e->a, e->b}, tangent = vec_perp(normal), slid = {0, 0}, start, edge;
     if (!find_slid(e, ends[nearer], points[nearer], &slid) && along > 0 && along < 1)
         find_slid(e, ends[!nearer], points[!nearer], &slid);
     double slip = friction_slip(vec_dot(tangent, slid), e->wall->friction, load, e->stiffness);
-    anchor_edge(&e->wall->path, e->candidate->piece, &start, &edge);
+    anchor_wall_edge(&e->wall->path, e->candidate->piece, &start, &edge);
     Anchor anchor = {.at =
                          anchor_at(vec_step(vec_sub(points[nearer], start), -slip, tangent), edge),
                      .edge = e->candidate->piece,
@@ -142,7 +136,7 @@ static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, 
                   double *stiffness) {
     const TileForces *f = e->forces;
     const Cell *c = e->cell;
-    int previous = ring_before(e->candidate->edge, c->n);
+    int previous = cell_prior(c, e->candidate->edge);
     Vec before = frame_in(e->frame, vecs_get(f->world->position, c->first + previous));
     double length = (vec_distance(before, e->a) + vec_distance(e->a, e->b)) / 2;
     Attraction unit = adhesion_law(distance - e->range, 1 / e->sticky, e->wall->adhesion, 1);
@@ -231,14 +225,17 @@ static void note_hook(const Encounter *e, int point, double along) {
     e->forces->log->hook = (Hook){e->cell->id, e->wall->body.id, needed};
 }
 
+// No edge comes before a fibre's first, so nothing has counted its first vertex twice.
+static bool starts_fiber(const Encounter *e) { return e->cell->open && e->candidate->edge == 0; }
+
 // A corner or free end meets the cell as a vertex would: this edge, less its first vertex.
 static void press_corner(const Encounter *e, int point) {
     Vec corner = e->wall->path.points[point];
     double along = segment_nearest(corner, e->a, e->b);
-    if (along == 0) return;
+    if (along == 0 && !starts_fiber(e)) return;
     if (e->cell->material.fluid && along < 1) note_hook(e, point, along);
     press_edge(e, along, corner, 1);
-    press_edge(e, 0, corner, -1);
+    if (!starts_fiber(e)) press_edge(e, 0, corner, -1);
 }
 
 // Whether the point `t` along a segment is nearer to the vertex than the wall on both sides of it.
@@ -308,9 +305,9 @@ static void meet_arc(const Encounter *e, double reach) {
     Vec at = path_nearest(path, 0, e->a);
     press_vertex(e, at, 1, path_arc_covers(path, a) ? &path->arc.center : &at);
     if (e->forces->dashpots) damp(e, at);
-    if (path->closed && furthest2 < radius * radius) return;
+    if ((path->closed && furthest2 < radius * radius) || e->index_a == e->index_b) return;
     press_arc_on(e, 1, 1);
-    press_arc_on(e, 0, -1);
+    if (!starts_fiber(e)) press_arc_on(e, 0, -1);
 }
 
 static bool same_bodies(const WallCandidate *a, const WallCandidate *b) {
@@ -333,7 +330,7 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     Ring ring = world_ring(w, c);
     int local = c->first - e->forces->tile->first_vertex;
     for (; e->candidate < end && same_bodies(e->candidate, first); e->candidate++) {
-        int a = e->candidate->edge, b = ring_after(a, c->n);
+        int a = e->candidate->edge, b = ring_next(&ring, a);
         e->a = frame_in(e->frame, (Vec){ring.x[a], ring.y[a]});
         e->b = frame_in(e->frame, (Vec){ring.x[b], ring.y[b]});
         e->index_a = local + a, e->index_b = local + b;

@@ -12,6 +12,7 @@
 #include "io/migrate.h"
 #include "io/quantities.h"
 #include "io/schema.h"
+#include "model/nesting.h"
 
 typedef struct {
     Archive archive;
@@ -56,7 +57,7 @@ static bool load_shapes(Loader *l) {
         size_t n = (size_t)l->shape_records.at[i].n;
         if (n > left) return damaged(l, "shapes");
         left -= n;
-        if (!(l->shapes.at[i] = shape_blank((int)n))) return FAIL_MEMORY(l->err);
+        if (!(l->shapes.at[i] = shape_blank((int)n, l->shape_records.at[i].open))) return FAIL_MEMORY(l->err);
     }
     if (!load_runs(l, outline_columns, l->shapes.at, count)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -64,14 +65,14 @@ static bool load_shapes(Loader *l) {
         shape_measure(shape);
         shape->center = l->shape_records.at[i].center;
         shape->rest_area = l->shape_records.at[i].rest_area;
-        if (!(shape->shortest_edge > 0 && shape->radius < 1e100)) return damaged(l, "shapes");
+        if (!(shape->shortest_edge > 0 && shape->radius < 1e100) || shape->open == (shape->rest_area > 0)) return damaged(l, "shapes");
     }
     return true;
 }
 
 static bool add_cell(Loader *l, Cell cell) {
     World *w = l->world;
-    if (!world_reserve(w, cell.n, l->err)) return false;
+    if (!world_reserve(w, 1, cell.n, l->err)) return false;
     if (cell.pushed && !world_reserve_pushes(w)) return FAIL_MEMORY(l->err);
     shape_retain(cell.shape);
     Cell *added = world_append(w, cell);
@@ -94,7 +95,7 @@ static bool load_cells(Loader *l) {
         Cell *c = &l->cells.at[i];
         if ((size_t)l->links.at[i].shape >= l->shapes.count) return damaged(l, "cells");
         c->shape = l->shapes.at[l->links.at[i].shape];
-        c->n = c->shape->n;
+        c->n = c->shape->n, c->open = c->shape->open;
         if ((size_t)c->n > left || c->window.kept_from > c->n || c->window.left_out_to > c->n)
             return damaged(l, "cells");
         left -= (size_t)c->n;
@@ -122,7 +123,7 @@ static bool load_ids(Loader *l) {
         if (slot >= ids->count || w->slots.at[slot] >= 0) return damaged(l, "ids");
         w->slots.at[slot] = (int)i;
     }
-    return true;
+    return nesting_restore(w) || damaged(l, "hosts");
 }
 
 static bool load_paths(Loader *l) {
@@ -177,8 +178,11 @@ static bool load_bodies(Loader *l) {
 static bool load_surfaces(Loader *l) {
     World *w = l->world;
     size_t anchors = records_count(&l->archive, "grip", anchor_attributes),
-           affinities = records_count(&l->archive, "affinity", affinity_attributes);
-    if (!ZEROED(l, l->anchors, anchors) || !ZEROED(l, w->affinities, affinities) ||
+           affinities = records_count(&l->archive, "affinity", affinity_attributes),
+           films = records_count(&l->archive, "film", film_attributes);
+    if (!ZEROED(l, w->films, films) ||
+        !records_load(&l->archive, RECORDS("film", w->films), film_attributes, l->err) ||
+        !ZEROED(l, l->anchors, anchors) || !ZEROED(l, w->affinities, affinities) ||
         !records_load(&l->archive, RECORDS("grip", l->anchors), anchor_attributes, l->err) ||
         !records_load(&l->archive, RECORDS("affinity", w->affinities), affinity_attributes, l->err))
         return false;
@@ -212,7 +216,11 @@ static bool check_cells(Loader *l) {
         Bounds bounds =
             bounds_grow(ring_bounds(&ring), greater(c->material.thickness, cell_mean_edge(c)));
         Error unseen;
-        if (!material_check(&c->material, &unseen) ||
+        const Material *m = &c->material;
+        if (!material_check(m, &unseen) ||
+            (c->open ? m->fluid || m->k_area > 0 : !(c->rest_area >= 1e-200)) ||
+            (m->habits.longest > 0 && !(m->habits.shortest > 0)) ||
+            (!m->fluid && (m->habits.coalesces || m->habits.pinches_off)) ||
             !box_admits(&w->box, bounds_scaled(bounds, 0.25)) ||
             !(bounds_reach(bounds, (Vec){0, 0}) < 1e100) ||
             (c->group && world_group_index(w, c->group) < 0))

@@ -99,6 +99,7 @@ bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file,
         !save_anchors(&out, w))
         out.failed = true;
     records_save(&out, RECORDS("affinity", w->affinities), affinity_attributes);
+    records_save(&out, RECORDS("film", w->films), film_attributes);
     laws_save(&out, w);
     bonds_save(&out, w);
     save_runs(&out, node_columns, &w->flow, 1);

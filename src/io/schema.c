@@ -96,7 +96,8 @@ const Attribute world_attributes[] = {
 const Attribute shape_attributes[] = {
     MEMBER("n", n, MIN_VERTICES, MAX_VERTICES),
     VECTOR("center", center, ANY),
-    MEMBER("rest_area", rest_area, POSITIVE),
+    MEMBER("rest_area", rest_area, NON_NEGATIVE),
+    MEMBER("open", open, FLAG),
     {0},
 };
 #undef RECORD
@@ -115,6 +116,13 @@ const Attribute cell_attributes[] = {
     MEMBER("uprooted", uprooted, FLAG),
     MEMBER("kind", kind, ID),
     MEMBER("group", group, ID),
+    MEMBER("host", host, ID),
+    MEMBER("displaced", displaced, ANY),
+    MEMBER("shortest", material.habits.shortest, 0, 1e60),
+    MEMBER("longest", material.habits.longest, 0, 1e60),
+    MEMBER("coalesce_after", material.habits.coalesce_after, 0, 1e60),
+    MEMBER("coalesces", material.habits.coalesces, FLAG),
+    MEMBER("pinches_off", material.habits.pinches_off, FLAG),
     MEMBER("unchecked", unchecked, FLAG),
     {0},
 };
@@ -199,6 +207,15 @@ const Attribute affinity_attributes[] = {
     MEMBER("first", kinds[0], 1, INT_MAX),
     MEMBER("second", kinds[1], 1, INT_MAX),
     MEMBER("adhesion", adhesion, NON_NEGATIVE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Film
+const Attribute film_attributes[] = {
+    MEMBER("first", cells[0], 1, INT_MAX),
+    MEMBER("second", cells[1], 1, INT_MAX),
+    MEMBER("since", since, NON_NEGATIVE),
     {0},
 };
 #undef RECORD

@@ -85,7 +85,25 @@ bool measure_virial(Sim *sim, bool kinetic, Virial *virial, Error *err) {
     return true;
 }
 
+// A fibre's is that of its length.
+static ShapeTensor measure_chain(const Ring *chain) {
+    ShapeTensor sum = {0};
+    Vec moment = {0, 0}, origin = ring_point(chain, 0);
+    double length = ring_perimeter(chain);
+    for (int i = 0; i < ring_edge_count(chain); i++) {
+        Vec e = ring_edge(chain, i), mid = vec_step(vec_sub(ring_point(chain, i), origin), 0.5, e);
+        double part = vec_length(e) / length;
+        moment = vec_step(moment, part, mid);
+        sum.xx += part * (mid.x * mid.x + e.x * e.x / 12);
+        sum.yy += part * (mid.y * mid.y + e.y * e.y / 12);
+        sum.xy += part * (mid.x * mid.y + e.x * e.y / 12);
+    }
+    return (ShapeTensor){sum.xx - moment.x * moment.x, sum.yy - moment.y * moment.y,
+                         sum.xy - moment.x * moment.y};
+}
+
 ShapeTensor measure_shape(const Ring *outline) {
+    if (outline->open) return measure_chain(outline);
     Ring ring = *outline;
     ring.shift = vec_sub(ring.shift, ring_point(outline, 0));
     ShapeTensor sum = {0};
@@ -125,7 +143,7 @@ double measure_covered_area(const World *w, bool skin) {
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
         Ring ring = world_ring(w, c);
-        if (c->shape) sum += skin ? cell_covered_area(w, c) : ring_area(&ring);
+        if (c->shape && !c->host) sum += skin ? cell_covered_area(w, c) : ring_area(&ring);
     }
     return sum;
 }

@@ -1,6 +1,7 @@
 #include "model/cell.h"
 
 #include "model/local.h"
+#include "model/nesting.h"
 
 static const double LEFT_OUT_THICKNESSES = 1.5; // the reach within which self-contact is left out
 
@@ -43,33 +44,63 @@ void cell_draw_heading(const World *w, Cell *c) {
     c->heading = PI * (2 * random_next(&random) - 1);
 }
 
-Cell *cell_add(World *w, const CellDef *def, Error *err) {
-    Shape *shape = def->shape;
+// Moves def->at to the image that lies inside the host.
+static bool find_place_inside(const World *w, CellDef *def, Error *err) {
+    const Cell *host = world_cell(w, def->host);
+    if (host->open) return FAIL(err, "a fibre has no inside, so it cannot be a host");
+    if (cell_depth(w, host) == MAX_NESTING)
+        return FAIL(err, "cells can be nested at most %d deep", MAX_NESTING);
+    double x[MAX_VERTICES], y[MAX_VERTICES];
+    Ring outer = world_ring(w, host), rest = shape_ring(def->shape), inner = rest;
+    inner.x = x, inner.y = y;
+    for (int i = 0; i < rest.n; i++)
+        vecs_set((VecArray){x, y}, i, vec_turn(ring_point(&rest, i), vec_polar(def->angle)));
+    EACH_IMAGE (walk, &w->box, ((Bounds){def->at, def->at}), ring_bounds(&outer)) {
+        inner.shift = vec_add(def->at, walk.shift);
+        if (!ring_contains(&outer, ring_point(&inner, 0)) ||
+            rings_gap(&inner, &outer, host->material.thickness) == 0)
+            continue;
+        def->at = inner.shift;
+        return true;
+    }
+    return FAIL(err, "the outline does not lie inside cell %d; move it, or make it smaller",
+                host->id);
+}
+
+static bool suits(const Material *m, const Shape *shape, Error *err) {
+    if (shape->open && m->fluid)
+        return FAIL(err, "a fibre cannot be a drop; give it a material from sq.shell or sq.material");
+    if (shape->rest_area < shape->area && m->k_area == 0)
+        return FAIL(
+            err,
+            "a shape with an asphericity needs a material with k_area > 0 (for a shell, bulk > 0)");
+    return material_check(m, err);
+}
+
+Cell *cell_add(World *w, const CellDef *given, Error *err) {
+    CellDef def = *given;
+    Shape *shape = def.shape;
     Cell cell = {.n = shape->n,
+                 .open = shape->open,
                  .shape = shape,
                  .scale = 1,
                  .rest_area = shape->rest_area,
-                 .material = material_resolve(def->material, shape)};
-    if (shape->rest_area < shape->area && cell.material.k_area == 0) {
-        error_format(
-            err,
-            "a shape with an asphericity needs a material with k_area > 0 (for a shell, bulk > 0)");
-        return NULL;
-    }
-    if (!material_check(&cell.material, err) ||
-        !cell_check_fits(&w->box, &cell, disk(def->at, shape->radius), err) ||
-        !world_reserve(w, shape->n, err))
+                 .material = material_resolve(def.material, shape)};
+    if (!suits(&cell.material, shape, err) ||
+        !cell_check_fits(&w->box, &cell, disk(def.at, shape->radius), err) ||
+        (def.host && !find_place_inside(w, &def, err)) || !world_reserve(w, 1, shape->n, err))
         return NULL;
     cell_update_window(w, &cell);
     shape_retain(shape);
     Cell *c = world_append(w, cell);
     cell_draw_heading(w, c);
-    Vec turn = vec_polar(def->angle);
+    Vec turn = vec_polar(def.angle);
     for (int i = 0; i < c->n; i++) {
         Vec arm = vec_turn((Vec){shape->x[i], shape->y[i]}, turn);
-        vecs_set(w->position, c->first + i, vec_add(def->at, arm));
-        vecs_set(w->velocity, c->first + i, vec_step(def->velocity, def->spin, vec_perp(arm)));
+        vecs_set(w->position, c->first + i, vec_add(def.at, arm));
+        vecs_set(w->velocity, c->first + i, vec_step(def.velocity, def.spin, vec_perp(arm)));
     }
+    if (def.host) cell_enter_host(w, c, world_cell(w, def.host));
     return c;
 }
 
@@ -96,7 +127,7 @@ double cell_angle(const World *w, const Cell *c) {
 
 double cell_pressure(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
-    return c->material.k_area * (c->rest_area - ring_area(&ring));
+    return c->material.k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring));
 }
 
 // The area shared by two disks of this diameter whose centres are `apart`.
@@ -109,11 +140,11 @@ static double lens_area(double diameter, double apart) {
 double cell_covered_area(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
     double t = c->material.thickness, area = ring_area(&ring), disk_area = PI * t * t / 4;
-    if (!w->rough) return area + ring_perimeter(&ring) * t / 2 + disk_area;
-    area += (c->n / 2.0 + 1) * disk_area;
-    // Half of each lens lies inside the outline, where the disks were not counted.
-    for (int i = 0; i < c->n; i++)
-        area -= lens_area(t, vec_distance(ring_point(&ring, i), ring_end(&ring, i))) / 2;
+    double outside = c->open ? 1 : 0.5; // the part of the skin that the outline does not enclose
+    if (!w->rough) return area + ring_perimeter(&ring) * t * outside + disk_area;
+    area += (c->n * outside + !c->open) * disk_area;
+    for (int i = 0; i < cell_edge_count(c); i++)
+        area -= lens_area(t, vec_length(ring_edge(&ring, i))) * outside;
     return area;
 }
 
@@ -126,31 +157,49 @@ bool cell_set_vertices(World *w, Cell *c, const Ring *outline, Error *err) {
     return true;
 }
 
-bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err) {
-    Ring ring = world_ring(w, c);
-    RigidMotion motion = cell_rigid_motion(w, c, w->velocity);
+static void displace(World *w, Cell *c, const RigidMotion *about, Vec shift, double angle) {
     Vec turn = vec_polar(angle);
-    Bounds bounds = ring_bounds(&ring);
-    if (!cell_check_fits(&w->box, c,
-                         bounds_turned(bounds, turn, vec_add(bounds_center(bounds), shift)), err))
-        return false;
     for (int i = c->first; i < c->first + c->n; i++) {
         Vec p = vecs_get(w->position, i);
         if (angle != 0) {
-            Vec wobble = vec_sub(vecs_get(w->velocity, i), motion.velocity);
-            vecs_set(w->velocity, i, vec_add(motion.velocity, vec_turn(wobble, turn)));
-            p = vec_add(motion.center, vec_turn(vec_sub(p, motion.center), turn));
+            Vec wobble = vec_sub(vecs_get(w->velocity, i), about->velocity);
+            vecs_set(w->velocity, i, vec_add(about->velocity, vec_turn(wobble, turn)));
+            p = vec_add(about->center, vec_turn(vec_sub(p, about->center), turn));
         }
         vecs_set(w->position, i, vec_add(p, shift));
     }
     c->uprooted |= angle != 0 || shift.x != 0 || shift.y != 0;
     world_cell_placed(w, c);
+    EACH_CONTENT (inner, w, c) displace(w, inner, about, shift, angle);
+}
+
+bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err) {
+    Ring ring = world_ring(w, c);
+    RigidMotion motion = cell_rigid_motion(w, c, w->velocity);
+    Bounds bounds = ring_bounds(&ring);
+    bounds = bounds_turned(bounds, vec_polar(angle), vec_add(bounds_center(bounds), shift));
+    if (!cell_check_fits(&w->box, c, bounds, err)) return false;
+    displace(w, c, &motion, shift, angle);
     return true;
+}
+
+void cell_take_image(World *w, Cell *c, Image image) {
+    if (image_is_home(image)) return;
+    for (int i = c->first; i < c->first + c->n; i++)
+        vecs_set(w->position, i, vec_add(vecs_get(w->position, i), box_shift(&w->box, image)));
+    for (size_t i = 0; i < w->bonds.count; i++) {
+        Bond *bond = &w->bonds.at[i];
+        int sign = (bond->ends[0].cell == c->id) - (bond->ends[1].cell == c->id);
+        bond->image = (Image){bond->image.x + sign * image.x, bond->image.y + sign * image.y};
+    }
+    world_cell_placed(w, c);
+    EACH_CONTENT (inner, w, c) cell_take_image(w, inner, image);
 }
 
 static Cell scaled(Cell c, double factor) {
     c.scale *= factor;
     c.rest_area *= factor * factor;
+    c.displaced *= factor * factor;
     c.material = material_scaled(c.material, factor);
     return c;
 }
@@ -160,25 +209,34 @@ bool cell_can_scale(const World *w, const Cell *c, double factor, Error *err) {
     Cell after = scaled(*c, factor);
     Vec center = ring_mean(&ring);
     Bounds b = ring_bounds(&ring);
+    EACH_CONTENT (inner, w, c) {
+        if (!cell_can_scale(w, inner, factor, err)) return false;
+    }
     return material_check(&after.material, err) &&
            cell_check_fits(&w->box, &after,
                            (Bounds){vec_mix(center, b.lo, factor), vec_mix(center, b.hi, factor)},
                            err);
 }
 
-void cell_scale(World *w, Cell *c, double factor) {
-    Ring ring = world_ring(w, c);
-    Vec center = ring_mean(&ring);
+static void scale_about(World *w, Cell *c, Vec center, double factor) {
     for (int i = c->first; i < c->first + c->n; i++)
         vecs_set(w->position, i, vec_mix(center, vecs_get(w->position, i), factor));
     *c = scaled(*c, factor);
     locals_scale(w, c, factor);
     world_cell_placed(w, c);
+    EACH_CONTENT (inner, w, c) scale_about(w, inner, center, factor);
+}
+
+void cell_scale(World *w, Cell *c, double factor) {
+    Ring ring = world_ring(w, c);
+    scale_about(w, c, ring_mean(&ring), factor);
 }
 
 bool cell_set(World *w, Cell *c, int row, int vertex, double value, Error *err) {
     double *place = cell_values(w, c, row) + vertex, was = *place;
     if (!quantity_check(world_quantity(w, row), value, err)) return false;
+    if (c->open && (place == &c->rest_area || (place == &c->material.k_area && value > 0)))
+        return FAIL(err, "a fibre encloses nothing, so it has no %s", world_quantity(w, row)->name);
     *place = value;
     if (place == &c->material.thickness && value != was) {
         Ring ring = world_ring(w, c);

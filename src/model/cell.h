@@ -11,6 +11,7 @@ typedef struct {
     double angle;
     Vec velocity;
     double spin;
+    int host; // an id, or 0
 } CellDef;
 
 Cell *cell_add(World *w, const CellDef *def, Error *err);
@@ -39,8 +40,10 @@ double cell_covered_area(const World *w, const Cell *c); // with its skin
 
 bool cell_set_vertices(World *w, Cell *c, const Ring *outline, Error *err);
 
-// Turns the cell about its centre, velocities too, then shifts it.
+// These four take the cell's contents along. The first turns the cell about its centre, velocities
+// too, and then shifts it. The second moves it by whole periods, with the ends of its bonds.
 bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err);
+void cell_take_image(World *w, Cell *c, Image image);
 bool cell_can_scale(const World *w, const Cell *c, double factor, Error *err);
 void cell_scale(World *w, Cell *c, double factor);
 

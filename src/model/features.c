@@ -9,10 +9,15 @@ Features world_features(const World *w) {
 #define RAISE(name, ...) f.most.name = greater(f.most.name, m->name);
         MATERIAL_CONSTANTS(RAISE)
         f.least_damping = i == 0 ? m->damping : lesser(f.least_damping, m->damping);
+        f.nesting |= w->cells.at[i].host != 0;
+        f.remeshing |= m->habits.longest > 0;
+        f.coalescing |= m->habits.coalesces;
+        f.pinching |= m->habits.pinches_off;
         double turning = m->motility > 0 && m->persistence > 0 ? 1 / m->persistence : 0;
         f.fastest_rate =
             greater(f.fastest_rate, greater(turning, greater(m->growth, m->plasticity)));
     }
+    f.fibers = w->fiber_count > 0;
     f.friction = f.most.friction > 0;
     f.dashpots = material_has_dashpots(&f.most);
     f.adhesion = f.most.adhesion > 0;

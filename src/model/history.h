@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/vec.h"
+#include "base/ring.h"
+#include "model/path.h"
 
 enum { NO_DISK = -1 };
 
@@ -16,6 +17,23 @@ typedef struct {
     int disk;  // between rough cells, the other's vertex
     int next;  // the vertex's next anchor, counted from 1 in `more`, or 0
 } Anchor;
+
+// An offset from the start of an edge as an anchor, and back.
+static inline Vec anchor_at(Vec offset, Vec edge) {
+    return vec_scale(vec_unturn(offset, edge), 1 / vec_dot(edge, edge));
+}
+static inline Vec anchor_offset(Vec anchor, Vec edge) { return vec_turn(anchor, edge); }
+
+// The edge that an anchor is tied to. A fibre's last vertex lends the one before it, reversed.
+static inline Vec anchor_edge(const Ring *r, int edge) {
+    return edge < ring_edge_count(r) ? ring_edge(r, edge) : vec_scale(ring_edge(r, edge - 1), -1);
+}
+
+// The same for a piece of a wall; for an arc, it is the radius to its start.
+static inline void anchor_wall_edge(const Path *path, int piece, Vec *start, Vec *edge) {
+    *start = path->is_arc ? path->arc.center : path->points[piece];
+    *edge = vec_sub(path->points[path->is_arc ? 0 : piece + 1], *start);
+}
 
 // Those of one cell.
 typedef struct {

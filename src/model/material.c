@@ -6,14 +6,15 @@ static const double DROP_BULK = 200, DROP_SPACING = 10, DROP_CONTACT = 100;
 
 Material material_resolve(const MaterialDef *def, const Shape *shape) {
     Material m = def->given;
-    double edge = shape->perimeter / shape->n;
+    double edge = shape_mean_edge(shape);
     if (m.shell) {
         double section = def->width * def->depth;
         m.k_edge = def->young * section / edge;
         m.k_bend = m.k_edge * def->width * def->width / 12;
         m.k_area = def->bulk * def->depth / shape->rest_area;
-        m.mass = def->density * section * edge;
+        m.mass = def->density * section * (shape->perimeter / shape->n);
     }
+    if (shape->open) m.k_area = 0;
     if (m.thickness == 0) m.thickness = m.shell ? def->width : edge;
     if (m.fluid) {
         double bulk =
@@ -38,6 +39,12 @@ Material material_scaled(Material m, double factor) {
         m.mass *= factor * factor;
     }
     return m;
+}
+
+void material_respace(Material *m, double old_edge, double edge) {
+    m->k_bend *= old_edge / edge;
+    m->k_edge = m->fluid && m->tension > 0 ? DROP_SPACING * m->tension / edge
+                                           : m->k_edge * old_edge / edge;
 }
 
 double *material_constant(const Material *m, int row) {

@@ -6,11 +6,19 @@
 
 #define MATERIAL_MEMBER(name, ...) double name;
 
+// When an outline gets other vertices, joins another, or comes apart.
+typedef struct {
+    double shortest, longest; // edges; 0 if it is not remeshed
+    double coalesce_after;
+    bool coalesces, pinches_off;
+} Habits;
+
 typedef struct {
     MATERIAL_CONSTANTS(MATERIAL_MEMBER)
     // What it was derived from decides how the constants follow when the cell is scaled. A fluid's
     // edges have no rest length: k_edge only keeps them equal.
     bool shell, fluid;
+    Habits habits;
 } Material;
 
 // The constant in a row of the built-in quantities.
@@ -24,6 +32,9 @@ typedef struct {
 
 Material material_resolve(const MaterialDef *def, const Shape *shape);
 Material material_scaled(Material m, double factor);
+
+// Keeps the outline as stiff as it was, with edges of another length.
+void material_respace(Material *m, double old_edge, double edge);
 
 // Fails if a constant has left the range in which the engine's products stay finite.
 bool material_check(const Material *m, Error *err);

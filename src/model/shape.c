@@ -8,7 +8,7 @@
 
 static bool check_simple(const Ring *r, Error *err) {
     double tiny = 1e-12 * bounds_span(ring_bounds(r));
-    for (int i = 0; i < r->n; i++) {
+    for (int i = 0; i < ring_edge_count(r); i++) {
         if (!(vec_distance(ring_point(r, i), ring_end(r, i)) > tiny))
             return FAIL(err, "points %d and %d of the outline coincide", i + 1,
                         ring_after(i, r->n) + 1);
@@ -17,14 +17,14 @@ static bool check_simple(const Ring *r, Error *err) {
     if (ring_crosses_itself(r, edges))
         return FAIL(err, "the outline crosses itself, at edges %d and %d", edges[0] + 1,
                     edges[1] + 1);
-    if (!(fabs(ring_area(r)) > tiny * ring_perimeter(r)))
+    if (!r->open && !(fabs(ring_area(r)) > tiny * ring_perimeter(r)))
         return FAIL(err, "the outline encloses no area");
     return true;
 }
 
 bool outline_check(const Ring *outline, Error *err) {
     if (!check_simple(outline, err)) return false;
-    return ring_area(outline) > 0 ||
+    return outline->open || ring_area(outline) > 0 ||
            FAIL(err, "the outline runs clockwise, which turns the cell inside out");
 }
 
@@ -32,15 +32,15 @@ void shape_measure(Shape *s) {
     Ring r = shape_ring(s);
     s->shortest_edge = INFINITY;
     for (int i = 0; i < s->n; i++) {
-        s->shortest_edge =
-            lesser(s->shortest_edge, vec_distance(ring_end(&r, i), ring_point(&r, i)));
+        if (i < ring_edge_count(&r))
+            s->shortest_edge = lesser(s->shortest_edge, vec_length(ring_edge(&r, i)));
         s->radius = greater(s->radius, vec_length(ring_point(&r, i)));
     }
     s->perimeter = ring_perimeter(&r);
     s->rest_area = s->area = ring_area(&r);
 }
 
-Shape *shape_blank(int n) {
+Shape *shape_blank(int n, bool open) {
     size_t stride = (size_t)padded(n);
     Shape *s = malloc(sizeof *s);
     double *block = s ? doubles_new(4 * stride) : NULL;
@@ -50,6 +50,7 @@ Shape *shape_blank(int n) {
     }
     *s = (Shape){.references = 1,
                  .n = n,
+                 .open = open,
                  .x = block,
                  .y = block + stride,
                  .length = block + 2 * stride,
@@ -60,7 +61,7 @@ Shape *shape_blank(int n) {
 Shape *shape_new(const Ring *outline, Error *err) {
     if (!check_simple(outline, err)) return NULL;
     int n = outline->n;
-    Shape *s = shape_blank(n);
+    Shape *s = shape_blank(n, outline->open);
     if (!s && !FAIL_MEMORY(err)) return NULL;
     s->center = ring_mean(outline);
     bool reverse = ring_area(outline) < 0;
@@ -79,7 +80,7 @@ Shape *shape_new(const Ring *outline, Error *err) {
 }
 
 Shape *shape_copy(const Shape *shape) {
-    Shape *copy = shape_blank(shape->n);
+    Shape *copy = shape_blank(shape->n, shape->open);
     if (!copy) return NULL;
     memcpy(copy->x, shape->x, 4 * (size_t)padded(shape->n) * sizeof(double));
     shape_measure(copy);
@@ -109,14 +110,14 @@ bool shape_keeps_vertex(const Shape *shape, double radius, int vertex, int other
 
 bool shape_keeps_edge(const Shape *shape, double radius, int vertex, int edge) {
     Ring r = shape_ring(shape);
-    if (edge == vertex || ring_after(edge, r.n) == vertex) return false;
+    if (edge == vertex || ring_next(&r, edge) == vertex) return false;
     return beyond(
         segment_distance(ring_point(&r, vertex), ring_point(&r, edge), ring_end(&r, edge)), radius);
 }
 
 static int first_kept(const Shape *s, double radius) {
-    for (int apart = 1; 2 * apart <= s->n; apart++) {
-        for (int i = 0; i < s->n; i++)
+    for (int apart = 1; apart <= (s->open ? s->n - 1 : s->n / 2); apart++) {
+        for (int i = 0; i < s->n - s->open * apart; i++)
             if (shape_keeps_vertex(s, radius, i, ring_ahead(i, apart, s->n))) return apart;
     }
     return s->n;
@@ -129,7 +130,8 @@ typedef struct {
 
 static void widen_for(const WindowSearch *search, int vertex, int edge) {
     int n = search->shape->n, ahead = ring_places(vertex, edge, n);
-    int far_end = ahead + 1 < n - ahead ? ahead + 1 : n - ahead;
+    bool forward = search->shape->open ? edge >= vertex : ahead + 1 < n - ahead;
+    int far_end = forward ? ahead + 1 : n - ahead;
     SelfWindow *window = search->window;
     if (far_end > window->left_out_to &&
         !shape_keeps_edge(search->shape, window->radius, vertex, edge))

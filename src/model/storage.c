@@ -108,19 +108,19 @@ void world_free_storage(World *w) {
     free(w->added.at);
 }
 
-bool world_reserve(World *w, int n, Error *err) {
-    if (w->stored + padded(n) > w->capacity && w->removed > world_cell_count(w) / 4)
+bool world_reserve(World *w, int cells, int n, Error *err) {
+    size_t more = (size_t)cells * (size_t)padded(n);
+    if ((size_t)w->stored + more > (size_t)w->capacity && w->removed > world_cell_count(w) / 4)
         world_compact(w);
-    if (!world_admits(w, 1, n, err)) return false;
-    return (world_reserve_vertices(w, (size_t)w->stored + (size_t)padded(n)) &&
-            ARRAY_RESERVE(w->cells, w->cells.count + 1) &&
-            ARRAY_RESERVE(w->slots, w->slots.count + 1)) ||
+    if (!world_admits(w, cells, n, err)) return false;
+    return (world_reserve_vertices(w, (size_t)w->stored + more) &&
+            ARRAY_RESERVE(w->cells, w->cells.count + (size_t)cells) &&
+            ARRAY_RESERVE(w->slots, w->slots.count + (size_t)cells)) ||
            FAIL_MEMORY(err);
 }
 
-Cell *world_append(World *w, Cell cell) {
-    w->slots.at[w->slots.count++] = (int)w->cells.count;
-    cell.id = (int)w->slots.count;
+static Cell *store(World *w, Cell cell) {
+    w->slots.at[cell.id - 1] = (int)w->cells.count;
     cell.first = w->stored;
     w->unchecked = cell.unchecked = true;
     for (int row = 0; row < world_quantity_count(w); row++) {
@@ -128,10 +128,25 @@ Cell *world_append(World *w, Cell cell) {
     }
     w->stored += padded(cell.n);
     w->vertex_count += cell.n;
+    w->fiber_count += cell.open;
     w->unsorted++;
     w->cells.at[w->cells.count] = cell;
     world_restructured(w);
     return &w->cells.at[w->cells.count++];
+}
+
+Cell *world_append(World *w, Cell cell) {
+    cell.id = (int)++w->slots.count;
+    return store(w, cell);
+}
+
+Cell *world_replace(World *w, Cell *old, Cell cell) {
+    cell.id = old->id;
+    old->shape = NULL, old->history = NULL;
+    w->vertex_count -= old->n;
+    w->fiber_count -= old->open;
+    w->removed++;
+    return store(w, cell);
 }
 
 // Writes a row's values for the living cells one after another, in the order of `cells`.

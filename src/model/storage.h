@@ -33,11 +33,15 @@ bool world_reserve_vertices(World *w, size_t stored);
 bool world_reserve_pushes(World *w);
 void world_free_storage(World *w);
 
-// Makes room for one more cell.
-bool world_reserve(World *w, int n, Error *err);
+// Makes room for more cells of up to n vertices. Cells may move in storage.
+bool world_reserve(World *w, int cells, int n, Error *err);
 
 // Appends a cell whose vertices the caller then sets. Room must have been reserved.
 Cell *world_append(World *w, Cell cell);
+
+// The same for a cell that takes the place and the id of another. The old one's shape and history
+// are the caller's to release, and its values can be read through a copy until cells next move.
+Cell *world_replace(World *w, Cell *old, Cell cell);
 
 // Closes the gaps that removed cells left, keeping the order.
 void world_compact(World *w);

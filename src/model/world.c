@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/nesting.h"
 #include "model/storage.h"
 
 World world_empty(Box box) {
@@ -25,6 +26,7 @@ void world_free(World *w) {
     for (size_t i = 0; i < w->laws.count; i++) law_free(&w->laws.at[i]);
     free(w->laws.at);
     free(w->bonds.at);
+    free(w->films.at);
     free(w->cells.at);
     free(w->slots.at);
     free(w->walls.at);
@@ -53,9 +55,12 @@ void world_cell_placed(World *w, Cell *cell) {
 }
 
 void world_remove_cell(World *w, Cell *cell) {
+    while (cell->first_content) world_remove_cell(w, world_cell(w, cell->first_content));
+    if (cell->host) cell_leave_host(w, cell);
     cell_release(cell);
     w->slots.at[cell->id - 1] = -1;
     w->vertex_count -= cell->n;
+    w->fiber_count -= cell->open;
     w->removed++;
     world_restructured(w);
 }

@@ -24,6 +24,7 @@ typedef struct {
     double rest_area;
     Material material;
     bool pushed;       // it has outside forces
+    bool open;         // it is a fibre
     SelfWindow window; // in the units of the unscaled shape
     int id;
     int group;           // the id of the group that holds it rigid, or 0
@@ -33,7 +34,15 @@ typedef struct {
     double cramped_at;   // its rest area when it ran out of room to grow, or 0
     double heading;      // of its crawling
     AnchorList *history; // NULL in a world without friction
+    int host, first_content, next_content; // ids, or 0: see nesting.h
+    double displaced;    // the area of fluid that made way for its contents
 } Cell;
+
+// Two drops that touch, by their ids, and the time at which that was first seen.
+typedef struct {
+    int cells[2];
+    double since;
+} Film;
 
 // The adhesion between two kinds of cell, in place of that of their materials.
 typedef struct {
@@ -96,7 +105,7 @@ struct World {
     int removed;       // entries of `cells` that wait for world_compact
     int unsorted;      // cells added since storage was last put in spatial order
     int64_t sorted_at; // the step at which that was
-    int vertex_count;
+    int vertex_count, fiber_count;
     int stored, capacity; // entries of each vertex array, padding included
     VecArray position, velocity;
     VecArray push; // outside forces; NULL until a cell has some
@@ -106,6 +115,7 @@ struct World {
     ARRAY(Body) groups; // each list is in order of id
     ARRAY(Law) laws;
     ARRAY(Bond) bonds;
+    ARRAY(Film) films; // between drops that will coalesce, in order of their cells
     int last_wall_id, last_group_id, last_law_id, last_bond_id;
 
     bool unchecked;       // some cell is
@@ -116,7 +126,7 @@ struct World {
 World world_empty(Box box);
 void world_free(World *w);
 
-void world_remove_cell(World *w, Cell *cell);
+void world_remove_cell(World *w, Cell *cell); // with its contents
 Cell *world_cell(const World *w, int64_t id); // NULL if there is none
 
 Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err);
@@ -156,8 +166,19 @@ void world_restructured(World *w);
 void world_terms_changed(World *w);
 
 static inline Ring vecs_ring(VecArray f, const Cell *c) {
-    return (Ring){.x = f.x + c->first, .y = f.y + c->first, .n = c->n};
+    return (Ring){.x = f.x + c->first, .y = f.y + c->first, .n = c->n, .open = c->open};
 }
 static inline Ring world_ring(const World *w, const Cell *c) { return vecs_ring(w->position, c); }
 static inline int world_cell_count(const World *w) { return (int)w->cells.count - w->removed; }
-static inline double cell_mean_edge(const Cell *c) { return c->scale * c->shape->perimeter / c->n; }
+static inline int cell_edge_count(const Cell *c) { return c->n - c->open; }
+static inline double cell_mean_edge(const Cell *c) {
+    return c->scale * c->shape->perimeter / cell_edge_count(c);
+}
+
+// The vertices beside one, as ring_next and ring_prior give them.
+static inline int cell_next(const Cell *c, int i) {
+    return ring_next(&(Ring){.n = c->n, .open = c->open}, i);
+}
+static inline int cell_prior(const Cell *c, int i) {
+    return ring_prior(&(Ring){.n = c->n, .open = c->open}, i);
+}

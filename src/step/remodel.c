@@ -51,11 +51,12 @@ static void yield(const World *w, Cell *c, double dt) {
     }
 }
 
-// The rest shape grows, and the outline follows by its own forces.
+// The rest shape grows, and the outline follows by its own forces. A fibre grows in length.
 static void grow(Cell *c, double dt) {
     double factor = exp(c->material.growth * dt / 2);
-    c->scale *= factor;
+    c->scale *= c->open ? factor * factor : factor;
     c->rest_area *= factor * factor;
+    c->displaced *= factor * factor;
     c->material.mass *= factor * factor;
     material_keep_bulk(&c->material, factor * factor);
 }

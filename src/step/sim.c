@@ -31,6 +31,7 @@ void sim_free(Sim *sim) {
         free(sim->logs.at[i].reactions.at);
         free(sim->logs.at[i].touches.at);
     }
+    free(sim->nests.at);
     free(sim->spaces.at);
     free(sim->logs.at);
     free(sim->reports.at);
@@ -165,6 +166,7 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
     const Features *features = &sim->neighbours.features;
     TileForces f = {.world = &sim->world,
                     .trial = &sim->trial,
+                    .nests = features->nesting ? sim->nests.at : NULL,
                     .tile = &sim->neighbours.tiles.at[index],
                     .space = &sim->spaces.at[thread],
                     .log = &sim->logs.at[index],
@@ -264,7 +266,10 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
         !neighbours_update(&sim->neighbours, &sim->world, &sim->overlap_search.walls, err) ||
         (laws->on && !laws_prepare(laws, &sim->world, &sim->neighbours, asked.frictionless, err)))
         return false;
-    if (!reserve_caches(sim, asked)) return FAIL_MEMORY(err);
+    if (!reserve_caches(sim, asked) ||
+        (sim->neighbours.features.nesting &&
+         !nests_measure(&sim->nests, &sim->world, sim->neighbours.team.size)))
+        return FAIL_MEMORY(err);
     profile_lap("neighbour lists");
     sim->measured = 0;
     if (!asked.motion) sim->trial.box = sim->world.box;

@@ -49,6 +49,7 @@ typedef struct {
     Trial trial;
     TermList terms;
     Neighbours neighbours;
+    Nests nests;
     OverlapSearch overlap_search;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile

@@ -63,7 +63,7 @@ static LinearSpring spring_of_wall(const World *w, const Touch *touch) {
     Ring ring = world_ring(w, c);
     int edge = 0;
     double least = INFINITY;
-    for (int i = 0; i < c->n; i++) {
+    for (int i = 0; i < cell_edge_count(c); i++) {
         double distance = segment_distance(touch->point, ring_point(&ring, i), ring_end(&ring, i));
         if (distance < least) least = distance, edge = i;
     }

@@ -77,7 +77,7 @@ typedef struct {
 
 static Edge edge_of(const Ring *ring, int i) {
     Vec edge = ring_edge(ring, i);
-    double length = vec_length(edge), per_length = 1 / length;
+    double length = vec_length(edge), per_length = length > 0 ? 1 / length : 0;
     Vec tangent = vec_scale(edge, per_length);
     return (Edge){tangent, vec_scale(vec_perp(tangent), per_length), length};
 }
@@ -115,7 +115,7 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
     Constant k_edge = constant_of(w, c, LOCAL_K_EDGE, m->k_edge, ON_EDGE),
              k_bend = constant_of(w, c, LOCAL_K_BEND, m->k_bend, ON_ANGLE),
              tension = constant_of(w, c, LOCAL_TENSION, m->tension, SITES);
-    double k_area = laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
+    double k_area = c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
            k_perimeter = laws.k_perimeter - (m->fluid ? k_edge.cells / c->n : 0),
            per_area = sqrt(k_area) / 2, per_perimeter = sqrt(fabs(k_perimeter)),
            mean = m->fluid ? ring_perimeter(&ring) / c->n : 0;
@@ -125,10 +125,11 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
         Edge edge = edge_of(&ring, i);
         int nodes[3] = {node[ring_before(i, c->n)], node[i], node[ring_after(i, c->n)]};
         double rest = m->fluid ? mean : c->scale * c->shape->length[i], k = constant_at(k_edge, i);
-        add_edge(p, nodes + 1, edge, k,
-                 k * (edge.length - rest) + constant_at(tension, i) + laws.tension);
+        if (i < cell_edge_count(c))
+            add_edge(p, nodes + 1, edge, k,
+                     k * (edge.length - rest) + constant_at(tension, i) + laws.tension);
         Vec turns[3] = {before.turn, vec_scale(vec_add(before.turn, edge.turn), -1), edge.turn};
-        if (constant_at(k_bend, i) > 0) add_spring(p, 3, nodes, turns, constant_at(k_bend, i));
+        if (constant_at(k_bend, i) > 0 && !ring_is_tip(&ring, i)) add_spring(p, 3, nodes, turns, constant_at(k_bend, i));
         Vec chord = vec_sub(ring_end(&ring, i), ring_previous(&ring, i));
         add_block(p, node[i], hub,
                   (Block){vec_scale(vec_perp(chord), per_area),

@@ -1,0 +1,17 @@
+// What the fluid of a host does to the host and to its contents. They may be in different tiles, so
+// this is measured before any tile runs.
+#pragma once
+
+#include "model/world.h"
+
+typedef struct {
+    double area;
+    double crowding; // as cell_crowding gives it
+    double pressure; // of the fluid around the cell
+    double k_area;   // adds to the cell's own, in the bound on its stiffness
+} Nest;
+
+typedef ARRAY(Nest) Nests; // by cell
+
+// The world must be compact. False if out of memory.
+bool nests_measure(Nests *nests, const World *w, int threads);

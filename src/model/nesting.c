@@ -1,0 +1,70 @@
+#include "model/nesting.h"
+
+int cell_depth(const World *w, const Cell *c) {
+    int depth = 0;
+    for (; c && c->host && depth <= MAX_NESTING; depth++) c = world_cell(w, c->host);
+    return depth;
+}
+
+const Cell *cell_outermost(const World *w, const Cell *c) {
+    while (c->host) c = world_cell(w, c->host);
+    return c;
+}
+
+bool cell_holds(const World *w, const Cell *outer, const Cell *inner) {
+    while (inner->host && inner->host != outer->id) inner = world_cell(w, inner->host);
+    return inner->host != 0;
+}
+
+// Where the list names the cell, or would.
+static int *place_in_list(const World *w, Cell *host, int id) {
+    int *place = &host->first_content;
+    while (*place > id) place = &world_cell(w, *place)->next_content;
+    return place;
+}
+
+void nesting_link(const World *w, Cell *c, Cell *host) {
+    int *place = place_in_list(w, host, c->id);
+    c->host = host->id, c->next_content = *place;
+    *place = c->id;
+}
+
+void nesting_unlink(const World *w, Cell *c) {
+    *place_in_list(w, world_cell(w, c->host), c->id) = c->next_content;
+    c->host = c->next_content = 0;
+}
+
+static double area_of(const World *w, const Cell *c) {
+    Ring ring = world_ring(w, c);
+    return ring_area(&ring);
+}
+
+void cell_enter_host(const World *w, Cell *c, Cell *host) {
+    nesting_link(w, c, host);
+    host->displaced += area_of(w, c);
+}
+
+void cell_leave_host(const World *w, Cell *c) {
+    Cell *host = world_cell(w, c->host);
+    nesting_unlink(w, c);
+    host->displaced -= area_of(w, c);
+    if (host->first_content) return;
+    if (host->displaced < host->rest_area) host->rest_area -= host->displaced;
+    host->displaced = 0;
+}
+
+double cell_crowding(const World *w, const Cell *host) {
+    double taken = 0;
+    EACH_CONTENT (c, w, host) taken += area_of(w, c);
+    return taken - host->displaced;
+}
+
+bool nesting_restore(World *w) {
+    for (size_t id = 1; id <= w->slots.count; id++) {
+        Cell *c = world_cell(w, (int64_t)id), *host = c ? world_cell(w, c->host) : NULL;
+        if (!c || !c->host) continue;
+        if (!host || host->open || cell_depth(w, c) > MAX_NESTING) return false;
+        nesting_link(w, c, host);
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+// Cells within cells. A host's contents form a list, from the newest to the oldest.
+#pragma once
+
+#include "model/world.h"
+
+enum { MAX_NESTING = 8 }; // hosts around one cell
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `c` is a name being declared
+#define EACH_CONTENT(c, w, host)                                                                   \
+    for (Cell *c = world_cell(w, (host)->first_content); (c); (c) = world_cell(w, (c)->next_content))
+// NOLINTEND(bugprone-macro-parentheses)
+
+int cell_depth(const World *w, const Cell *c); // the number of hosts around it
+const Cell *cell_outermost(const World *w, const Cell *c);
+bool cell_holds(const World *w, const Cell *outer, const Cell *inner); // at any depth
+
+// These two change the lists alone.
+void nesting_link(const World *w, Cell *c, Cell *host);
+void nesting_unlink(const World *w, Cell *c);
+
+// With these two, the host's fluid makes way or fills the place, so that its pressure stays.
+void cell_enter_host(const World *w, Cell *c, Cell *host);
+void cell_leave_host(const World *w, Cell *c);
+
+// How much more area the contents take than the fluid made way for.
+double cell_crowding(const World *w, const Cell *host);
+
+// Makes the lists from each cell's `host`. False if those lead nowhere, or in a circle.
+bool nesting_restore(World *w);
