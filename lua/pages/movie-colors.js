@@ -38,19 +38,20 @@ function swatch(background, className = "") {
 }
 
 // An end beyond which there are values is marked.
-function colorBar({ title, low, high, below, above }) {
+function colorBar({ title, low, high, below, above }, colors = movie.scale) {
   const digits = Math.min(15, 3 + Math.max(1, Math.round(Math.log10(Math.abs(high) / (high - low)))));
-  const bar = swatch(`linear-gradient(to right, ${movie.scale.map((rgb) => css(rgb))})`, "bar");
+  const bar = swatch(`linear-gradient(to right, ${colors.map((rgb) => css(rgb))})`, "bar");
   const ends = element("span", (below ? "≤ " : "") + brief(low, digits), bar, (above ? "≥ " : "") + brief(high, digits));
   return title ? [element("span", title), ends] : [ends];
 }
 
 let shownKey;
-function showKey(key) {
-  const text = JSON.stringify(key), parts = document.createDocumentFragment();
+function showKey(key, backgroundKey) {
+  const text = JSON.stringify([key, backgroundKey]), parts = document.createDocumentFragment();
   if (text === shownKey) return; // a long legend stays where it was scrolled to
   shownKey = text;
   if (key?.entries) for (const { label, rgb } of key.entries) parts.append(element("span", swatch(css(rgb)), label));
   else if (key) parts.append(...colorBar(key));
+  if (backgroundKey) parts.append(...colorBar(backgroundKey, movie.background_scale));
   $("key").replaceChildren(parts);
 }

@@ -81,6 +81,16 @@ function drawBoxEdge() {
   stroke("#30343a", line);
 }
 
+// A shade of 0 is left clear.
+function drawBackground({ columns, rows, shades }) {
+  const sheet = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
+  const image = new ImageData(columns, rows), pixels = new DataView(image.data.buffer), bytes = atob(shades);
+  for (let i = 0; i < bytes.length; i++)
+    if (bytes.charCodeAt(i)) pixels.setUint32(4 * i, (movie.background_scale[bytes.charCodeAt(i) - 1] << 8) | 255);
+  sheet.getContext("2d").putImageData(image, 0, 0);
+  pen.drawImage(sheet, toPixelX(0), toPixelY(size[1]), scale * size[0], scale * size[1]);
+}
+
 function draw() {
   const [colorOf, key] = coloring();
   rescale();
@@ -89,12 +99,13 @@ function draw() {
   pen.lineJoin = pen.lineCap = "round";
   periodicRectangle([0, 0], size);
   pen.clip();
+  if (frame.background) drawBackground(frame.background);
   for (const cell of frame.cells) eachImage(cell.x, cell.y, cell.reach, (dx, dy) => drawCell(cell, colorOf(cell), dx, dy));
   frame.strokes.forEach(drawWall);
   frame.walls.forEach(drawWall);
   pen.restore();
   drawBoxEdge();
-  showKey(key);
+  showKey(key, frame.background?.key);
   showTip();
 }
 

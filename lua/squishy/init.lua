@@ -17,6 +17,7 @@ require "squishy.model.flow"
 require "squishy.model.adhesion"
 require "squishy.model.law"
 require "squishy.model.property"
+require "squishy.model.field"
 require "squishy.model.bond"
 require "squishy.model.integrator"
 require "squishy.measure.totals"
@@ -29,6 +30,7 @@ require "squishy.run.schedule"
 require "squishy.run.run"
 require "squishy.output.record"
 require "squishy.output.log"
+require "squishy.output.grids"
 
 return {
   world = class.public("sq.world", "computes", world.new),

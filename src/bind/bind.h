@@ -131,4 +131,5 @@ void bind_law(lua_State *L);
 void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
+void bind_field(lua_State *L);
 void bind_modes(lua_State *L);

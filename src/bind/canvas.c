@@ -1,6 +1,7 @@
 // The canvas userdata: a picture being drawn, and the part of the world that it shows.
 #include "bind/bind.h"
 #include "render/scene.h"
+#include "render/shades.h"
 #include "render/text.h"
 
 static const char TYPE[] = "squishy.canvas";
@@ -93,21 +94,36 @@ static int l_draw_segment(lua_State *L) {
     return 0;
 }
 
+// Takes the shades, their columns, and the list of their colours.
+static int l_draw_shades(lua_State *L) {
+    Bytes shades = arg_bytes(L, 2);
+    size_t columns = (size_t)luaL_checkinteger(L, 3);
+    luaL_argcheck(L,
+                  columns > 0 && columns <= MAX_CANVAS_SIDE && shades.size >= columns &&
+                      shades.size / columns <= MAX_CANVAS_SIDE,
+                  3, "bad size");
+    luaL_checktype(L, 4, LUA_TTABLE);
+    Rgb colors[SHADE_COUNT];
+    for (int i = 0; i < SHADE_COUNT; i++) {
+        lua_rawgeti(L, 4, i + 1);
+        colors[i] = arg_color(L, -1);
+        lua_pop(L, 1);
+    }
+    shades_draw(arg_canvas(L, 1),
+                (Shades){(uint8_t *)shades.data, (int)columns, (int)(shades.size / columns)},
+                colors);
+    return 0;
+}
+
 void bind_canvas(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"canvas", l_canvas},
-        {"canvas_reset", l_reset},
-        {"canvas_free", l_free},
-        {"canvas_view", l_view},
-        {"canvas_clip", l_clip},
-        {"canvas_fill", l_fill},
-        {"canvas_line", l_line},
-        {"canvas_text", l_text},
-        {"text_width", l_text_width},
-        {"draw_cell", l_draw_cell},
-        {"draw_wall", l_draw_wall},
-        {"draw_segment", l_draw_segment},
-        {NULL, NULL},
+        {"canvas", l_canvas},           {"canvas_reset", l_reset},
+        {"canvas_free", l_free},        {"canvas_view", l_view},
+        {"canvas_clip", l_clip},        {"canvas_fill", l_fill},
+        {"canvas_line", l_line},        {"canvas_text", l_text},
+        {"text_width", l_text_width},   {"draw_cell", l_draw_cell},
+        {"draw_wall", l_draw_wall},     {"draw_segment", l_draw_segment},
+        {"draw_shades", l_draw_shades}, {NULL, NULL},
     };
     bind_type(L, TYPE, l_free, functions);
 }

@@ -103,6 +103,7 @@ static int l_add_law(lua_State *L) {
     int id = world_law(&sim->world, old_id) ? swap_law(&sim->world, &law, old_id, &err)
                                             : add_law(&sim->world, &law, &err);
     if (!id) return push_failure(L, &err);
+    if (law_is_of_field(law.kind)) world_field_changed(&sim->world);
     lua_pushinteger(L, id);
     return 1;
 }

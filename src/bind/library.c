@@ -55,6 +55,7 @@ static void open_core(lua_State *L) {
     bind_input(L);
     bind_medium(L);
     bind_law(L);
+    bind_field(L);
     bind_trace(L);
     bind_property(L);
     bind_bond(L);

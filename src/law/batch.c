@@ -22,11 +22,14 @@ void batch_reset(Batch *b, int count) {
     memset(b->written, 0, sizeof b->written);
 }
 
-double cell_variable(const Batch *b, const Cell *c, Variable v) {
+double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Variable v) {
+    if (v.what == V_CELL_FIELD)
+        return field_read(&w->fields.list.at[v.row / FIELD_PARTS], w,
+                          set->centers.at[c - w->cells.at], (FieldPart)(v.row % FIELD_PARTS));
     if (v.what != V_CELL_QUANTITY)
-        return b->set->cells.at[c - b->world->cells.at].values[v.what - V_CELL_AREA];
-    const double *values = cell_values(b->world, c, v.row);
-    if (world_quantity(b->world, v.row)->scope == PER_CELL) return *values;
+        return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
+    const double *values = cell_values(w, c, v.row);
+    if (world_quantity(w, v.row)->scope == PER_CELL) return *values;
     double sum = 0;
     for (int i = 0; i < c->n; i++) sum += values[i];
     return sum / c->n;
@@ -83,13 +86,18 @@ static Error place_of(const Batch *b, const CompiledLaw *law, int i) {
     return place;
 }
 
-static void append_input(Error *message, const World *w, Site site, Variable v, double value) {
+void append_input(Error *message, const World *w, Site site, Variable v, double value) {
     const char *name = v.what == V_QUANTITY || v.what == V_CELL_QUANTITY
                            ? world_quantity(w, v.row)->name
                            : variable_names[v.what];
     bool of_cell = variable_sites[v.what] == ON_CELL;
+    Error reading, part;
+    if (variable_is_field(v.what) && v.row % FIELD_PARTS <= PART_DY) {
+        error_format(&reading, "%s%s", w->fields.list.at[v.row / FIELD_PARTS].name,
+                     field_suffixes[v.row % FIELD_PARTS]);
+        name = reading.text;
+    }
     if (!name || v.what == V_CELL_N) return;
-    Error part;
     error_format(&part, "%s %s%s = %.9g", strstr(message->text, ", where") ? "," : ", where",
                  site_has_sides(site) && (of_cell || v.what == V_QUANTITY) ? (v.side ? "b." : "a.")
                  : of_cell && site != ON_CELL                              ? "cell."
@@ -107,7 +115,7 @@ static void log_fault(const Batch *b, const CompiledLaw *law, ProgramFault fault
                                                                       : "a force";
     b->log->failed = true;
     error_format(&b->log->fault, "at time %.9g the %s '%s' gives %s that is not finite on %s",
-                 b->world->time, law->kind == LAW_RATE ? "rate of" : "law", law->name, what,
+                 b->world->time, law_titles[law->kind], law->name, what,
                  place_of(b, law, fault.element).text);
     for (size_t k = 0; k < law->inputs.count; k++)
         append_input(&b->log->fault, b->world, law->site, law->inputs.at[k],

@@ -69,7 +69,13 @@ static inline double batch_result(const Batch *b, int slot, int i) {
 void batch_run(Batch *b, const CompiledLaw *law);
 
 // A variable of a cell as a whole.
-double cell_variable(const Batch *b, const Cell *c, Variable v);
+double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Variable v);
+static inline double cell_variable(const Batch *b, const Cell *c, Variable v) {
+    return whole_cell_variable(b->set, b->world, c, v);
+}
+
+// Adds the name and the value of an input to a message, if users know it by one.
+void append_input(Error *message, const World *w, Site site, Variable v, double value);
 
 // Batch.read for a list of elements, whose site has set the values that are its own.
 const double *elements_read(Batch *b, Variable v, double *room);

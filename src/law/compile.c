@@ -104,7 +104,8 @@ static void give_rate(Builder *b, Expr rate) {
              (Variable){law->site == ON_CELL ? V_CELL_QUANTITY : V_QUANTITY, 0, law->row}),
          dt = measured(law, b->world, V_STEP, 0), speed = ZERO;
     for (size_t k = 0; k < law->inputs.count; k++) {
-        if (law->inputs.at[k].row >= BUILT_IN_QUANTITIES)
+        if (law->inputs.at[k].row >= BUILT_IN_QUANTITIES &&
+            !variable_is_field(law->inputs.at[k].what))
             speed = expr_add(g, speed, size_of(b, if_finite(g, slope_against(b, rate, k))));
     }
     Expr z = expr_mul(g, dt, if_finite(g, expr_derivative(g, rate, value))),
@@ -113,6 +114,21 @@ static void give_rate(Builder *b, Expr rate) {
          headroom = expr_sub(g, expr_constant(g, 1e100), size_of(b, next));
     give(b, SLOT_VALUE, expr_where(g, headroom, next, expr_constant(g, INFINITY)));
     give(b, SLOT_SPEED, speed);
+}
+
+// A source or a reaction, and how fast it falls as its own field rises.
+static void give_supply(Builder *b, Expr rate) {
+    CompiledLaw *law = b->law;
+    Graph *g = b->graph;
+    law->row = world_find_field(b->world, law->name);
+    Expr slope = ZERO;
+    for (size_t k = 0; k < law->inputs.count; k++) {
+        Variable v = law->inputs.at[k];
+        if (variable_is_field(v.what) && v.row == law->row * FIELD_PARTS)
+            slope = if_finite(g, slope_against(b, rate, k));
+    }
+    give(b, SLOT_VALUE, rate);
+    give(b, SLOT_SPEED, expr_make(g, OP_MAX, expr_call(g, OP_NEG, slope), ZERO, 0));
 }
 
 // Whether an energy can be NaN where its slopes are not, as log(-1) is.
@@ -159,6 +175,7 @@ bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
     if (law->kind == LAW_ENERGY) give_energy(&b, result);
     if (law->kind == LAW_FORCE) give_force(&b, result, copies[law->results[1]]);
     if (law->kind == LAW_RATE) give_rate(&b, result);
+    if (law_is_of_field(law->kind)) give_supply(&b, result);
     return finish(&b, err);
 }
 

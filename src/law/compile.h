@@ -11,7 +11,7 @@ enum {
     SLOT_FORCE_X,
     SLOT_FORCE_Y,
     SLOT_DAMPING,   // bounds the slope of a force against the velocities
-    SLOT_SPEED,     // the same for a rate, against the properties
+    SLOT_SPEED,     // the same for a rate, against the properties, or for a field against itself
     SLOT_ROUND_OFF, // of an energy
     SLOT_SLOPES,    // of an energy: see slope_slot
     SLOTS = SLOT_SLOPES + 2 * WHATS
@@ -19,7 +19,11 @@ enum {
 
 static inline int slope_slot(What what, int side) { return SLOT_SLOPES + side * WHATS + (int)what; }
 
-enum { MAX_INPUTS = 2 * MAX_SYMBOLS + 2 * WHATS, MAX_MOVING = 16, MAX_OUTPUTS = MAX_MOVING + 4 };
+enum {
+    MAX_INPUTS = FIELD_PARTS * MAX_SYMBOLS + 2 * WHATS,
+    MAX_MOVING = 16,
+    MAX_OUTPUTS = MAX_MOVING + 4
+};
 
 typedef struct {
     const char *name;
@@ -31,7 +35,7 @@ typedef struct {
     Site part_of; // the built-in term that it corrects, and is replaced with; or SITES
     bool adheres; // it is vertices' own adhesion, whose energy is for each length of outline
     int energy;   // its number among the world's energies
-    int row;      // of a rate's property
+    int row;      // of a rate's property; or the index of its field
 
     // Parameters are constants here, and what follows from other variables is written out.
     Graph graph;

@@ -103,7 +103,20 @@ const double *SIMD_DEFINE(outline_values)(Batch *b, What what) {
     return b->values[what];
 }
 
+static const double *read_field(Batch *b, int row, double *room, Scope scope) {
+    const Field *field = &b->world->fields.list.at[row / FIELD_PARTS];
+    const double *x = values_of(b, scope == PER_EDGE ? V_EDGE_X : V_X),
+                 *y = values_of(b, scope == PER_EDGE ? V_EDGE_Y : V_Y);
+    EACH_OUTLINE (c, b) {
+        for (int at = outline_offset(b, c), end = at + c->n; at < end; at++)
+            room[at] =
+                field_read(field, b->world, (Vec){x[at], y[at]}, (FieldPart)(row % FIELD_PARTS));
+    }
+    return room;
+}
+
 static const double *read_for(Batch *b, Variable v, double *room, Scope scope) {
+    if (v.what == V_FIELD) return read_field(b, v.row, room, scope);
     if (v.what == V_QUANTITY) {
         const double *stored = cell_values(b->world, b->first, v.row);
         if (world_quantity(b->world, v.row)->scope == scope) return stored;

@@ -28,6 +28,7 @@ void laws_free(LawSet *set) {
 static void note_needs(LawSet *set, const CompiledLaw *law) {
     set->on_site[law->site][law->kind] = true;
     for (size_t k = 0; k < law->inputs.count; k++) set->reads[law->inputs.at[k].what] = true;
+    set->reads[V_CELL_X] |= set->reads[V_CELL_FIELD];
     for (int u = 0; u < law->moving_count; u++)
         set->pulls_cells |= variable_sites[law->inputs.at[law->moving[u]].what] == ON_CELL;
     if (law->site != ON_PAIR) return;
@@ -39,14 +40,21 @@ bool world_has_laws(const World *w) {
     for (Local local = 0; local < LOCAL_PIN; local++) {
         if (local_row(w, local) >= 0) return true;
     }
-    return w->laws.count > 0;
+    for (size_t i = 0; i < w->laws.count; i++) {
+        if (!law_is_of_field(w->laws.at[i].kind)) return true;
+    }
+    return false;
 }
 
 static bool compile_all(LawSet *set, const World *w, Error *err) {
     drop_laws(set);
     if (!ARRAY_RESERVE(set->laws, w->laws.count + LOCALS)) return FAIL_MEMORY(err);
     for (size_t i = 0; i < w->laws.count; i++) {
-        if (!law_compile(&set->laws.at[set->laws.count++], w, &w->laws.at[i], err)) return false;
+        const Law *law = &w->laws.at[i];
+        CompiledLaw *out = &set->laws.at[set->laws.count++];
+        *out = (CompiledLaw){.name = law->name, .site = law->site, .kind = law->kind};
+        // Those of fields only keep their places here: field/supply.c runs them.
+        if (!law_is_of_field(law->kind) && !law_compile(out, w, law, err)) return false;
     }
     for (Local local = 0; local < LOCAL_PIN; local++) {
         if (local_row(w, local) >= 0 &&
@@ -65,7 +73,7 @@ bool laws_update(LawSet *set, const World *w, Error *err) {
     set->on = false, set->layout = 0;
     set->all = (LawLog){0};
     if (set->compiled != w->revision.laws && !compile_all(set, w, err)) return false;
-    set->on = set->laws.count > 0 || w->bonds.count > 0;
+    set->on = world_has_laws(w) || w->bonds.count > 0;
     return true;
 }
 
@@ -137,8 +145,25 @@ static bool index_bonds(BondIndex *index, World *w) {
     return true;
 }
 
+// A field has a gradient, but no second derivatives, and its value is not smooth enough to descend.
+static bool check_relaxable(const LawSet *set, const World *w, Error *err) {
+    EACH_LAW (law, set) {
+        for (size_t k = 0; law->kind == LAW_ENERGY && k < law->inputs.count; k++) {
+            Variable v = law->inputs.at[k];
+            if (variable_is_field(v.what))
+                return FAIL(err,
+                            "the energy of the law '%s' reads the field '%s', which minimisers and "
+                            "the Hessian cannot follow; use world:run, or let the law read a "
+                            "property whose rate follows the field",
+                            law->name, w->fields.list.at[v.row / FIELD_PARTS].name);
+        }
+    }
+    return true;
+}
+
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err) {
     set->all.failed = false;
+    if (relaxing && w->fields.list.count > 0 && !check_relaxable(set, w, err)) return false;
     if ((set->layout != w->revision.layout && !fit_layout(set, w)) || !fit_threads(set, nb) ||
         !index_bonds(&set->bonds, w))
         return FAIL_MEMORY(err);

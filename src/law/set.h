@@ -80,7 +80,7 @@ typedef struct {
     void *context;
 } LawSet;
 
-// Its own, or those that single edges' and vertices' constants need.
+// Its own, or those that single edges' and vertices' constants need. Those of fields do not count.
 bool world_has_laws(const World *w);
 
 // After a change to the world's terms.

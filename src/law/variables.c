@@ -68,10 +68,27 @@ static Expr at_contact(CompiledLaw *law, const World *w, Variable v) {
                                : input(law, (Variable){V_CONTACT_END_QUANTITY, 1, v.row}));
 }
 
+// An energy reads a field as its tangent plane, and so has the field's gradient in its slopes.
+static Expr on_tangent(CompiledLaw *law, Variable v) {
+    Graph *g = &law->graph;
+    What x = v.what == V_CELL_FIELD ? V_CELL_X : law->site == ON_EDGE ? V_EDGE_X : V_X;
+    Expr value = input(law, v);
+    for (int axis = 0; axis < 2; axis++) {
+        Expr place = input(law, (Variable){(What)(x + axis), v.side, 0}),
+             moved =
+                 expr_sub(g, place, input(law, (Variable){v.what, v.side, v.row + PART_X + axis})),
+             slope = input(law, (Variable){v.what, v.side, v.row + PART_DX + axis});
+        value = expr_add(g, value, expr_mul(g, slope, moved));
+    }
+    return value;
+}
+
 Expr variable_expr(CompiledLaw *law, const World *w, Variable v) {
     switch (v.what) {
     case V_QUANTITY:
     case V_ADHESION: return at_contact(law, w, v);
+    case V_FIELD:
+    case V_CELL_FIELD: return law->kind == LAW_ENERGY ? on_tangent(law, v) : input(law, v);
     case V_NX: return quotient(law, 1, V_CHORD_Y, length_of(law, V_CHORD_X, V_CHORD_Y));
     case V_NY: return quotient(law, -1, V_CHORD_X, length_of(law, V_CHORD_X, V_CHORD_Y));
     case V_EDGE_NX:

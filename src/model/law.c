@@ -9,7 +9,9 @@
 
 const char *const site_names[SITES + 1] = {"vertex",  "edge", "angle", "cell",
                                            "contact", "pair", "bond",  NULL};
-const char *const law_kind_names[LAW_KINDS + 1] = {"energy", "force", "rate", NULL};
+const char *const law_kind_names[LAW_KINDS + 1] = {"energy", "force",    "rate",
+                                                   "source", "reaction", NULL};
+const char *const law_titles[LAW_KINDS] = {"law", "law", "rate of", "source of", "reaction of"};
 
 static bool is_word(const char *name) {
     return name[0] &&
@@ -41,6 +43,9 @@ static bool check_kind(const World *w, const Law *law, Error *err) {
         return FAIL(err, "its 'range' spans more than %d periods of the box", MAX_PERIODS);
     if (site != ON_PAIR && site != ON_CONTACT && law->range != 0)
         return FAIL(err, "only a law on \"contact\" or \"pair\" has a 'range'");
+    if (law_is_of_field(law->kind) && (world_find_field(w, law->name) < 0 || law->tag ||
+                                       site != (law->kind == LAW_SOURCE ? ON_CELL : ON_VERTEX)))
+        return FAIL(err, "the %s '%s' has no such field", law_titles[law->kind], law->name);
     return law->kind != LAW_RATE || check_rate(w, law, err);
 }
 
@@ -66,9 +71,11 @@ static bool check_expression(const World *w, const Law *law, Error *err) {
 static bool check_name(const World *w, const Law *law, Error *err) {
     if (!is_word(law->name)) return FAIL(err, "a name holds only letters, digits and '_'");
     if (w->laws.count == MAX_LAWS || w->last_law_id == INT_MAX - 1)
-        return FAIL(err, "a world holds at most %d laws and rates", MAX_LAWS);
+        return FAIL(err, "a world holds at most %d laws and rates, with two for each field",
+                    MAX_LAWS);
     for (const Law *other = w->laws.at; other && other < w->laws.at + w->laws.count; other++) {
-        if ((other->kind == LAW_RATE) == (law->kind == LAW_RATE) && !strcmp(other->name, law->name))
+        bool alike = other->kind == law->kind || (other->kind < LAW_RATE && law->kind < LAW_RATE);
+        if (alike && !strcmp(other->name, law->name))
             return FAIL(err, "the world has a law named '%s' already", law->name);
         if (other->replaces && law->replaces && other->site == law->site &&
             (!other->tag || !law->tag || other->tag == law->tag))
@@ -123,6 +130,14 @@ Law *world_law(const World *w, int id) {
 
 void law_set_parameter(World *w, Law *law, int symbol, double value) {
     law->symbols[symbol].value = value;
+    if (law_is_of_field(law->kind)) {
+        Law *twin = field_law(w, law->name, law->kind == LAW_SOURCE ? LAW_REACTION : LAW_SOURCE);
+        for (int k = 0; twin && k < twin->symbol_count; k++) {
+            if (!strcmp(twin->symbols[k].name, law->symbols[symbol].name))
+                twin->symbols[k].value = value;
+        }
+        world_field_changed(w);
+    }
     w->revision.laws++;
     world_terms_changed(w);
 }

@@ -6,9 +6,13 @@
 
 // What a law has one element for. Checkpoints hold these numbers.
 typedef enum { ON_VERTEX, ON_EDGE, ON_ANGLE, ON_CELL, ON_CONTACT, ON_PAIR, ON_BOND, SITES } Site;
-typedef enum { LAW_ENERGY, LAW_FORCE, LAW_RATE, LAW_KINDS } LawKind;
+// The last two belong to a field: a source is on cells, and a reaction has its points for vertices.
+typedef enum { LAW_ENERGY, LAW_FORCE, LAW_RATE, LAW_SOURCE, LAW_REACTION, LAW_KINDS } LawKind;
+
+static inline bool law_is_of_field(LawKind kind) { return kind >= LAW_SOURCE; }
 
 extern const char *const site_names[SITES + 1], *const law_kind_names[LAW_KINDS + 1];
+extern const char *const law_titles[LAW_KINDS]; // what goes before the name of one in a message
 
 enum { MAX_LAWS = 256, MAX_LAW_NODES = 2000, MAX_SYMBOLS = 128, SYMBOL_NAME_SIZE = 48 };
 
@@ -20,7 +24,7 @@ typedef struct {
 
 typedef struct {
     int id;
-    char name[QUANTITY_NAME_SIZE]; // of its energy; for a rate, that of its property
+    char name[QUANTITY_NAME_SIZE]; // of its energy; or else that of its property or field
     Site site;
     LawKind kind;
     bool replaces; // the built-in term of its site
@@ -44,6 +48,7 @@ void world_remove_law(World *w, Law *law);
 Law *world_law(const World *w, int id); // NULL if there is none
 void law_free(Law *law);
 
+// A field's source and reaction have their parameters in common.
 void law_set_parameter(World *w, Law *law, int symbol, double value);
 
 // Whether a law stands in for the built-in term of a site, in cells of a kind.

@@ -29,6 +29,15 @@ static bool find_quantity(const World *w, const char *name, bool local, Variable
     return true;
 }
 
+// A field is read at the element if `local`, and else at the cell's centre.
+static bool find_field(const World *w, const char *name, bool local, Variable *found) {
+    int row = world_find_reading(w, name);
+    if (row < 0) return false;
+    found->what = local ? V_FIELD : V_CELL_FIELD;
+    found->row = row;
+    return true;
+}
+
 static bool find(const World *w, Site site, const char *name, Variable *found) {
     bool whole = strncmp(name, "cell.", 5) == 0,
          sided = site_has_sides(site) && (name[0] == 'a' || name[0] == 'b') && name[1] == '.';
@@ -36,16 +45,23 @@ static bool find(const World *w, Site site, const char *name, Variable *found) {
         found->side = name[0] == 'b';
         name += whole ? 5 : 2;
         return find_at(ON_CELL, name, found) ||
-               find_quantity(w, name, sided && site != ON_PAIR, found);
+               find_quantity(w, name, sided && site != ON_PAIR, found) ||
+               find_field(w, name, false, found);
     }
     return find_at(SITES, name, found) ||
            find_at(site == ON_ANGLE ? ON_VERTEX : site, name, found) ||
-           (!site_has_sides(site) && find_quantity(w, name, site != ON_CELL, found));
+           (!site_has_sides(site) && (find_quantity(w, name, site != ON_CELL, found) ||
+                                      find_field(w, name, site != ON_CELL, found)));
 }
 
 bool variable_find(const World *w, Site site, LawKind kind, const char *name, Variable *found) {
     *found = (Variable){0};
-    return find(w, site, name, found) && !(kind == LAW_ENERGY && variable_is_velocity(found->what));
+    if (!find(w, site, name, found)) return false;
+    What what = found->what;
+    if (kind == LAW_REACTION)
+        return what == V_TIME || what == V_X || what == V_Y || what == V_FIELD;
+    bool gradient = variable_is_field(what) && found->row % FIELD_PARTS != PART_VALUE;
+    return kind != LAW_ENERGY || !(variable_is_velocity(what) || gradient);
 }
 
 bool variable_name_is_taken(const char *name) {

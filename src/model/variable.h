@@ -10,6 +10,7 @@
     V(TIME, "time", SITES)                                                                         \
     V(STEP, NULL, SITES)                                                                           \
     V(QUANTITY, NULL, SITES)                                                                       \
+    V(FIELD, NULL, SITES)                                                                          \
     V(X, "x", ON_VERTEX)                                                                           \
     V(Y, "y", ON_VERTEX)                                                                           \
     V(VX, "vx", ON_VERTEX)                                                                         \
@@ -38,6 +39,7 @@
     V(EDGE_TENSION, "tension", ON_EDGE)                                                            \
     V(EDGE_PER_LENGTH, NULL, ON_EDGE)                                                              \
     V(CELL_QUANTITY, NULL, ON_CELL)                                                                \
+    V(CELL_FIELD, NULL, ON_CELL)                                                                   \
     V(CELL_AREA, "area", ON_CELL)                                                                  \
     V(CELL_PERIMETER, "perimeter", ON_CELL)                                                        \
     V(CELL_X, "x", ON_CELL)                                                                        \
@@ -72,7 +74,7 @@ typedef enum { VARIABLES(VARIABLE_NUMBER) WHATS } What;
 typedef struct {
     What what;
     int side; // 1 for `b`
-    int row;  // of a quantity
+    int row;  // of a quantity; or, of a field, as from world_find_reading
 } Variable;
 
 extern const char *const variable_names[WHATS];
@@ -81,6 +83,8 @@ extern const Site variable_sites[WHATS];
 static inline bool variable_is_velocity(What what) {
     return what == V_VX || what == V_VY || what == V_CELL_VX || what == V_CELL_VY;
 }
+
+static inline bool variable_is_field(What what) { return what == V_FIELD || what == V_CELL_FIELD; }
 
 static inline bool site_has_sides(Site site) { return site >= ON_CONTACT; }
 static inline bool site_is_on_outline(Site site) { return site <= ON_ANGLE; }

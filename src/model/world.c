@@ -27,6 +27,7 @@ void world_free(World *w) {
     free(w->laws.at);
     free(w->bonds.at);
     free(w->films.at);
+    fields_free(&w->fields);
     free(w->cells.at);
     free(w->slots.at);
     free(w->walls.at);

@@ -9,6 +9,7 @@
 #include "base/vecs.h"
 #include "model/barostat.h"
 #include "model/bond.h"
+#include "model/fields.h"
 #include "model/flow.h"
 #include "model/history.h"
 #include "model/law.h"
@@ -116,6 +117,7 @@ struct World {
     ARRAY(Law) laws;
     ARRAY(Bond) bonds;
     ARRAY(Film) films; // between drops that will coalesce, in order of their cells
+    Fields fields;
     int last_wall_id, last_group_id, last_law_id, last_bond_id;
 
     bool unchecked;       // some cell is

@@ -24,6 +24,7 @@ void sim_free(Sim *sim) {
     world_free(&sim->world);
     trial_free(&sim->trial);
     terms_free(&sim->terms);
+    field_work_free(sim->field_work);
     neighbours_free(&sim->neighbours);
     overlaps_free(&sim->overlap_search);
     for (size_t i = 0; i < sim->spaces.count; i++) workspace_free(&sim->spaces.at[i]);
@@ -45,6 +46,8 @@ void sim_free(Sim *sim) {
 size_t sim_bytes(const Sim *sim) {
     size_t doubles =
         14 * (size_t)sim->world.capacity + sim->spaces.count * (RING_SCRATCH + 6) * MAX_VERTICES;
+    for (size_t i = 0; i < sim->world.fields.list.count; i++)
+        doubles += FIELD_DOUBLES * (size_t)mesh_count(&sim->world.fields.list.at[i].mesh);
     return sizeof *sim + doubles * sizeof(double) + sim->world.cells.capacity * 2 * sizeof(Cell);
 }
 
@@ -326,6 +329,7 @@ bool sim_velocities(Sim *sim, VecArray *velocity, Error *err) {
 bool sim_level(Sim *sim, Error *err) {
     World *w = &sim->world;
     VecArray velocity;
+    if (w->fields.list.count > 0 && !fields_before_change(&sim->field_work, w, err)) return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
     if (sim->neighbours.features.dashpots) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;

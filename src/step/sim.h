@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collide/overlaps.h"
+#include "field/advance.h"
 #include "force/terms.h"
 #include "model/storage.h"
 #include "step/integrate.h"
@@ -51,6 +52,7 @@ typedef struct {
     Neighbours neighbours;
     Nests nests;
     OverlapSearch overlap_search;
+    FieldWork *field_work;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile
     ARRAY(Report) reports;     // by tile
@@ -113,7 +115,7 @@ double sim_tallied(const Sim *sim, size_t which);
 // The velocities at the present time. The trajectory is not affected.
 bool sim_velocities(Sim *sim, VecArray *velocity, Error *err);
 
-// Makes world.velocity the velocities at the present time; call it before changing the world.
+// Brings world.velocity and the fields to the present time; call it before changing the world.
 bool sim_level(Sim *sim, Error *err);
 
 // Readies the world to move: checks what was placed by hand, and keeps storage in spatial order.

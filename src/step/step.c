@@ -162,6 +162,10 @@ static void accept(Sim *sim, const Motion *motion) {
         sim->trial.history.at[i] = last;
     }
     if (sim->terms.laws.on) laws_accept(&sim->terms.laws, w);
+    if (w->fields.list.count > 0)
+        fields_note_step(w, s.dt,
+                         greater(sim->neighbours.features.fastest_rate, sim->terms.laws.all.speed),
+                         s.dt * sim->report.speed_per_room.value);
     remodel(sim, s.dt);
     w->time_error = s.lands ? 0 : (s.dt + w->time_error) - (s.end - w->time);
     w->time = s.end;
@@ -331,7 +335,8 @@ bool sim_try(Sim *sim, bool *taken, Error *err) {
     World *w = &sim->world;
     Motion motion = motion_stretched(motion_for(w, w->drag, sim->attempt.dt), sim->attempt.stretch);
     sim->levelled = 0;
-    *taken = true;
+    *taken = !fields_are_due(w) || fields_catch_up(&sim->field_work, w, err);
+    if (!*taken) return machine.signal != 0; // which ends the run as it would after a step
     bool ok = check_method(sim, err) && overlaps_check(&sim->overlap_search, w, err) &&
               bodies_prescribe(sim, &motion, err) && evaluate_step(sim, &motion, err);
     if (ok) bodies_respond(sim, &motion);

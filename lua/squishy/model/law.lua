@@ -29,7 +29,7 @@ local law = {}
 ---@field id integer
 ---@field name string
 ---@field on string
----@field kind "energy"|"force"|"rate"
+---@field kind "energy"|"force"|"rate"|"source"|"reaction"
 ---@field first integer the nodes of its results
 ---@field last integer
 
@@ -208,7 +208,7 @@ function WorldReads:law(name)
   world.state(self)
   check.value("world:law", "name", name, kinds.string)
   local record = law.find(self, function(record)
-    return record.name == name and record.kind ~= "rate"
+    return record.name == name and (record.kind == "energy" or record.kind == "force")
   end)
   return record and handles.of(self, "law", record.id)
 end

@@ -256,6 +256,15 @@ for name in ("cell vertex vertices offsets velocity velocities forces fx fy box 
   property.taken[name] = true
 end
 
+---Whether a name is not to be had for a new property or field.
+---@param w World
+---@param name string
+---@return boolean
+function property.is_taken(w, name)
+  local taken = property.taken[name] or core.variable_names()[name] or class.all.cell.properties[name]
+  return (taken or property.column(w, name)) and true or core.can_read(w, "vertex", "reaction", name)
+end
+
 ---@class PropertyOptions
 ---@field name string
 ---@field on? "cell"|"vertex"|"edge"
@@ -270,8 +279,7 @@ function WorldCreates:add_property(options)
   world.state(self)
   local what = "world:add_property"
   local o = check.options(what, options, OPTIONS)
-  local taken = property.taken[o.name] or core.variable_names()[o.name] or class.all.cell.properties[o.name]
-  if taken or property.column(self, o.name) then
+  if property.is_taken(self, o.name) then
     check.fail("%s: the name '%s' has a meaning already; choose another", what, o.name)
   elseif o.params and not o.rate then
     check.fail("%s: 'params' are for a 'rate', and there is none", what)

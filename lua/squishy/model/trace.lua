@@ -30,7 +30,7 @@ end)
 ---@class Definition
 ---@field name string
 ---@field on string
----@field kind "energy"|"force"|"rate"
+---@field kind "energy"|"force"|"rate"|"source"|"reaction"
 ---@field params? table<string, number>
 ---@field replaces? 0|1
 ---@field range? number
@@ -55,6 +55,13 @@ local function readable(w, law, prefix)
       break
     end
     names[name] = true
+  end
+  for index = 1, math.maxinteger do
+    local _, name = core.field(w, index)
+    if not name then
+      break
+    end
+    names[name], names[name .. "_dx"], names[name .. "_dy"] = true, true, true
   end
   for name in pairs(names) do
     names[name] = core.can_read(w, law.on, law.kind, prefix .. name) or nil
@@ -91,10 +98,19 @@ local function element(w, law, input, prefix)
       return input(prefix .. name)
     elseif has(name) then
       return element(w, law, input, name .. ".")
-    elseif core.can_read(w, law.on, "force", prefix .. name) then
-      check.fail("an energy cannot depend on the velocity '%s'; give the law a 'force' instead", name)
+    elseif law.kind == "energy" and core.can_read(w, law.on, "force", prefix .. name) then
+      local noun = name:find "_d[xy]$" and "gradient" or "velocity"
+      check.fail("an energy cannot depend on the %s '%s'; give the law a 'force' instead", noun, name)
     end
     local known = readable(w, law, prefix)
+    if law.kind == "reaction" then
+      check.fail(
+        "the reaction of '%s' cannot read %s (for a field that is added later, use field:set_reaction); %s",
+        law.name,
+        check.quote(key),
+        check.hint(key, known)
+      )
+    end
     known.cell, known.a, known.b = has "cell" or nil, has "a" or nil, has "b" or nil
     check.fail(
       'the %s on "%s" cannot read %s; %s',

@@ -3,11 +3,12 @@ local Raster = require "squishy.output.picture.raster"
 local Vector = require "squishy.output.picture.vector"
 local analysis = require "squishy.measure.analysis"
 local arrows = require "squishy.output.picture.arrows"
+local background = require "squishy.output.picture.background"
 local check = require "squishy.base.check"
 local color = require "squishy.base.color"
 local coloring = require "squishy.output.picture.coloring"
 local core = require "squishy.core"
-local draw_key = require "squishy.output.picture.key"
+local keys = require "squishy.output.picture.key"
 local kinds = require "squishy.base.kinds"
 local layouts = require "squishy.output.picture.layout"
 local strokes = require "squishy.output.picture.strokes"
@@ -24,6 +25,8 @@ local FAINT, CHAIN, MARK = 0xB8BDC4, 0xB3162B, 0x101418
 ---@field range? number[] {low, high} of the colour scale
 ---@field label? string the title of the colour bar
 ---@field caption? string|fun(world: World): string in place of the time
+---@field background? string the name of a field
+---@field background_range? number[] {low, high} of its scale
 ---@field vertices? boolean
 ---@field forces? boolean|number draws force chains; a number is the force of a full-width line
 ---@field voronoi? boolean
@@ -39,6 +42,8 @@ picture.options = {
   range = kinds.interval,
   label = kinds.string,
   caption = kinds.either(kinds.string, kinds.func),
+  background = kinds.string,
+  background_range = kinds.interval,
   vertices = kinds.boolean,
   voronoi = kinds.boolean,
   rattlers = kinds.boolean,
@@ -100,11 +105,13 @@ end
 ---@field strokes Stroke[]
 ---@field caption string
 ---@field arrows? Arrows
+---@field background? Background
 
 ---@param w World
 ---@param style Style checked
 function picture.check(w, style)
   coloring.check(w, style)
+  background.check(w, style)
   if style.arrow_scale and not style.arrows then
     check.fail "a picture's 'arrow_scale' needs 'arrows'"
   end
@@ -130,7 +137,7 @@ function picture.shoot(w, style, memo, time_step)
   return {
     world = w,
     style = style,
-    layout = layouts.new(style.width, memo.view),
+    layout = layouts.new(style.width, memo.view, style.background and 2 or 1),
     cells = cells,
     colors = colors,
     values = values or {},
@@ -138,6 +145,7 @@ function picture.shoot(w, style, memo, time_step)
     strokes = strokes.of(w, cells, coloring.column(w, style), key),
     caption = caption,
     arrows = style.arrows and cells[1] and arrows.measure(w, cells, style, memo),
+    background = style.background and background.measure(w, style, memo),
   }
 end
 
@@ -146,6 +154,9 @@ end
 local function draw(shot, surface)
   local w, layout = shot.world, shot.layout
   surface:scene(function()
+    if shot.background then
+      surface:background(shot.background)
+    end
     for i, cell in ipairs(shot.cells) do
       surface:cell(cell, shot.colors[i], shot.style.vertices)
     end
@@ -169,7 +180,10 @@ local function draw(shot, surface)
   for _, y in ipairs(periodic_y and { top, bottom } or {}) do
     surface:line(left, y, right, y, layout.line, FAINT)
   end
-  draw_key(surface, layout, shot.caption, shot.key)
+  keys.draw(surface, layout, shot.caption, shot.key)
+  if shot.background then
+    keys.draw_second(surface, layout, shot.background.key, background.on_scale)
+  end
 end
 
 ---Writes a PNG file or, given `fps`, the next frame of a movie.

@@ -47,6 +47,7 @@ end
 ---@field grows? string the path of the file that each capture adds to
 ---@field ending? string with which that file ends after every capture
 ---@field piece? fun(index: integer): string the path of the file that a capture makes, counting from 0
+---@field part? fun(index: integer, part: integer): string those of any more that it makes, counting from 1
 ---@field write fun(recording: Recording)
 ---@field sync? fun() brings a file of the sink's own onto the disk, for a checkpoint
 ---@field rewound? fun(recording: Recording)
@@ -97,6 +98,10 @@ end
 function Recording:drop_later_pieces()
   local index = self.count
   while self.sink.piece and os.remove(self.sink.piece(index)) do
+    local part = 1
+    while self.sink.part and os.remove(self.sink.part(index, part)) do
+      part = part + 1
+    end
     index = index + 1
   end
 end

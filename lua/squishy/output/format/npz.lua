@@ -3,6 +3,7 @@ local check = require "squishy.base.check"
 local columns = require "squishy.output.columns"
 local core = require "squishy.core"
 local csv = require "squishy.base.csv"
+local grids = require "squishy.output.grids"
 local npy = require "squishy.output.npy"
 local numbers = require "squishy.measure.numbers"
 local property = require "squishy.model.property"
@@ -66,6 +67,10 @@ local function frame(w, o)
   add_cells(w, cells, arrays)
   add_vertices(cells, arrays)
   add_properties(w, cells, arrays)
+  for _, grid in ipairs(grids.of(w)) do
+    local name = "field." .. grid.name
+    arrays[name], arrays[name .. ".x"], arrays[name .. ".y"] = grids.arrays(grid)
+  end
   local more = columns.besides(table.concat(check.names(arrays), " "), o.columns)
   local names, lists = columns.measure(w, cells, more)
   for k, name in ipairs(names) do

@@ -1,4 +1,5 @@
 -- A movie to explore: one HTML page. The player is lua/pages/movie*, and frames follow it.
+local background = require "squishy.output.picture.background"
 local color = require "squishy.base.color"
 local coloring = require "squishy.output.picture.coloring"
 local core = require "squishy.core"
@@ -13,7 +14,7 @@ local QUANTITIES = { "pressure", "speed", "area", "asphericity", "angle", "spin"
 local FINISHED = '<script type="text/plain" class="finished"></script>\n'
 
 local STYLE = {}
-for _, name in ipairs { "width", "view", "color", "range", "label", "caption" } do
+for _, name in ipairs { "width", "view", "color", "range", "label", "caption", "background", "background_range" } do
   STYLE[name] = picture.options[name]
 end
 
@@ -45,6 +46,7 @@ local function start(path, shot, fps, memo)
       rough = rough,
       quantities = quantities,
       scale = scale,
+      background_scale = shot.background and background.colors,
       colored_by = type(shot.style.color) == "string" and shot.style.color or nil,
     }
     .. "</script>\n"
@@ -98,6 +100,15 @@ local function walls_of(w)
   return walls
 end
 
+local MOST_SQUARES = 128 -- of a background, along its longer side
+
+---@param shot Shot
+---@return table
+local function background_of(shot)
+  local shades, columns, rows = background.coarse(shot.background, shot.layout.view, MOST_SQUARES)
+  return { key = shot.background.key, columns = columns, rows = rows, shades = core.base64(shades) }
+end
+
 local CELL = "<I4I4I3I2fffff"
 
 ---A line of JSON and then, in base 64, the cells, their unwrapped centres and the strokes. A cell is
@@ -139,6 +150,7 @@ local function frame(shot, memo)
     box = { w:box() },
     bounds = { w:bounds() },
     key = shot.key,
+    background = shot.background and background_of(shot),
     ranges = memo.ranges,
     tags = tags,
     tag_colors = tag_colors,

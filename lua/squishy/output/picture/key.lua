@@ -3,6 +3,8 @@ local color = require "squishy.base.color"
 local core = require "squishy.core"
 local ticks = require "squishy.base.ticks"
 
+local keys = {}
+
 local INK = 0x30343A
 
 ---@param text string
@@ -31,9 +33,11 @@ end
 ---@param layout PictureLayout
 ---@param key Key
 ---@param free number the left end of the room for it
-local function draw_bar(surface, layout, key, free)
+---@param strip number its top
+---@param on_scale fun(fraction: number): integer
+local function draw_bar(surface, layout, key, free, strip, on_scale)
   local text, right = layout.text, layout.width - layout.margin - 1.5 * layout.text
-  local left, top = math.floor(right - 0.38 * layout.width), math.floor(layout.footer + 0.8 * text)
+  local left, top = math.floor(right - 0.38 * layout.width), math.floor(strip + 0.8 * text)
   local bottom = top + math.ceil(text)
   for x = left, right, 2 do
     surface:fill(
@@ -41,14 +45,14 @@ local function draw_bar(surface, layout, key, free)
       top,
       math.min(x + 3, right + 1),
       bottom,
-      color.on_scale((x - left) / (right - left))
+      on_scale((x - left) / (right - left))
     )
   end
   if key.below then
-    draw_point(surface, left, -0.7 * text, top, bottom, color.on_scale(0))
+    draw_point(surface, left, -0.7 * text, top, bottom, on_scale(0))
   end
   if key.above then
-    draw_point(surface, math.floor(right) + 1, 0.7 * text, top, bottom, color.on_scale(1))
+    draw_point(surface, math.floor(right) + 1, 0.7 * text, top, bottom, on_scale(1))
   end
   local marks = ticks.within(key.low, key.high, 5)
   if #marks > 3 and core.text_width(marks[2].label .. "  ", 0.8 * text) * #marks > right - left then
@@ -129,7 +133,7 @@ end
 ---@param layout PictureLayout
 ---@param caption string
 ---@param key? Key
-return function(surface, layout, caption, key)
+function keys.draw(surface, layout, caption, key)
   local text = layout.text
   caption = shortened(caption, 200)
   surface:text(caption, layout.margin + text / 2, layout.footer + 1.8 * text, text, INK, "start")
@@ -139,7 +143,20 @@ return function(surface, layout, caption, key)
       surface,
       layout,
       key,
-      layout.margin + math.max(10 * text, core.text_width(caption .. "  ", text))
+      layout.margin + math.max(10 * text, core.text_width(caption .. "  ", text)),
+      layout.footer,
+      color.on_scale
     )
   end
 end
+
+---A colour bar in the second strip.
+---@param surface Surface
+---@param layout PictureLayout
+---@param key Key
+---@param on_scale fun(fraction: number): integer
+function keys.draw_second(surface, layout, key, on_scale)
+  draw_bar(surface, layout, key, layout.margin, layout.footer + layout.strip, on_scale)
+end
+
+return keys

@@ -39,6 +39,7 @@ end
 ---@field height integer
 ---@field margin number
 ---@field footer number where it starts
+---@field strip integer the height of one
 ---@field text number the height of a capital
 ---@field line number
 ---@field view number[]
@@ -47,10 +48,12 @@ end
 
 ---@param width integer
 ---@param view number[]
+---@param strips? integer under the scene, each with room for a key
 ---@return PictureLayout
-function layout.new(width, view)
+function layout.new(width, view, strips)
   local margin, text = width // 50, width / 58
-  local footer = math.ceil(3.9 * text)
+  local strip = math.ceil(3.9 * text)
+  local footer = (strips or 1) * strip
   local across, up = view[3] - view[1], view[4] - view[2]
   local tallest = math.min(MAX_ASPECT * width, layout.MAX_SIDE - footer - margin - 2)
   local scale = math.min((width - 2 * margin) / across, tallest / up)
@@ -60,6 +63,7 @@ function layout.new(width, view)
     height = (margin + scene + footer + 1) // 2 * 2, -- even, as video encoders ask
     margin = margin,
     footer = margin + scene,
+    strip = strip,
     text = text,
     line = math.max(width / 800, 0.6),
     view = view,

@@ -1,4 +1,5 @@
 -- Draws a picture in pixels.
+local background = require "squishy.output.picture.background"
 local core = require "squishy.core"
 
 ---@class Surface what a picture is drawn on; `fill`, `line` and `text` take pixels
@@ -74,6 +75,14 @@ function Raster:scene(draw)
   core.canvas_clip(canvas, l.left, l.margin, l.width - l.left, l.footer)
   draw()
   core.canvas_clip(canvas, 0, 0, l.width, l.height)
+end
+
+---@param shown Background
+function Raster:background(shown)
+  local l = self.layout
+  local columns = math.max(math.ceil(l.width - l.left) - math.floor(l.left), 1)
+  local shades = shown.shades(l.view, columns, math.max(math.ceil(l.footer - l.margin), 1))
+  core.draw_shades(self.canvas, shades, columns, background.colors)
 end
 
 ---@param cell Cell

@@ -1,4 +1,5 @@
 -- Draws a picture as SVG, with the methods of a raster.
+local background = require "squishy.output.picture.background"
 local color = require "squishy.base.color"
 local core = require "squishy.core"
 local kinds = require "squishy.base.kinds"
@@ -99,6 +100,39 @@ function Vector:stroke(path, width, rgb, fill)
     stroke = svg.color(rgb),
     stroke_width = width,
   })
+end
+
+local MOST_SQUARES = 240 -- of a background, along its longer side
+
+---One path for each shade, of the runs of squares that have it.
+---@param shown Background
+function Vector:background(shown)
+  local l, runs = self.layout, {}
+  local shades, columns, rows = background.coarse(shown, l.view, MOST_SQUARES)
+  for row = 0, rows - 1 do
+    local start = 0
+    for column = 1, columns do
+      local shade = shades:byte(row * columns + column)
+      if column == columns or shades:byte(row * columns + column + 1) ~= shade then
+        runs[shade] = runs[shade] or {}
+        table.insert(runs[shade], ("M%d %dH%dv1H%dz"):format(start, row, column, start))
+        start = column
+      end
+    end
+  end
+  local transform = ("translate(%s %s)scale(%se-4 %se-4)"):format(
+    svg.number(l.left),
+    svg.number(l.margin),
+    svg.number(1e4 * (l.width - 2 * l.left) / columns),
+    svg.number(1e4 * (l.footer - l.margin) / rows)
+  )
+  self.page:within("g", { transform = transform, shape_rendering = "crispEdges" }, function()
+    for shade, rgb in ipairs(background.colors) do
+      if runs[shade] then
+        self.page:add("path", { d = table.concat(runs[shade]), fill = svg.color(rgb) })
+      end
+    end
+  end)
 end
 
 ---@param cell Cell

@@ -1,0 +1,18 @@
+---@meta _
+-- The part of squishy.core behind chemical fields.
+
+---@class Core
+---@field add_field fun(w: World, name: string, columns: number, rows: number, ...: number?): integer?, string?
+---@field remove_field fun(f: Field): true?, string?
+---@field field fun(w: World, index: integer): integer?, string, number, number
+---@field field_mesh fun(f: Field): integer, integer, ...: number
+---@field field_set_constants fun(f: Field, diffusion: number, decay: number)
+---@field field_set_edges fun(f: Field, ...: number?)
+---@field field_set_values fun(f: Field, values: number|number[])
+---@field field_values fun(f: Field): string
+---@field field_at fun(f: Field, x: number, y: number): number
+---@field field_gradient fun(f: Field, x: number, y: number): number, number
+---@field field_total fun(f: Field): number
+---@field field_range fun(f: Field): number, number
+---@field field_shades fun(f: Field, x0, y0, x1, y1, columns: integer, rows: integer, low, high): string
+---@field draw_shades fun(canvas: Canvas, shades: string, columns: integer, colors: integer[])

@@ -1,0 +1,87 @@
+-- A field behind the cells: its shades, and the key to them.
+local check = require "squishy.base.check"
+local color = require "squishy.base.color"
+local core = require "squishy.core"
+local ticks = require "squishy.base.ticks"
+
+local background = {}
+
+-- From nearly white, and warm: neither tags nor the cells' own scale are mistaken for it.
+local STOPS, SHADES = { 0xFFFBF2, 0xFDE3B8, 0xF8B87A, 0xEA8550, 0xC2523A }, 64
+
+---@type integer[] by shade
+background.colors = {}
+for shade = 1, SHADES do
+  local at = (shade - 1) / (SHADES - 1) * (#STOPS - 1)
+  local below = math.min(math.floor(at), #STOPS - 2)
+  background.colors[shade] = color.mix(STOPS[below + 1], STOPS[below + 2], at - below)
+end
+
+---@param fraction number from 0 to 1
+---@return integer
+function background.on_scale(fraction)
+  return background.colors[math.floor(1.5 + fraction * (SHADES - 1))]
+end
+
+---@param w World
+---@param name string
+---@return Field
+local function field_named(w, name)
+  local known = {}
+  for _, field in ipairs(w:fields()) do
+    known[field.name] = field
+  end
+  return known[name]
+    or check.fail("a picture's 'background': the world has no field %s; %s", check.quote(name), check.hint(name, known))
+end
+
+---@param w World
+---@param style Style
+function background.check(w, style)
+  if style.background then
+    field_named(w, style.background)
+  elseif style.background_range then
+    check.fail "a picture's 'background_range' needs a 'background'"
+  end
+end
+
+---@class Background
+---@field key Key
+---@field shades fun(view: number[], columns: integer, rows: integer): string a byte each, from the top; 0 for none
+
+---Without a given range, the scale starts at 0 and only ever widens.
+---@param w World
+---@param style Style
+---@param memo table
+---@return Background
+function background.measure(w, style, memo)
+  local field, range = field_named(w, style.background), style.background_range
+  local least, most = core.field_range(field)
+  least, most = math.min(memo.background_least or least, least), math.max(memo.background_most or most, most)
+  memo.background_least, memo.background_most = least, most
+  ---@type Key
+  local key = { title = style.background, low = 0.0, high = most > 0 and select(2, ticks.widen(0.0, most, 8)) or 1.0 }
+  if range then
+    key.low, key.high, key.below, key.above = range[1], range[2], least < range[1] or nil, most > range[2] or nil
+  end
+  return {
+    key = key,
+    shades = function(view, across, up)
+      return core.field_shades(field, view[1], view[2], view[3], view[4], across, up, key.low, key.high)
+    end,
+  }
+end
+
+---The shades of a view on squares, of which its longer side has `most`.
+---@param shown Background
+---@param view number[]
+---@param most integer
+---@return string shades, integer columns, integer rows
+function background.coarse(shown, view, most)
+  local across, up = view[3] - view[1], view[4] - view[2]
+  local longer = math.max(across, up)
+  local columns, rows = math.ceil(most * (across / longer)), math.ceil(most * (up / longer))
+  return shown.shades(view, columns, rows), columns, rows
+end
+
+return background
