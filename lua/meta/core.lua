@@ -23,7 +23,7 @@
 ---
 ---@field world fun(Lx, Ly, periodic_x, periodic_y, rough, self_contact, seed, stream): World
 ---@field time fun(w: World): number, integer
----@field counts fun(w: World): integer, integer
+---@field counts fun(w: World): integer, integer, integer
 ---@field box fun(w: World): number, number, number
 ---@field bounds fun(w: World): number, number, number, number
 ---@field nature fun(w: World): boolean, boolean, boolean periodic in x, in y, and rough
@@ -46,8 +46,8 @@
 ---@field set_box fun(w: World, Lx: number, Ly: number, shear: number)
 ---@field plan fun(w: World, limit: number, idle_dt: number): number
 ---@field aim_box fun(w: World, Lx: number, Ly: number, shear: number)
----@field try fun(w: World): number, integer
----@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer
+---@field try fun(w: World): number, integer, boolean
+---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer, boolean
 ---@field minimize fun(w: World, method, force_tol, max_steps, ...): boolean, integer, number, number, boolean, string?
 ---@field force_scale fun(w: World): number
 ---
@@ -77,14 +77,14 @@
 ---@field stable_dt fun(i: Integrator): number
 ---@field planned_dt fun(i: Integrator): number
 ---
----@field shape fun(flat: number[], rest_area: number?): Shape
+---@field shape fun(flat: number[], rest_area: number?, open: boolean?): Shape
 ---@field shape_size fun(s: Shape): integer, number, number
 ---@field shape_center fun(s: Shape): number, number
 ---@field shape_points fun(s: Shape, centred: boolean?): number[][]
 ---@field quantity fun(row: integer): string?, number, number, number, boolean, boolean, boolean
----@field material fun(options: table<string, number>): Material
+---@field material fun(options: table<string, number>, shortest, longest, coalesce_after, pinch_off): Material
 ---
----@field add_cell fun(w: World, shape, material, x, y, angle, vx, vy, spin): Cell
+---@field add_cell fun(w: World, shape, material, x, y, angle, vx, vy, spin, host?: Cell): Cell
 ---@field cell_remove fun(c: Cell)
 ---@field cell_id fun(c: Cell): integer, boolean
 ---@field cell_n fun(c: Cell): integer
@@ -106,7 +106,6 @@
 ---@field cell_displace fun(c: Cell, dx: number, dy: number, angle: number)
 ---@field cell_scale fun(c: Cell, factor: number)
 ---@field cell_set_kind fun(c: Cell, kind: integer)
----@field cell_divide fun(c: Cell, axis_x: number, axis_y: number): Cell
 ---@field cell_overlaps fun(c: Cell): integer[]
 ---
 ---@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y, side, solid): Wall

@@ -24,7 +24,8 @@ function decode(at) {
       tag: frame.tags[tag],
       tagColor: frame.tag_colors[tag] ?? frame.untagged,
       rgb: data.getUint32(place + 8, true) & 0xffffff,
-      points: new Array(2 * data.getUint16(place + 11, true)),
+      points: new Array(2 * (data.getUint16(place + 11, true) & 0x7fff)),
+      open: data.getInt16(place + 11, true) < 0,
     };
     place += 13;
     const center = [(cell.x = real()), (cell.y = real())], unit = real(), last = [0, 0], step = [0, 0];

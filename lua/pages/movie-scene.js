@@ -48,9 +48,8 @@ function drawCell(cell, rgb, dx, dy) {
   const x = toPixelX(cell.x + dx), y = toPixelY(cell.y + dy), reach = cell.reach * scale, skin = cell.thickness * scale;
   if (x < -reach || y < -reach || x > canvas.width + reach || y > canvas.height + reach) return;
   trace(cell.points, dx, dy, false);
-  pen.closePath();
-  fill(css(rgb));
-  if (skin < 3) return stroke(css(rgb, 0.55), 1); // a hairline is much quicker to draw
+  if (!cell.open) pen.closePath(), fill(css(rgb));
+  if (skin < 3) return stroke(css(rgb, 0.55), cell.open ? 3 : 1); // a hairline is much quicker to draw
   if (movie.rough) trace(cell.points, dx, dy, true);
   stroke(css(rgb, 0.4), skin);
   stroke(css(rgb, 0.84), skin - 2);
@@ -122,7 +121,7 @@ function cellAt(place) {
   let found;
   for (const cell of frame.cells)
     eachImage(cell.x, cell.y, cell.reach, (dx, dy) => {
-      if (Math.abs(x - dx - cell.x) < cell.reach && contains(cell.points, x - dx, y - dy)) found = cell;
+      if (Math.abs(x - dx - cell.x) < cell.reach && !cell.open && contains(cell.points, x - dx, y - dy)) found = cell;
     });
   return found;
 }

@@ -7,6 +7,8 @@ local world = require "squishy.model.world"
 
 -- Each of these adds methods to worlds, cells or walls.
 require "squishy.model.cell"
+require "squishy.model.fiber"
+require "squishy.model.topology"
 require "squishy.model.body"
 require "squishy.model.wall"
 require "squishy.model.reshape"

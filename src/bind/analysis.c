@@ -76,7 +76,7 @@ static int l_excess_perimeter(lua_State *L) {
 static int l_covered_area(lua_State *L) {
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
-    return push_number(L, cell_covered_area(&sim->world, cell));
+    return push_number(L, cell->host ? 0 : cell_covered_area(&sim->world, cell));
 }
 
 // The area and the perimeter of a cell's rest outline.

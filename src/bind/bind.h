@@ -97,10 +97,12 @@ void world_account(lua_State *L, int world_index);
 // Readies a world for a change that affects its forces or its motion.
 void bind_level(lua_State *L, Sim *sim);
 
+Habits arg_habits(lua_State *L, int first); // from four arguments
 Shape *arg_shape(lua_State *L, int index);
 const MaterialDef *arg_material(lua_State *L, int index);
 Cell *arg_cell(lua_State *L, int index, Sim **sim);
-Cell *cell_to_change(lua_State *L, World **w); // the first argument, after bind_level
+Cell *cell_to_change(lua_State *L, World **w);      // the first argument, after bind_level
+Cell *free_cell_to_change(lua_State *L, World **w); // the same, unless it is held rigid
 Wall *arg_wall(lua_State *L, int index, Sim **sim);
 struct Canvas *arg_canvas(lua_State *L, int index);
 
@@ -132,4 +134,5 @@ void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
 void bind_field(lua_State *L);
+void bind_topology(lua_State *L);
 void bind_modes(lua_State *L);

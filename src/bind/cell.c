@@ -1,6 +1,5 @@
 // The cell userdata: a world and an id.
 #include "bind/bind.h"
-#include "model/divide.h"
 
 static const char TYPE[] = "squishy.cell";
 
@@ -14,7 +13,7 @@ static Cell *find_cell(lua_State *L, int index, Sim **sim, int *id) {
 Cell *arg_cell(lua_State *L, int index, Sim **sim) {
     int id;
     Cell *cell = find_cell(L, index, sim, &id);
-    if (!cell) bind_raise(L, lua_pushfstring(L, "cell %d has been removed", -id));
+    if (!cell) bind_raise(L, lua_pushfstring(L, "cell %d has been removed", id > 0 ? id : -id));
     return cell;
 }
 
@@ -27,7 +26,7 @@ Cell *cell_to_change(lua_State *L, World **w) {
     return arg_cell(L, 1, &sim);
 }
 
-static Cell *free_cell_to_change(lua_State *L, World **w) {
+Cell *free_cell_to_change(lua_State *L, World **w) {
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
     if (cell->group)
@@ -45,11 +44,22 @@ static Cell *cell_with_velocities(lua_State *L, Sim **sim, VecArray *velocity) {
 }
 
 static int l_add_cell(lua_State *L) {
+    lua_settop(L, 10);
     Member *member = member_new(L, 1, TYPE);
     Sim *sim = arg_sim(L, 1);
-    CellDef def = {arg_shape(L, 2),  arg_material(L, 3), arg_vec(L, 4),
-                   arg_number(L, 6), arg_vec(L, 7),      arg_number(L, 9)};
+    CellDef def = {arg_shape(L, 2),
+                   arg_material(L, 3),
+                   arg_vec(L, 4),
+                   arg_number(L, 6),
+                   arg_vec(L, 7),
+                   arg_number(L, 9),
+                   0};
     Error err;
+    if (lua_toboolean(L, 10)) {
+        Sim *own;
+        def.host = arg_cell(L, 10, &own)->id;
+        luaL_argcheck(L, own == sim, 10, "no such host");
+    }
     bind_level(L, sim);
     const Cell *cell = cell_add(&sim->world, &def, &err);
     bind_must(L, cell != NULL, &err);
@@ -62,7 +72,14 @@ static int l_remove(lua_State *L) {
     World *w;
     Cell *cell = cell_to_change(L, &w);
     world_remove_cell(w, cell);
-    ((Member *)lua_touserdata(L, 1))->id *= -1;
+    return 0;
+}
+
+// Call for the userdata of each cell that has left its world.
+static int l_forget(lua_State *L) {
+    Sim *sim;
+    int id;
+    if (!find_cell(L, 1, &sim, &id) && id > 0) ((Member *)lua_touserdata(L, 1))->id = -id;
     return 0;
 }
 
@@ -70,7 +87,7 @@ static int l_id(lua_State *L) {
     Sim *sim;
     int id;
     bool alive = find_cell(L, 1, &sim, &id) != NULL;
-    lua_pushinteger(L, alive ? id : -id);
+    lua_pushinteger(L, id > 0 ? id : -id);
     lua_pushboolean(L, alive);
     return 2;
 }
@@ -145,6 +162,7 @@ static int l_set_vertices(lua_State *L) {
     Cell *cell = cell_to_change(L, &w);
     Error err;
     luaL_argcheck(L, outline.n == cell->n, 2, "one point a vertex");
+    outline.open = cell->open;
     bind_must(L, cell_set_vertices(w, cell, &outline, &err), &err);
     return 0;
 }
@@ -206,32 +224,13 @@ static int l_set_kind(lua_State *L) {
     return 0;
 }
 
-static int l_divide(lua_State *L) {
-    Vec axis = arg_vec(L, 2);
-    lua_getiuservalue(L, 1, 2);
-    int world = lua_gettop(L);
-    Member *member = member_new(L, world, TYPE);
-    World *w;
-    int id = free_cell_to_change(L, &w)->id;
-    Error err;
-    const Cell *daughter = cell_divide(w, id, axis, &err);
-    bind_must(L, daughter != NULL, &err);
-    member->id = daughter->id;
-    world_account(L, world);
-    return 1;
-}
-
 // Returns ids, those of walls negated, with a repeat for each further image.
 static int l_overlaps(lua_State *L) {
     lua_newtable(L); // made first: filling it runs no finalisers
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
-    OverlapQuery query = {world_ring(&sim->world, cell),
-                          cell->material.thickness,
-                          cell,
-                          sim->world.rough,
-                          TOUCHING,
-                          false};
+    OverlapQuery query = {world_ring(&sim->world, cell), cell->material.thickness, cell,
+                          sim->world.rough, .least = TOUCHING};
     Error err;
     bind_must(L, overlaps_find(&sim->overlap_search, &sim->world, &query, &err), &err);
     for (size_t i = 0; i < sim->overlap_search.overlaps.count; i++) {
@@ -246,6 +245,7 @@ void bind_cell(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"add_cell", l_add_cell},
         {"cell_remove", l_remove},
+        {"cell_forget", l_forget},
         {"cell_id", l_id},
         {"cell_n", l_n},
         {"cell_group", l_group},
@@ -265,7 +265,6 @@ void bind_cell(lua_State *L) {
         {"cell_scale", l_scale},
         {"cell_overlaps", l_overlaps},
         {"cell_set_kind", l_set_kind},
-        {"cell_divide", l_divide},
         {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);

@@ -6,7 +6,9 @@ static const char TYPE[] = "squishy.material";
 const MaterialDef *arg_material(lua_State *L, int index) { return bind_check(L, index, TYPE); }
 
 static int l_material(lua_State *L) {
+    Habits habits = arg_habits(L, 2);
     MaterialDef *def = bind_new(L, TYPE, sizeof *def);
+    def->given.habits = habits;
     for (int row = 0; row < CONSTANTS; row++)
         *material_constant(&def->given, row) = field_number(L, 1, built_in_quantities[row].name);
     def->young = field_number(L, 1, "young");

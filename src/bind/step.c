@@ -5,12 +5,14 @@
 #include "bind/bind.h"
 #include "step/minimize.h"
 
+// The time, the steps, and whether there are events.
 static int push_time(lua_State *L) {
     world_account(L, 1);
     const World *w = &arg_sim(L, 1)->world;
     lua_pushnumber(L, w->time);
     lua_pushinteger(L, w->steps);
-    return 2;
+    lua_pushboolean(L, arg_sim(L, 1)->events.count > 0);
+    return 3;
 }
 
 static int l_plan(lua_State *L) {

@@ -63,22 +63,39 @@ static bool compile(Supplier *s, const World *w, Error *err) {
     return true;
 }
 
+static bool add_sample(Footprints *f, const World *w, const Mesh *m, Vec p, double weight) {
+    if (!ARRAY_RESERVE(f->shares, f->shares.count + 4)) return false;
+    Stencil s = mesh_stencil(m, w, p);
+    for (int corner = 0; corner < 4; corner++) {
+        if (!(m->flags[s.points[corner]] & IN_SOLID))
+            f->shares.at[f->shares.count++] = (Share){s.points[corner], weight * s.weights[corner]};
+    }
+    return true;
+}
+
 // Samples the outline, shrunk towards the centre, about once in each spacing. Each sample weighs as
 // the area that it stands for.
 static bool add_layer(Footprints *f, const World *w, const Mesh *m, const Ring *ring, Vec center,
                       double scale, int count) {
-    if (!ARRAY_RESERVE(f->shares, f->shares.count + 4 * (size_t)count)) return false;
     for (int k = 0; k < count; k++) {
         double along = (double)k * ring->n / count;
         int edge = (int)along;
         Vec side = ring_edge(ring, edge),
             arm = vec_sub(vec_step(ring_point(ring, edge), along - edge, side), center);
         double area = scale * greater(vec_cross(arm, side), 1e-12 * vec_dot(side, side)) / count;
-        Stencil s = mesh_stencil(m, w, vec_step(center, scale, arm));
-        for (int corner = 0; corner < 4; corner++) {
-            if (!(m->flags[s.points[corner]] & IN_SOLID))
-                f->shares.at[f->shares.count++] =
-                    (Share){s.points[corner], area * s.weights[corner]};
+        if (!add_sample(f, w, m, vec_step(center, scale, arm), area)) return false;
+    }
+    return true;
+}
+
+// A fibre is sampled along its length, about once in each spacing.
+static bool add_chain(Footprints *f, const World *w, const Mesh *m, const Ring *ring, double h) {
+    for (int edge = 0; edge < ring_edge_count(ring); edge++) {
+        Vec side = ring_edge(ring, edge);
+        int count = (int)clamp(vec_length(side) / h + 0.5, 1, MAX_LAYERS);
+        for (int k = 0; k < count; k++) {
+            Vec p = vec_step(ring_point(ring, edge), (k + 0.5) / count, side);
+            if (!add_sample(f, w, m, p, vec_length(side) / count)) return false;
         }
     }
     return true;
@@ -92,7 +109,8 @@ static bool find_footprints(Footprints *f, const World *w, const Mesh *m, const 
         const Cell *c = &w->cells.at[i];
         Ring ring = world_ring(w, c);
         double radius = cell_mean_edge(c) * c->n / (2 * PI * lesser(h.x, h.y)), sum = 0;
-        int layers = (int)clamp(radius + 0.5, 1, MAX_LAYERS);
+        int layers = c->open ? 0 : (int)clamp(radius + 0.5, 1, MAX_LAYERS);
+        if (c->open && !add_chain(f, w, m, &ring, lesser(h.x, h.y))) return false;
         for (int layer = 0; layer < layers; layer++) {
             if (!add_layer(f, w, m, &ring, centers[i], (layer + 0.5) / layers, 4 + 6 * layer))
                 return false;

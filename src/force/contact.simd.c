@@ -218,6 +218,7 @@ INLINE void spread(const TileForces *f, const SpringBatch *s, SpringKind kind, b
 INLINE bool laws_tug(const TileForces *f) { return f->laws && f->laws->reads[V_CONTACT_ALONG]; }
 
 static void add_tugs(const TileForces *f, SpringBatch *s) {
+    if (f->tile->lacks_edges && !f->friction) springs_give_edges(f->world, s, s->count + LANES - 1);
     for (int i = 0; i < s->count; i += LANES) {
         v_store(s->slide + i, v_load(s->tug + i) + (f->friction ? v_load(s->slide + i) : v_zero()));
         if (!f->friction) v_store(s->lever_stiffness + i, v_zero());

@@ -79,6 +79,7 @@ static inline Arm chord_arm(const TileForces *f, const Cell *c, int vertex) {
     return arm_between(f, c, cell_prior(c, vertex), cell_next(c, vertex));
 }
 static inline Coordinate vertex_angle(const TileForces *f, const Cell *c, int vertex) {
+    if (cell_prior(c, vertex) == vertex || cell_next(c, vertex) == vertex) return (Coordinate){0};
     return coordinate_turn(edge_arm(f, c, ring_before(vertex, c->n)), edge_arm(f, c, vertex));
 }
 static inline Coordinate vertex_length(const TileForces *f, const Cell *c, int vertex) {

@@ -50,7 +50,7 @@ INLINE EdgeVector edge_vector(const Slopes *s, const double *whole, Ring ring, i
             (v_load(s->angle + at + i) - ring_load_after(s->angle + at, i, n)) * per * per;
         g = (EdgeVector){v_fnma(shear, dy, g.x), v_fma(shear, dx, g.y)};
     }
-    if (whole[0] != 0) { // the area, by the edge's midpoint from the first vertex
+    if (whole[0] != 0 && !ring.open) { // the area, by the edge's midpoint from the first vertex
         Lanes half = v_set(0.5), area = v_set(whole[0]);
         g.x = v_fnma(area, v_fma(half, dy, v_load(ring.y + i) - v_set(ring.y[0])), g.x);
         g.y = v_fma(area, v_fma(half, dx, v_load(ring.x + i) - v_set(ring.x[0])), g.y);
@@ -59,6 +59,10 @@ INLINE EdgeVector edge_vector(const Slopes *s, const double *whole, Ring ring, i
     if (rare && s->edge_dy) g.y += v_load(s->edge_dy + at + i);
     if (rare && s->chord_x) g.x += both_ends(s->chord_x + at, i, n);
     if (rare && s->chord_y) g.y += both_ends(s->chord_y + at, i, n);
+    if (rare && ring.open) {
+        Mask real = ring_edge_lanes(&ring, i);
+        g = (EdgeVector){v_select(real, g.x, v_zero()), v_select(real, g.y, v_zero())};
+    }
     return g;
 }
 

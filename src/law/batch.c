@@ -31,8 +31,9 @@ double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Var
     const double *values = cell_values(w, c, v.row);
     if (world_quantity(w, v.row)->scope == PER_CELL) return *values;
     double sum = 0;
-    for (int i = 0; i < c->n; i++) sum += values[i];
-    return sum / c->n;
+    int count = world_quantity(w, v.row)->scope == PER_EDGE ? cell_edge_count(c) : c->n;
+    for (int i = 0; i < count; i++) sum += values[i];
+    return sum / count;
 }
 
 // A vertex has the mean of its two edges.
@@ -40,7 +41,7 @@ static double at_vertex(const World *w, const Cell *c, int row, int stored) {
     const double *values = cell_values(w, c, row);
     int i = stored - c->first;
     return world_quantity(w, row)->scope == PER_EDGE
-               ? (values[ring_before(i, c->n)] + values[i]) / 2
+               ? (values[cell_prior(c, i)] + values[i < cell_edge_count(c) ? i : i - 1]) / 2
                : values[i];
 }
 

@@ -2,6 +2,7 @@
 // needs it of cells in other tiles.
 #include "base/ring_lanes.h"
 #include "law/set.h"
+#include "model/nesting.h"
 
 #define VALUE(what) values[(what)-V_CELL_AREA]
 
@@ -15,11 +16,11 @@ INLINE double mean_of(const double *values, int n, double origin) {
 INLINE void measure_outline(Ring ring, bool lengths, double *values) {
     int n = ring.n;
     Vec closing = ring_edge(&ring, n - 1);
-    closing = lengths ? vec_scale(closing, 1 / vec_length(closing)) : closing;
+    closing = lengths && !ring.open ? vec_scale(closing, 1 / vec_length(closing)) : closing;
     Lanes area = v_zero(), squares = area, perimeter = area, turns = area, most = area;
     Lanes before_x = v_set(closing.x), before_y = v_set(closing.y);
     for (int i = 0; i < n; i += LANES) {
-        Mask real = ring_lanes(i, n);
+        Mask real = ring_edge_lanes(&ring, i);
         Lanes x = v_load(ring.x + i), y = v_load(ring.y + i);
         Lanes dx = v_select(real, ring_load_after(ring.x, i, n) - x, v_zero()),
               dy = v_select(real, ring_load_after(ring.y, i, n) - y, v_zero());
@@ -31,11 +32,12 @@ INLINE void measure_outline(Ring ring, bool lengths, double *values) {
         Lanes tx = dx * per_length, ty = dy * per_length, turn_x = tx - v_prev(before_x, tx),
               turn_y = ty - v_prev(before_y, ty);
         perimeter = v_fma(length2, per_length, perimeter);
-        turns += v_select(real, v_dot(turn_x, turn_y, turn_x, turn_y), v_zero());
+        turns += v_select(ring_lanes(i, n), v_dot(turn_x, turn_y, turn_x, turn_y), v_zero());
         most = v_max(most, per_length);
         before_x = tx, before_y = ty;
     }
-    VALUE(V_CELL_AREA) = v_sum(area) / 2, VALUE(V_CELL_EDGE_SQUARES) = v_sum(squares);
+    VALUE(V_CELL_AREA) = ring.open ? 0 : v_sum(area) / 2,
+    VALUE(V_CELL_EDGE_SQUARES) = v_sum(squares);
     if (!lengths) return;
     VALUE(V_CELL_PERIMETER) = v_sum(perimeter), VALUE(V_CELL_TURN_SQUARES) = v_sum(turns);
     VALUE(V_CELL_PER_LENGTH) = v_most(most);
@@ -63,6 +65,7 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         if (reads[V_CELL_VY]) VALUE(V_CELL_VY) = mean_of(velocity.y, c->n, 0);
         if (reads[V_CELL_REST_PERIMETER])
             VALUE(V_CELL_REST_PERIMETER) = c->scale * c->n * mean_of(c->shape->length, c->n, 0);
+        if (reads[V_CELL_CROWDING]) VALUE(V_CELL_CROWDING) = cell_crowding(w, c);
         if (reads[V_CELL_STICKY_WIDTH]) VALUE(V_CELL_STICKY_WIDTH) = adhesion_width(c);
     }
 }

@@ -14,9 +14,10 @@ static void measure_edges(Batch *b) {
     EACH_OUTLINE (c, b) {
         Ring ring = world_ring(b->world, c);
         for (int i = 0, at = outline_offset(b, c); i < ring.n; i += LANES, at += LANES) {
-            Lanes x = ring_load_after(ring.x, i, ring.n) - v_load(ring.x + i),
-                  y = ring_load_after(ring.y, i, ring.n) - v_load(ring.y + i);
+            Lanes x = ring_load_next(&ring, ring.x, i) - v_load(ring.x + i),
+                  y = ring_load_next(&ring, ring.y, i) - v_load(ring.y + i);
             Lanes length2 = v_dot(x, y, x, y), per = v_rsqrt(length2);
+            if (ring.open) per = v_select(v_less(v_zero(), length2), per, v_zero());
             v_store(dx + at, x), v_store(dy + at, y);
             v_store(per_length + at, per), v_store(length + at, length2 * per);
         }
@@ -38,6 +39,7 @@ static void measure_angles(Batch *b) {
                   other = v_prev(before_per, per);
             Lanes cosine =
                 v_select(ring_lanes(i, n), v_dot(px, py, x, y) * (per * other), v_set(1));
+            if (c->open) cosine = v_select(v_less(v_zero(), per * other), cosine, v_set(1));
             v_store(angle + at, turning_angle(v_cross(px, py, x, y) * (per * other), cosine));
             v_store(shorter + at, v_max(per, other));
             before_x = x, before_y = y, before_per = per;
@@ -120,7 +122,13 @@ static const double *read_for(Batch *b, Variable v, double *room, Scope scope) {
     if (v.what == V_QUANTITY) {
         const double *stored = cell_values(b->world, b->first, v.row);
         if (world_quantity(b->world, v.row)->scope == scope) return stored;
-        return blend(b, scope == PER_EDGE ? MEAN_OF_ENDS : MEAN_OF_EDGES, stored, room);
+        blend(b, scope == PER_EDGE ? MEAN_OF_ENDS : MEAN_OF_EDGES, stored, room);
+        EACH_OUTLINE (c, b) { // a tip has the value of its one edge
+            int first = outline_offset(b, c), last = first + cell_edge_count(c);
+            if (c->open && scope == PER_VERTEX)
+                room[first] = stored[first], room[last] = stored[last - 1];
+        }
+        return room;
     }
     if (variable_sites[v.what] != ON_CELL) return values_of(b, v.what);
     EACH_OUTLINE (c, b) {
@@ -153,9 +161,11 @@ void SIMD_DEFINE(outline_run)(Batch *b, const CompiledLaw *law) {
     EACH_OUTLINE (c, b) {
         bool suits = law_acts_on(law, c->kind) &&
                      (law->part_of == SITES || !world_replaces(b->world, law->part_of, c->kind));
-        Lanes left = v_set(suits ? c->n : 0) - v_load(places);
+        int count = law->site == ON_VERTEX ? c->n : cell_edge_count(c);
+        Lanes left = v_set(suits ? count : 0) - v_load(places);
         for (int at = outline_offset(b, c), end = at + padded(c->n); at < end; at += LANES)
             v_store(keep + at, left), left -= v_set(LANES);
+        if (c->open && law->site == ON_ANGLE) keep[outline_offset(b, c)] = 0;
     }
     b->read = law->site == ON_EDGE ? read_for_edges : read_for_vertices;
     batch_run(b, law);

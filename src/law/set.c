@@ -161,9 +161,28 @@ static bool check_relaxable(const LawSet *set, const World *w, Error *err) {
     return true;
 }
 
+// A host's pressure depends on its contents, on which such an energy would put no force.
+static bool check_pressures(const LawSet *set, const World *w, Error *err) {
+    EACH_LAW (law, set) {
+        bool reads = false;
+        for (size_t k = 0; law->kind == LAW_ENERGY && k < law->inputs.count; k++)
+            reads |= law->inputs.at[k].what == V_CELL_CROWDING;
+        for (size_t i = 0; reads && i < w->cells.count; i++) {
+            const Cell *c = &w->cells.at[i];
+            if (c->first_content && (law->site == ON_BOND || law_acts_on(law, c->kind)))
+                return FAIL(err,
+                            "the energy of the law '%s' reads the pressure of cell %d, which has "
+                            "cells inside it; write it in terms of the area",
+                            law->name, c->id);
+        }
+    }
+    return true;
+}
+
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err) {
     set->all.failed = false;
     if (relaxing && w->fields.list.count > 0 && !check_relaxable(set, w, err)) return false;
+    if (set->layout != w->revision.layout && !check_pressures(set, w, err)) return false;
     if ((set->layout != w->revision.layout && !fit_layout(set, w)) || !fit_threads(set, nb) ||
         !index_bonds(&set->bonds, w))
         return FAIL_MEMORY(err);

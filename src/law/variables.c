@@ -48,6 +48,7 @@ static Expr difference(CompiledLaw *law, Expr from, What what, int side) {
 
 static Expr pressure(CompiledLaw *law, const World *w, int side) {
     Expr lack = difference(law, constant_expr(law, w, "rest_area", side), V_CELL_AREA, side);
+    lack = expr_add(&law->graph, lack, input(law, (Variable){V_CELL_CROWDING, side, 0}));
     return expr_mul(&law->graph, constant_expr(law, w, "k_area", side), lack);
 }
 

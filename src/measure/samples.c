@@ -52,11 +52,13 @@ static bool add_cell(Samples *samples, const World *w, const Cell *c) {
 bool samples_take(Samples *samples, const World *w) {
     TypicalSize size = {0};
     for (size_t i = 0; i < w->cells.count; i++) {
+        if (w->cells.at[i].host || w->cells.at[i].open) continue;
         if (!add_cell(samples, w, &w->cells.at[i])) return false;
-        typical_size_add(&size, bounds_span(samples_tree(samples, (int)i)->bounds));
+        typical_size_add(&size,
+                         bounds_span(samples_tree(samples, (int)samples->cells.count - 1)->bounds));
     }
-    bool ok = grid_reset(&samples->grid, &w->box, typical_size(&size), w->cells.count);
-    for (size_t i = 0; ok && i < w->cells.count; i++)
+    bool ok = grid_reset(&samples->grid, &w->box, typical_size(&size), samples->cells.count);
+    for (size_t i = 0; ok && i < samples->cells.count; i++)
         ok = grid_insert(&samples->grid, samples_tree(samples, (int)i)->bounds);
     return ok;
 }

@@ -69,7 +69,7 @@ bool voronoi_begin(Voronoi *v, const World *w, Error *err) {
     if (greater(w->box.size.x / w->box.size.y, w->box.size.y / w->box.size.x) > 1e4)
         return FAIL(err, "Voronoi regions need a box whose sides differ at most 10000-fold");
     for (size_t i = 0; i < w->cells.count; i++) {
-        if (!check_inside(w, &w->cells.at[i], err)) return false;
+        if (!w->cells.at[i].open && !check_inside(w, &w->cells.at[i], err)) return false;
     }
     return samples_take(&v->samples, w) || FAIL_MEMORY(err);
 }

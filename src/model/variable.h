@@ -53,6 +53,7 @@
     V(CELL_EDGE_SQUARES, NULL, ON_CELL)                                                            \
     V(CELL_TURN_SQUARES, NULL, ON_CELL)                                                            \
     V(CELL_PER_LENGTH, NULL, ON_CELL)                                                              \
+    V(CELL_CROWDING, NULL, ON_CELL)                                                                \
     V(CELL_STICKY_WIDTH, NULL, ON_CELL)                                                            \
     V(CONTACT_OVERLAP, "overlap", ON_CONTACT)                                                      \
     V(CONTACT_DISTANCE, "distance", ON_CONTACT)                                                    \

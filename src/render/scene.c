@@ -10,10 +10,12 @@ static Bounds to_pixels(const View *view, Bounds b) {
 }
 
 // With `disks`, the band is drawn around the points alone.
-static void draw_outline(Canvas *canvas, const Vec *points, int n, Paint paint, bool disks) {
-    for (int i = 0; i < n; i++)
-        canvas_trace(canvas, points[i], points[disks ? i : ring_after(i, n)]);
-    for (int i = 0; i < n; i++) canvas_enclose(canvas, points[i], points[ring_after(i, n)]);
+static void draw_outline(Canvas *canvas, const Vec *points, const Ring *ring, Paint paint,
+                         bool disks) {
+    for (int i = 0; i < ring->n; i++)
+        canvas_trace(canvas, points[i], points[disks ? i : ring_next(ring, i)]);
+    for (int i = 0; !ring->open && i < ring->n; i++)
+        canvas_enclose(canvas, points[i], points[ring_next(ring, i)]);
     canvas_paint(canvas, paint);
 }
 
@@ -23,7 +25,8 @@ void scene_draw_cell(Canvas *canvas, const View *view, const World *w, const Cel
     Bounds bounds = bounds_grow(ring_bounds(&ring), cell->material.thickness / 2);
     // The rim of a cell that is only a few pixels wide must not hide its colour.
     double rim = lesser(view->line, bounds_span(bounds) * view->scale / 24);
-    double radius = greater(cell->material.thickness / 2 * view->scale, rim / 2);
+    double radius =
+        greater(cell->material.thickness / 2 * view->scale, cell->open ? 2 * rim : rim / 2);
     Paint paint = {color, rgb_mix(color, 0, 0.16), rgb_mix(color, 0x101418, 0.62), rim};
     Vec points[MAX_VERTICES];
     EACH_IMAGE (walk, &w->box, bounds, view->shown) {
@@ -31,9 +34,9 @@ void scene_draw_cell(Canvas *canvas, const View *view, const World *w, const Cel
         ring.shift = walk.shift;
         for (int i = 0; i < ring.n; i++) points[i] = to_pixel(view, ring_point(&ring, i));
         if (w->rough && canvas_begin(canvas, pixels, rim / 2)) // the disks need not cover this
-            draw_outline(canvas, points, ring.n, (Paint){color, color, paint.rim, rim}, false);
+            draw_outline(canvas, points, &ring, (Paint){color, color, paint.rim, rim}, false);
         if (canvas_begin(canvas, pixels, radius))
-            draw_outline(canvas, points, ring.n, paint, w->rough);
+            draw_outline(canvas, points, &ring, paint, w->rough);
         for (int i = 0; vertices && i < ring.n; i++)
             canvas_line(canvas, points[i], points[i], 3 * view->line, paint.rim);
     }

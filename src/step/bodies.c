@@ -3,6 +3,7 @@
 #include "collide/swept.h"
 #include "model/cell.h"
 #include "model/group.h"
+#include "model/nesting.h"
 #include "step/stretch.h"
 
 static const double HURRIED = 0.3; // of its room in a step: a wall may soon limit the step
@@ -291,6 +292,15 @@ static bool check_cells_fit(const World *w, const Box *box, Strain strain, Error
     return true;
 }
 
+// Contents go with their host.
+static void carry_cell(World *w, Cell *c, Vec shift) {
+    if (c->group) shift = (Vec){0, 0};
+    for (int i = c->first; !c->group && i < c->first + c->n; i++)
+        vecs_set(w->position, i, vec_add(vecs_get(w->position, i), shift));
+    world_cell_placed(w, c);
+    EACH_CONTENT (inner, w, c) carry_cell(w, inner, shift);
+}
+
 bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
     World *w = &sim->world;
     world_compact(w);
@@ -303,10 +313,8 @@ bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
     for (size_t k = 0; k < w->cells.count; k++) {
         Cell *c = &w->cells.at[k];
         Ring ring = world_ring(w, c);
-        Vec shift = strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box)));
-        for (int i = c->first; !c->group && i < c->first + c->n; i++)
-            vecs_set(w->position, i, vec_add(vecs_get(w->position, i), shift));
-        world_cell_placed(w, c);
+        if (!c->host)
+            carry_cell(w, c, strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box))));
     }
     bodies_accept(sim, 0);
     w->revision.places++;

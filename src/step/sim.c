@@ -33,6 +33,7 @@ void sim_free(Sim *sim) {
         free(sim->logs.at[i].touches.at);
     }
     free(sim->nests.at);
+    free(sim->events.at);
     free(sim->spaces.at);
     free(sim->logs.at);
     free(sim->reports.at);

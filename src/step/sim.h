@@ -6,6 +6,7 @@
 #include "force/terms.h"
 #include "model/storage.h"
 #include "step/integrate.h"
+#include "topology/surgery.h"
 
 // The cell or body with the largest value of something.
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     Neighbours neighbours;
     Nests nests;
     OverlapSearch overlap_search;
+    Events events; // that the script has yet to hear of
     FieldWork *field_work;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile

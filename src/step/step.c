@@ -5,6 +5,7 @@
 #include "collide/swept.h"
 #include "step/bodies.h"
 #include "step/breathe.h"
+#include "step/habits.h"
 #include "step/remodel.h"
 #include "step/stretch.h"
 
@@ -346,13 +347,13 @@ bool sim_try(Sim *sim, bool *taken, Error *err) {
         ok = FAIL(
             err,
             "a cell with a motility needs a drag to crawl against; set the world's drag above 0");
-    ok = ok && (!*taken || remodel_check(sim, err));
+    ok = ok && (!*taken || (remodel_check(sim, err) && note_broken_bonds(sim, err)));
     if (ok && *taken)
         accept(sim, &motion);
     else if (sim->trial.fitted.bodies == w->revision.bodies)
         trial_clear(&sim->trial, w);
     sim->attempt.refused = ok && !*taken ? sim->attempt.refused + 1 : 0;
-    return ok;
+    return ok && (!*taken || habits_follow(sim, err));
 }
 
 bool sim_advance(Sim *sim, RunLimits run, Error *err) {
@@ -361,7 +362,8 @@ bool sim_advance(Sim *sim, RunLimits run, Error *err) {
     for (int64_t done = 0; w->time < run.until && !machine.signal;) {
         bool taken;
         if (!sim_plan(sim, run.until, run.idle_dt, err) || !sim_try(sim, &taken, err)) return false;
-        if (taken && (++done >= run.steps || w->time >= run.pause || machine_clock() > deadline))
+        if (taken && (++done >= run.steps || w->time >= run.pause || sim->events.count > 0 ||
+                      machine_clock() > deadline))
             break;
     }
     return true;

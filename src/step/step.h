@@ -3,7 +3,8 @@
 
 #include "step/sim.h"
 
-// Stepping ends at the first of these, or at a signal. None but `until` affects the trajectory.
+// Stepping ends at the first of these, at an event or at a signal. None but `until` affects the
+// trajectory.
 typedef struct {
     double until; // a time to land on exactly
     double pause; // a time to reach or pass

@@ -21,7 +21,7 @@ end
 
 local function encloses(o, p)
   local inside = false
-  for i, a in ipairs(o.points) do
+  for i, a in ipairs(o.closed and o.points or {}) do
     local b = o.points[i % #o.points + 1]
     if (a[2] > p[2]) ~= (b[2] > p[2]) and p[1] < a[1] + (p[2] - a[2]) * (b[1] - a[1]) / (b[2] - a[2]) then
       inside = not inside
@@ -52,8 +52,8 @@ end
 
 -- Chords will not do for an arc: a fast vertex comes nearer to its hollow side than they are.
 local function crosses_arc(cell, arc, dx, dy)
-  for i, a in ipairs(cell.points) do
-    local b = cell.points[i % #cell.points + 1]
+  for i = 1, cell.edges do
+    local a, b = cell.points[i], cell.points[i % #cell.points + 1]
     local x, y, ex, ey = a[1] - arc.x - dx, a[2] - arc.y - dy, b[1] - a[1], b[2] - a[2]
     local length2 = ex * ex + ey * ey
     local nearest = -(x * ex + y * ey) / length2
@@ -90,7 +90,7 @@ local function shifted(o, dx, dy)
 end
 
 -- `cell` against every image of `other` that its bounds reach.
-local function meets(cell, other, is_wall, box)
+local function meets(cell, other, is_wall, box, may_nest)
   local function range(periodic, period, low, high)
     if periodic then
       return math.ceil(low / period), math.floor(high / period)
@@ -107,7 +107,7 @@ local function meets(cell, other, is_wall, box)
       if
         other.arc and crosses_arc(cell, other.arc, dx, dy)
         or not other.arc and edges_cross(cell, image)
-        or image ~= cell and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
+        or image ~= cell and not may_nest and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
       then
         return true
       end
@@ -116,18 +116,23 @@ local function meets(cell, other, is_wall, box)
   return false
 end
 
+local function holds(outer, inner) return inner.host ~= nil and (inner.host == outer or holds(outer, inner.host)) end
+
 -- `walls` are polylines { points =, closed = } or { arc = { x =, y =, radius =, from =, sweep = } }, where
 -- they stand now. Returns what crosses, or nil.
 function crossings.find(world, periodic, walls)
   local box, cells = { periodic = periodic, world:box() }, world:cells()
-  local outlines = {}
+  local outlines, fibers = {}, world:fibers()
+  table.move(fibers, 1, #fibers, #cells + 1, cells)
   for i, cell in ipairs(cells) do
-    outlines[i] = outline(cell:vertices(), true)
-    if cell.area <= 0 then
+    outlines[i] = outline(cell:vertices(), not cell.is_fiber)
+    if cell.area <= 0 and not cell.is_fiber then
       return ("cell %d is inside out"):format(cell.id)
+    elseif cell.host and not encloses(outline(cell.host:vertices(), true), outlines[i].points[1]) then
+      return ("cell %d has left its host"):format(cell.id)
     end
     for j = 1, i do
-      if meets(outlines[i], outlines[j], false, box) then
+      if meets(outlines[i], outlines[j], false, box, holds(cell, cells[j]) or holds(cells[j], cell)) then
         return ("cells %d and %d"):format(cell.id, cells[j].id)
       end
     end

@@ -74,11 +74,52 @@ function t.rumple(cell, size)
   cell:set_vertices(points)
 end
 
+-- The cells and the fibres, in order of creation.
+function t.outlines(world)
+  local all, fibers = world:cells(), world:fibers()
+  table.sort(table.move(fibers, 1, #fibers, #all + 1, all), function(a, b) return a.id < b.id end)
+  return all
+end
+
+-- Their mass, momentum, angular momentum about their centre of mass, area and rest area.
+function t.totals(cells)
+  local sum = { mass = 0, px = 0, py = 0, turning = 0, area = 0, rest_area = 0 }
+  local mx, my = 0, 0
+  for _, cell in ipairs(cells) do
+    local m, velocities = cell.mass, cell:velocities()
+    for i, p in ipairs(cell:vertices()) do
+      local v = velocities[i]
+      sum.mass, sum.px, sum.py, mx, my = sum.mass + m, sum.px + m * v[1], sum.py + m * v[2], mx + m * p[1], my + m * p[2]
+      sum.turning = sum.turning + m * (p[1] * v[2] - p[2] * v[1])
+    end
+    sum.area, sum.rest_area = sum.area + cell.area, sum.rest_area + cell.rest_area
+  end
+  sum.turning = sum.turning - (mx * sum.py - my * sum.px) / sum.mass
+  return sum
+end
+
+function t.conserved(after, before)
+  for name, value in pairs(before) do
+    local close = math.abs(after[name] - value) <= 1e-11 * (1 + math.abs(value))
+    if not close then
+      error(("%s went from %.15g to %.15g"):format(name, value, after[name]), 2)
+    end
+  end
+end
+
+function t.sum(values)
+  local sum = 0
+  for _, value in ipairs(values) do
+    sum = sum + value
+  end
+  return sum
+end
+
 -- Each vertex's force against a central difference of the energy, of which `term` must be in play.
 function t.gradient(world, term)
   assert(math.abs(world:energy()[term]) > 1e-6, term .. " is idle")
   local h = 1e-6
-  for _, cell in ipairs(world:cells()) do
+  for _, cell in ipairs(t.outlines(world)) do
     local points, forces = cell:vertices(), cell:forces()
     for i, point in ipairs(points) do
       for axis = 1, 2 do

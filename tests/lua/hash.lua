@@ -6,7 +6,8 @@ return function(world)
     hash = hash ~ hash >> 29
   end
   mix(world.time)
-  for _, cell in ipairs(world:cells()) do
+  local cells, fibers = world:cells(), world:fibers()
+  for _, cell in ipairs(table.move(fibers, 1, #fibers, #cells + 1, cells)) do
     for _, points in ipairs { cell:vertices(), cell:velocities() } do
       for _, point in ipairs(points) do
         mix(point[1])

@@ -1,9 +1,10 @@
 -- The Hessian against central differences of the forces.
 local sq = require "squishy"
+local t = require "harness"
 
 local function flat_forces(world)
   local flat = {}
-  for _, cell in ipairs(world:cells()) do
+  for _, cell in ipairs(t.outlines(world)) do
     for _, force in ipairs(cell:forces()) do
       table.move(force, 1, 2, #flat + 1, flat)
     end
@@ -20,7 +21,7 @@ return function(world, term)
     assert(not matrix[place] and value ~= 0)
     matrix[place], largest = value, math.max(largest, math.abs(value))
   end
-  for _, cell in ipairs(world:cells()) do
+  for _, cell in ipairs(t.outlines(world)) do
     local points = cell:vertices()
     for _, point in ipairs(points) do
       for axis = 1, 2 do

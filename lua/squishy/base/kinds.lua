@@ -124,6 +124,7 @@ kinds.func = of_type("function", "a function")
 kinds.table = of_type("table", "a table")
 kinds.count = kinds.integer(0, 1 << 53)
 kinds.world = kinds.object("squishy.world", "a world")
+kinds.cell = kinds.object("squishy.cell", "a cell")
 kinds.shape = kinds.object("squishy.shape", "a shape, from sq.shapes")
 kinds.material = kinds.object(
   "squishy.material",

@@ -21,6 +21,9 @@ local function describe_contents(w)
     end
   end
   line("cells", "%d, with %d vertices", w.cell_count, w.vertex_count)
+  if w:fibers()[1] then
+    line("fibres", "%d, whose vertices are counted above", #w:fibers())
+  end
   for i = 1, math.min(#tags, 10) do
     line("", "%d tagged %s", counts[tags[i]], check.show(tags[i]))
   end

@@ -192,7 +192,7 @@ local function keep_picture(path)
   function session.watcher(w)
     local now = core.clock()
     latest, memo = w, w == latest and memo or {}
-    if now >= due and w.cell_count > 0 then
+    if now >= due and w.vertex_count > 0 then
       draw_now()
       due = core.clock() + math.max(PICTURE_INTERVAL, WORK_PER_PICTURE * (core.clock() - now))
     end

@@ -17,7 +17,12 @@ analysis.msd, analysis.d2min = rearrangement.msd, rearrangement.d2min
 analysis.t1_events, analysis.fields = rearrangement.t1_events, require "squishy.measure.fields"
 analysis.hessian, analysis.modes = modes.hessian, modes.modes
 
-local cells_of = structure.cells_of
+---@param what string
+---@param world World
+---@return Cell[] cells those of the packing
+local function cells_of(what, world)
+  return structure.outermost(structure.cells_of(what, world))
+end
 
 ---The mean number of cells that a cell touches, once rattlers (fewer than 2 contacts) have been
 ---removed again and again. It is 0 if every cell is a rattler.
@@ -30,7 +35,7 @@ function analysis.coordination(world)
   end
   for i = 1, core.find_contacts(world) do
     local a, b, is_wall = core.contact(world, i)
-    if not is_wall then
+    if not is_wall and touching[a] and touching[b] then
       table.insert(touching[a], b)
       table.insert(touching[b], a)
     end
@@ -61,11 +66,10 @@ end
 ---@param world World
 ---@return number
 function analysis.friction(world)
-  cells_of("sq.analysis.friction", world)
-  local most = 0.0
+  local places, most = structure.places(cells_of("sq.analysis.friction", world)), 0.0
   for i = 1, core.find_contacts(world) do
-    local _, _, is_wall, _, _, _, _, normal, tangential = core.contact(world, i)
-    if not is_wall and normal ~= 0 then
+    local a, b, is_wall, _, _, _, _, normal, tangential = core.contact(world, i)
+    if not is_wall and places[a] and places[b] and normal ~= 0 then
       most = math.max(most, math.abs(tangential / normal))
     end
   end
@@ -116,7 +120,7 @@ local PACKED = {
 }
 
 ---@param world World
----@return Region[] regions in the order of world:cells()
+---@return Region[] regions in the order of world:cells(), without those inside others
 function analysis.voronoi(world)
   local cells, by_id, regions = cells_of("sq.analysis.voronoi", world), {}, {}
   local tessellation <close>, count = core.voronoi(world)

@@ -2,6 +2,7 @@
 local check = require "squishy.base.check"
 local core = require "squishy.core"
 local kinds = require "squishy.base.kinds"
+local outlines = require("squishy.model.world").outlines
 local structure = require "squishy.measure.structure"
 
 local WHAT, MAX_POINTS = "sq.analysis.fields", 1000000
@@ -37,6 +38,7 @@ local function amounts(cells)
   local points, row = {}, 2 + #LAYERS
   for i, cell in ipairs(cells) do
     local mass, area, x, y = cell.mass * cell.n, core.cell_size(cell), core.cell_center(cell)
+    area = core.cell_nature(cell) and cell.length * cell.thickness or area
     local vx, vy = core.cell_motion(cell)
     local xx, yy, xy = core.cell_stress(cell)
     local values =
@@ -102,7 +104,7 @@ return function(world, options)
     check.fail("%s: 'width' must be at most the box's period, %g, got %g", WHAT, most, width)
   end
   local f = { x = bin_centers(x0, x1, columns), y = bin_centers(y0, y1, rows), samples = 1 }
-  for k, grid in ipairs { core.coarse_grain(world, columns, rows, #LAYERS, width, amounts(cells)) } do
+  for k, grid in ipairs { core.coarse_grain(world, columns, rows, #LAYERS, width, amounts(outlines(world))) } do
     f[LAYERS[k]] = grid
   end
   if o.average then

@@ -104,17 +104,24 @@ numbers.list = kinds.list(kinds.number, 0, 1000000000, "numbers, one for each ce
 ---A value for each cell. What a user's function returns is not checked.
 ---@param what string
 ---@param w World
----@param cells Cell[] all of them
----@param source string|any[]|fun(cell: Cell): any a name, the values themselves, or a function
+---@param cells Cell[] all of them, in order, with the fibres anywhere among them
+---@param source string|any[]|fun(cell: Cell): any a name, a function, or a list, which leaves fibres 0
 ---@return any[]
 function numbers.of(what, w, cells, source)
+  if OF_WORLD[source] then
+    source = w.cell_count > 0 and OF_WORLD[source](w) or {}
+  end
   if type(source) == "table" then
-    if #source ~= #cells then
-      check.fail("%s has %d values, but the world has %d cells", what, #source, #cells)
+    if #source ~= w.cell_count then
+      check.fail("%s has %d values, but the world has %d cells", what, #source, w.cell_count)
     end
-    return source
-  elseif OF_WORLD[source] then
-    return cells[1] and OF_WORLD[source](w) or {}
+    local spread, taken = {}, 0
+    for i, cell in ipairs(#cells > #source and cells or {}) do
+      local is_fiber = core.cell_nature(cell)
+      taken = is_fiber and taken or taken + 1
+      spread[i] = is_fiber and 0 or source[taken]
+    end
+    return spread[1] and spread or source
   end
   local measure, values = OF_CELL[source] or source, {}
   local column = type(measure) == "string" and property.column(w, source)

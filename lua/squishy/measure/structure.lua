@@ -30,6 +30,17 @@ function structure.cells_of(what, w)
   return cells
 end
 
+---Those that are inside no other. A packing is made of these alone.
+---@param cells Cell[]
+---@return Cell[]
+function structure.outermost(cells)
+  local outer = {}
+  for _, cell in ipairs(cells) do
+    outer[#outer + 1] = select(2, core.cell_nature(cell)) == 0 and cell or nil
+  end
+  return outer
+end
+
 ---@param cells Cell[]
 ---@return table<integer, integer> places by id
 function structure.places(cells)
@@ -83,7 +94,7 @@ function METHODS.contact(w, cells, visit)
   local places = structure.places(cells)
   for i = 1, core.find_contacts(w) do
     local a, b, is_wall, _, _, _, _, _, _, x0, y0, x1, y1 = core.contact(w, i)
-    if not is_wall then
+    if not is_wall and places[a] and places[b] then
       visit(places[a], places[b], x1 - x0, y1 - y0)
     end
   end
@@ -117,14 +128,16 @@ local NEIGHBOURS = { method = kinds.one_of("voronoi", "contact"), cutoff = kinds
 ---@param options? NeighbourOptions
 ---@return Neighbour[][] neighbours, Cell[] cells in the same order
 function structure.find(what, w, options)
-  local cells, lists = structure.cells_of(what, w), {}
+  local cells, lists, hosts = structure.cells_of(what, w), {}, {}
   local o = check.options(what, options, NEIGHBOURS)
   for i = 1, #cells do
-    lists[i] = {}
+    lists[i], hosts[i] = {}, select(2, core.cell_nature(cells[i]))
   end
   local function add(a, b, dx, dy)
-    table.insert(lists[a], { cell = cells[b], dx = dx, dy = dy })
-    table.insert(lists[b], { cell = cells[a], dx = -dx, dy = -dy })
+    if hosts[a] == hosts[b] then
+      table.insert(lists[a], { cell = cells[b], dx = dx, dy = dy })
+      table.insert(lists[b], { cell = cells[a], dx = -dx, dy = -dy })
+    end
   end
   if o.cutoff and o.method then
     check.fail("%s: give 'method' or 'cutoff', not both", what)
@@ -161,16 +174,19 @@ end
 ---@return number[] phases
 function structure.psi6(world, options)
   local sizes, phases, all_real, all_imaginary = {}, {}, 0, 0
-  for i, list in ipairs((structure.find("sq.analysis.psi6", world, options))) do
+  local lists, cells = structure.find("sq.analysis.psi6", world, options)
+  for i, list in ipairs(lists) do
     local real, imaginary = 0, 0
     for _, neighbour in ipairs(list) do
       local angle = 6 * math.atan(neighbour.dy, neighbour.dx)
       real, imaginary = real + math.cos(angle) / #list, imaginary + math.sin(angle) / #list
     end
     sizes[i], phases[i] = math.sqrt(real ^ 2 + imaginary ^ 2), math.atan(imaginary, real)
-    all_real, all_imaginary = all_real + real, all_imaginary + imaginary
+    if not cells[i].host then
+      all_real, all_imaginary = all_real + real, all_imaginary + imaginary
+    end
   end
-  return math.sqrt(all_real ^ 2 + all_imaginary ^ 2) / #sizes, sizes, phases
+  return math.sqrt(all_real ^ 2 + all_imaginary ^ 2) / #structure.outermost(cells), sizes, phases
 end
 
 local RDF = { cutoff = kinds.positive, bins = kinds.default(kinds.integer(1, 1000000), 100) }
@@ -181,7 +197,7 @@ local RDF = { cutoff = kinds.positive, bins = kinds.default(kinds.integer(1, 100
 ---@return { r: number[], g: number[] }
 function structure.rdf(world, options)
   local what = "sq.analysis.rdf"
-  local cells, o = structure.cells_of(what, world), check.options(what, options, RDF)
+  local cells, o = structure.outermost(structure.cells_of(what, world)), check.options(what, options, RDF)
   local Lx, Ly = world:box()
   local periodic_x, periodic_y = core.nature(world)
   local most = math.min(Lx, Ly) / 2

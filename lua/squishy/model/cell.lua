@@ -3,7 +3,7 @@ local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local color = require "squishy.base.color"
 local core = require "squishy.core"
-local drive = require "squishy.model.drive"
+local habits = require "squishy.model.habits"
 local kinds = require "squishy.base.kinds"
 local materials = require "squishy.model.materials"
 local quantities = require "squishy.model.quantities"
@@ -19,6 +19,13 @@ local WorldCreates = class.calls("world", "creates")
 ---@field area number
 ---@field perimeter number
 ---@field asphericity number
+---@field length number of a fibre; the same as `perimeter`
+---@field is_fiber boolean
+---@field host? Cell that it is inside
+---@field parent? Cell that it divided or split from
+---@field remesh? number[]
+---@field coalesce_after? number
+---@field pinch_off boolean
 ---@field pressure number of the fluid inside
 ---@field angle number from the rest shape, in (-pi, pi]
 ---@field spin number
@@ -46,8 +53,6 @@ local WorldCreates = class.calls("world", "creates")
 local CellReads = class.calls("cell", "reads")
 ---@class Cell
 local CellChanges = class.calls("cell", "changes")
----@class Cell
-local CellCreates = class.calls("cell", "creates")
 
 ---Raises unless its argument is a living cell.
 ---@param c Cell
@@ -76,7 +81,20 @@ local properties = {
   asphericity = {
     get = function(c)
       local area, perimeter = core.cell_size(c)
-      return perimeter ^ 2 / (4 * math.pi * area)
+      return core.cell_nature(c) and 0.0 or perimeter ^ 2 / (4 * math.pi * area)
+    end,
+  },
+  length = class.result(core.cell_size, 2),
+  is_fiber = class.result(core.cell_nature, 1),
+  host = {
+    get = function(c)
+      return world.state(core.owner(c)).cells[select(2, core.cell_nature(c))]
+    end,
+  },
+  parent = {
+    get = function(c)
+      core.cell_id(c)
+      return core.state(c).parent
     end,
   },
   pressure = { get = core.cell_pressure },
@@ -87,6 +105,9 @@ local properties = {
   data = class.data(state),
 }
 properties.tag.set = set_tag
+for name, property in pairs(habits.properties) do
+  properties[name] = property
+end
 for name, q in pairs(quantities) do
   properties[name] = {
     kind = q.kind,
@@ -100,7 +121,7 @@ for name, q in pairs(quantities) do
 end
 
 class.define("cell", properties, function(c)
-  return c.alive and ("cell %d (%d vertices at %g, %g)"):format(c.id, c.n, c:center())
+  return c.alive and ("cell %d (%s%d vertices at %g, %g)"):format(c.id, c.is_fiber and "a fibre of " or "", c.n, c:center())
     or ("cell %d (removed)"):format(c.id)
 end)
 
@@ -118,8 +139,10 @@ function cell.add(w, o)
     x, y = core.shape_center(o.shape)
   end
   local velocity = o.velocity or { 0, 0 }
-  local c =
-    core.add_cell(w, o.shape, o.material, x, y, o.angle or 0, velocity[1], velocity[2], o.spin or 0)
+  if o.inside and core.owner(o.inside) ~= w then
+    check.fail "'inside' must be a cell of this world"
+  end
+  local c = core.add_cell(w, o.shape, o.material, x, y, o.angle or 0, velocity[1], velocity[2], o.spin or 0, o.inside)
   world.state(w).cells[core.cell_id(c)] = c
   if o.tag or o.color then
     state(c).color = o.color
@@ -156,7 +179,9 @@ local OPTIONS = {
   spin = kinds.number,
   tag = kinds.tag,
   color = color.kind,
+  inside = kinds.cell,
 }
+cell.options = OPTIONS
 
 ---@class CellOptions
 ---@field shape Shape
@@ -167,12 +192,18 @@ local OPTIONS = {
 ---@field spin? number
 ---@field tag? string|number
 ---@field color? Color
+---@field inside? Cell its host
 
 ---@param options CellOptions
 ---@return Cell
 function WorldCreates:add_cell(options)
   world.state(self)
-  return cell.add(self, check.options("world:add_cell", options, OPTIONS))
+  local o = check.options("world:add_cell", options, OPTIONS)
+  if o.inside and not o.at then
+    local x, y = core.shape_center(o.shape)
+    o.at = not core.polygon_contains(core.cell_vertices(o.inside), x, y) and { core.cell_center(o.inside) } or nil
+  end
+  return cell.add(self, o)
 end
 
 ---@return number x, number y
@@ -303,34 +334,6 @@ function CellReads:overlaps()
     seen[id] = true
   end
   return bodies
-end
-
-local DIVIDE = {
-  axis = kinds.either(kinds.number, kinds.direction),
-}
-
----Cuts the cell in two through its centre. The new cell has its tag and colour, and a copy of the
----top level of its data; this one goes on as the other daughter.
----@param options? { axis?: number|number[] } the direction of the cut; by default, across the long axis
----@return Cell new, Cell this
-function CellCreates:divide(options)
-  local own, axis = state(self), check.options("cell:divide", options, DIVIDE).axis
-  axis = type(axis) == "number" and { math.cos(axis), math.sin(axis) } or axis or { 0, 0 }
-  local length = math.max(math.sqrt(axis[1] ^ 2 + axis[2] ^ 2), 1e-300)
-  local new = core.cell_divide(self, axis[1] / length, axis[2] / length)
-  world.state(core.owner(self)).cells[core.cell_id(new)] = new
-  state(new).tag, state(new).color = own.tag, own.color
-  for key, value in next, own.data or {} do
-    new.data[key] = value
-  end
-  return new, self
-end
-
-function CellChanges:remove()
-  core.cell_n(self)
-  drive.drop(core.owner(self), self)
-  core.cell_remove(self)
-  world.state(core.owner(self)).cells[core.cell_id(self)] = nil
 end
 
 return cell

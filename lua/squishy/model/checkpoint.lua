@@ -29,7 +29,7 @@ local KEPT = {
     tag_numbers = kinds.table,
     area = kinds.either(kinds.positive, kinds.func),
   },
-  cell = { data = kinds.table, tag = kinds.tag, color = color.kind },
+  cell = { data = kinds.table, tag = kinds.tag, color = color.kind, parent = kinds.cell },
   wall = {
     data = kinds.table,
     name = kinds.string,

@@ -192,7 +192,7 @@ end
 
 ---Like core.advance, with every running drive aimed at the end of each step.
 ---@param w World
----@return number time, integer steps
+---@return number time, integer steps, boolean? eventful
 function Drives:advance(w, limit, pause, most, idle_dt)
   local running, owner, time, steps = self.running, self.owner, core.time(w)
   local edition, last = owner.edition, steps + (most < STEPS_AT_ONCE and most or STEPS_AT_ONCE)
@@ -213,9 +213,10 @@ function Drives:advance(w, limit, pause, most, idle_dt)
         aim(running[i])
       end
     end
-    time, steps = core.try(w)
-    if time >= pause then
-      break
+    local eventful
+    time, steps, eventful = core.try(w)
+    if time >= pause or eventful then
+      return time, steps, eventful
     end
   end
   return time, steps

@@ -26,7 +26,7 @@ class.define("group", {
   return core.state(g).label .. (g.alive and (" (%d cells)"):format(#g:cells()) or " (removed)")
 end)
 
-local CELLS = kinds.list(kinds.object("squishy.cell", "a cell"), 1, 100000000, "cells")
+local CELLS = kinds.list(kinds.cell, 1, 100000000, "cells")
 
 ---Holds cells still and rigid, as one body that can be moved or loaded. Its pivot is their centre.
 ---@param cells Cell[]

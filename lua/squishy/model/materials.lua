@@ -2,6 +2,7 @@
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local habits = require "squishy.model.habits"
 local kinds = require "squishy.base.kinds"
 local quantities = require "squishy.model.quantities"
 
@@ -13,6 +14,10 @@ local NEEDED = kinds.required(kinds.positive)
 local PLAIN = { k_edge = NEEDED }
 local SHELL = { young = NEEDED, width = NEEDED, depth = ONE, density = ONE, bulk = ZERO }
 local DROPLET = { tension = NEEDED, bulk = kinds.positive, density = ONE }
+PLAIN.remesh, SHELL.remesh = habits.kinds.remesh, habits.kinds.remesh
+for name, kind in pairs(habits.kinds) do
+  DROPLET[name] = kind
+end
 for name, q in pairs(quantities) do
   -- A constant that cannot have its initial value is worked out for each cell, unless it is given.
   local kind = q.kind.accept(q.initial) and kinds.default(q.kind, q.initial) or q.kind
@@ -26,11 +31,12 @@ end
 local MaterialComputes = class.calls("material", "computes")
 
 local properties = {} ---@type table<string, Property>
-for _, options in ipairs { PLAIN, SHELL } do
+for _, options in ipairs { PLAIN, SHELL, DROPLET } do
   for name in pairs(options) do
     properties[name] = {
       get = function(material)
-        return core.state(material).options[name]
+        local value = core.state(material).options[name]
+        return type(value) == "table" and { table.unpack(value) } or value
       end,
     }
   end
@@ -39,7 +45,9 @@ end
 class.define("material", properties, function(material)
   local options, parts = core.state(material).options, {}
   for _, name in ipairs(check.names(options)) do
-    parts[#parts + 1] = options[name] ~= 0 and ("%s = %g"):format(name, options[name]) or nil
+    local value = options[name]
+    local text = type(value) == "number" and ("%g"):format(value) or check.show(value)
+    parts[#parts + 1] = (value ~= 0 or name == "coalesce_after") and name .. " = " .. text or nil
   end
   return "material (" .. table.concat(parts, ", ") .. ")"
 end)
@@ -50,7 +58,7 @@ end)
 ---@return Material
 local function new(what, given, allowed)
   local options = check.options(what, given, allowed)
-  local material = core.material(options)
+  local material = core.material(options, habits.flatten(options))
   core.state(material).options, core.state(material).allowed = options, allowed
   return material
 end
@@ -81,6 +89,7 @@ end
 ---@field persistence? number the time for which it keeps its heading; 0 is for ever
 ---@field plasticity? number the rate at which its rest shape yields
 ---@field growth? number the rate at which its rest area grows
+---@field remesh? number[] {shortest, longest}: the lengths between which its edges are kept
 
 ---@class MaterialOptions: SharedConstants
 ---@field k_edge number
@@ -113,6 +122,8 @@ end
 ---@field tension number
 ---@field bulk? number
 ---@field density? number
+---@field coalesce_after? number the time for which two such drops touch before they merge
+---@field pinch_off? boolean whether it splits where a neck closes
 
 ---A liquid drop: a surface tension around a fluid, with no rest shape.
 ---@param options DropletOptions

@@ -109,7 +109,7 @@ function property.mean(c, column)
   return sum / #values
 end
 
----One value for each cell, or for each of their vertices or edges.
+---One value for each cell, or for each of their vertices or edges. A fibre gives its last edge twice.
 ---@param cells Cell[]
 ---@param column PropertyColumn
 ---@return number[]
@@ -117,9 +117,18 @@ function property.values(cells, column)
   local all = {}
   for _, c in ipairs(cells) do
     local own = column.on == "cell" and { core.cell_get(c, column.key) } or core.cell_values(c, column.key)
+    own[#own + 1] = column.on == "edge" and core.cell_nature(c) and own[#own] or nil
     table.move(own, 1, #own, #all + 1, all)
   end
   return all
+end
+
+---How many values a cell has of a property of vertices or edges. A fibre has one edge fewer.
+---@param c Cell
+---@param column PropertyColumn
+---@return integer
+local function count_of(c, column)
+  return core.cell_n(c) - (column.on == "edge" and core.cell_nature(c) and 1 or 0)
 end
 
 ---@param c Cell
@@ -128,7 +137,8 @@ end
 ---@param index any
 ---@return PropertyColumn, integer? index
 local function column_of(c, what, name, index)
-  local n, w = core.cell_n(c), core.owner(c)
+  core.cell_n(c)
+  local w = core.owner(c)
   local column = property.column(w, name)
   if not column then
     local known = {}
@@ -141,7 +151,7 @@ local function column_of(c, what, name, index)
   elseif index ~= nil and column.on == "cell" then
     check.fail("%s: '%s' is one number for the whole cell, so it takes no index", what, name)
   end
-  return column, index ~= nil and check.value(what, "index", index, kinds.integer(1, n)) or nil
+  return column, index ~= nil and check.value(what, "index", index, kinds.integer(1, count_of(c, column))) or nil
 end
 
 ---A number of the cell; or those of its vertices or edges, as a list or by index.
@@ -158,7 +168,7 @@ end
 ---@param index? integer
 function CellChanges:set(name, value, index)
   local column, at = column_of(self, "cell:set", name, index)
-  local n, kind = core.cell_n(self), column.kind
+  local n, kind = count_of(self, column), column.kind
   if column.on ~= "cell" and not at then
     kind = kinds.either(kind, kinds.list(kind, n, n, "such numbers"))
   end
@@ -256,12 +266,16 @@ for name in ("cell vertex vertices offsets velocity velocities forces fx fy box 
   property.taken[name] = true
 end
 
+-- Members of cells that no law and no file has, and that a property may therefore be named after.
+local FREE = { host = true, parent = true, is_fiber = true, remesh = true, coalesce_after = true, pinch_off = true }
+
 ---Whether a name is not to be had for a new property or field.
 ---@param w World
 ---@param name string
 ---@return boolean
 function property.is_taken(w, name)
   local taken = property.taken[name] or core.variable_names()[name] or class.all.cell.properties[name]
+  taken = taken and not FREE[name]
   return (taken or property.column(w, name)) and true or core.can_read(w, "vertex", "reaction", name)
 end
 

@@ -27,8 +27,10 @@ function tags.numbers(w, what, a, b)
   owner.tag_numbers = numbers
   for i, tag in ipairs(new) do
     numbers[tag] = count + i
-    for _, cell in ipairs(w:cells(tag)) do
-      core.cell_set_kind(cell, count + i)
+    for _, cell in ipairs(world.outlines(w)) do
+      if cell.tag == tag then
+        core.cell_set_kind(cell, count + i)
+      end
     end
   end
   return numbers[a], numbers[b]

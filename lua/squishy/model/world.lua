@@ -88,7 +88,8 @@ class.define("world", {
     end,
   },
 }, function(w)
-  return ("world (%d cells, time %g)"):format(w.cell_count, w.time)
+  local cells, _, fibers = core.counts(w)
+  return ("world (%d cells, %stime %g)"):format(cells, fibers > 0 and fibers .. " fibres, " or "", w.time)
 end)
 
 ---Gives a world from the core the state that the library keeps about it.
@@ -174,20 +175,44 @@ local function in_order(by_id)
   return list
 end
 
+---A new array of the cells and the fibres together, in order of creation.
+---@param w World
+---@return Cell[]
+function world.outlines(w)
+  return in_order(world.state(w).cells)
+end
+
+---@param w World
+---@param what string
+---@param fibers boolean
+---@param tag? string|number
+---@return Cell[]
+local function select_cells(w, what, fibers, tag)
+  local all, mixed, chosen = world.outlines(w), select(3, core.counts(w)) > 0, {}
+  if tag ~= nil then
+    check.value(what, "tag", tag, kinds.tag)
+  elseif not mixed then
+    return fibers and chosen or all
+  end
+  for _, cell in ipairs(all) do
+    local wanted = (mixed and core.cell_nature(cell)) == fibers and (tag == nil or cell.tag == tag)
+    chosen[#chosen + 1] = wanted and cell or nil
+  end
+  return chosen
+end
+
 ---A new array of the cells, or of those with a tag, in order of creation.
 ---@param tag? string|number
 ---@return Cell[]
 function WorldReads:cells(tag)
-  local all = in_order(world.state(self).cells)
-  if tag == nil then
-    return all
-  end
-  check.value("world:cells", "tag", tag, kinds.tag)
-  local tagged = {}
-  for _, cell in ipairs(all) do
-    tagged[#tagged + 1] = cell.tag == tag and cell or nil
-  end
-  return tagged
+  return select_cells(self, "world:cells", false, tag)
+end
+
+---The same for the fibres.
+---@param tag? string|number
+---@return Cell[]
+function WorldReads:fibers(tag)
+  return select_cells(self, "world:fibers", true, tag)
 end
 
 ---A new array of the walls, in order of creation.

@@ -13,6 +13,7 @@ local kinds = require "squishy.base.kinds"
 local layouts = require "squishy.output.picture.layout"
 local strokes = require "squishy.output.picture.strokes"
 local ticks = require "squishy.base.ticks"
+local world = require "squishy.model.world"
 
 local picture = { WALL = 0x30343A }
 
@@ -66,7 +67,7 @@ local function draw_chains(surface, layout, w, full)
     sum = sum + links[i][5]
   end
   full = full == true and 3 * sum / #links or full
-  local widest = math.sqrt(core.covered_area(w, true) / w.cell_count) / 6 * layout.scale
+  local widest = math.sqrt(core.covered_area(w, true) / math.max(w.cell_count, 1)) / 6 * layout.scale
   for _, link in ipairs(sum > 0 and links or {}) do
     local width = math.min(widest * math.min(link[5] / full, 2), layout.width / 20)
     if width > layout.line / 4 then
@@ -80,14 +81,14 @@ end
 ---@param w World
 ---@param style Style
 local function draw_overlays(surface, layout, w, style)
-  for _, region in ipairs(style.voronoi and analysis.voronoi(w) or {}) do
+  for _, region in ipairs(style.voronoi and w.cell_count > 0 and analysis.voronoi(w) or {}) do
     table.insert(region.outline, region.outline[1])
     surface:path(region.outline, 1.2 * layout.line, CHAIN)
   end
   if style.forces then
     draw_chains(surface, layout, w, style.forces)
   end
-  for _, cell in ipairs(style.rattlers and select(2, analysis.coordination(w)) or {}) do
+  for _, cell in ipairs(style.rattlers and w.cell_count > 0 and select(2, analysis.coordination(w)) or {}) do
     local arm, x, y = math.sqrt(math.abs(cell.area)) / 5, cell:center()
     surface:path({ { x - arm, y - arm }, { x + arm, y + arm } }, 2.5 * layout.line, MARK)
     surface:path({ { x - arm, y + arm }, { x + arm, y - arm } }, 2.5 * layout.line, MARK)
@@ -99,6 +100,7 @@ end
 ---@field style Style
 ---@field layout PictureLayout
 ---@field cells Cell[]
+---@field order integer[] in which those are drawn
 ---@field colors integer[]
 ---@field values any[] what a colour function returned
 ---@field key? Key
@@ -120,13 +122,28 @@ function picture.check(w, style)
   end
 end
 
+---@param cells Cell[]
+---@return integer[]
+local function hosts_first(cells)
+  local layers, order = { [0] = {} }, {}
+  for i, cell in ipairs(cells) do
+    local depth = select(3, core.cell_nature(cell))
+    layers[depth] = layers[depth] or {}
+    table.insert(layers[depth], i)
+  end
+  for depth = 0, #layers do
+    table.move(layers[depth], 1, #layers[depth], #order + 1, order)
+  end
+  return order
+end
+
 ---@param w World
 ---@param style Style
 ---@param memo table keeps the view and the colours steady from frame to frame
 ---@param time_step? number between frames, which sets the digits shown
 ---@return Shot
 function picture.shoot(w, style, memo, time_step)
-  local cells = w:cells()
+  local cells = world.outlines(w)
   local colors, key, values = coloring.choose(cells, style, memo)
   local caption = style.caption or ("t = " .. ticks.clock(w.time, time_step))
   if type(caption) == "function" then
@@ -139,6 +156,7 @@ function picture.shoot(w, style, memo, time_step)
     style = style,
     layout = layouts.new(style.width, memo.view, style.background and 2 or 1),
     cells = cells,
+    order = hosts_first(cells),
     colors = colors,
     values = values or {},
     key = key,
@@ -157,8 +175,8 @@ local function draw(shot, surface)
     if shot.background then
       surface:background(shot.background)
     end
-    for i, cell in ipairs(shot.cells) do
-      surface:cell(cell, shot.colors[i], shot.style.vertices)
+    for _, i in ipairs(shot.order) do
+      surface:cell(shot.cells[i], shot.colors[i], shot.style.vertices)
     end
     strokes.draw(surface, layout, shot.strokes)
     if shot.cells[1] then

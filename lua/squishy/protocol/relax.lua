@@ -28,10 +28,10 @@ local MINIMIZE = {
 ---@return number
 local function default_tolerance(w)
   local tolerance, pressure = FORCE_TOL * core.force_scale(w), select(3, core.held_pressure(w))
-  if pressure == 0 or w.cell_count == 0 then
+  if pressure == 0 or w.vertex_count == 0 then
     return tolerance
   end
-  local size = math.sqrt(core.covered_area(w, true) / w.cell_count)
+  local size = math.sqrt(core.covered_area(w, true) / math.max(w.cell_count, 1))
   return math.min(tolerance, PRESSURE_TOL * math.abs(pressure) * size)
 end
 

@@ -151,7 +151,7 @@ function Attachments:add_callback(callback)
   if self.inner then
     self.inner.thing = callback
   elseif self.at_top then
-    local kind = ("%s %a"):format(callback.list, callback.interval or callback.time or 0)
+    local kind = ("%s %a"):format(callback.event or callback.list, callback.interval or callback.time or 0)
     local turn, saved = (self.callback_counts[kind] or 0) + 1, self.saved
     local key = kind .. " " .. turn
     self.callback_counts[kind], self.callback_count = turn, self.callback_count + 1
@@ -209,7 +209,7 @@ end
 ---@return function[] functions of the script's that are attached
 function Attachments:functions()
   local s, drives, functions = schedule.of(self.world), drive.of(self.world), {}
-  for _, list in ipairs { s.each_step, s.periodic, s.timed, drives.running, drives.waiting } do
+  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners, drives.running, drives.waiting } do
     for _, item in ipairs(list) do
       functions[#functions + 1] = item.fn
     end
@@ -220,7 +220,7 @@ end
 ---@return integer waiting, integer strays
 function Attachments:count_callbacks()
   local s, waiting, strays = schedule.of(self.world), 0, 0
-  for _, list in ipairs { s.each_step, s.periodic, s.timed } do
+  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners } do
     for _, callback in ipairs(list) do
       if callback.fn and callback.scripted then
         waiting, strays = waiting + 1, strays + (callback.known and 0 or 1)
@@ -347,7 +347,7 @@ function Attachments:settle(calls, restorer, fired)
   for _, kept in ipairs(calls) do
     self:make_again(kept, restorer)
   end
-  for _, list in ipairs { s.each_step, s.periodic, s.timed, drives.running, drives.waiting } do
+  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners, drives.running, drives.waiting } do
     put_in_order(list, list == s.timed or list == drives.waiting)
   end
   for _, key in ipairs(check.names(saved.drives)) do

@@ -350,6 +350,16 @@ function Checkpointer:perform(frame, call, finish)
   return table.unpack(results, 1, results.n)
 end
 
+local EVENTFUL = { ["cell:divide"] = true, ["cell:merge"] = true }
+
+---Whether a call may run the script's listeners.
+---@param call Call
+---@return boolean
+function Checkpointer:is_heard(call)
+  local schedule = world.state(self.world).schedule
+  return EVENTFUL[call.what] and schedule ~= nil and schedule.listeners[1] ~= nil
+end
+
 ---A top-level call that is no stage.
 ---@param call Call
 ---@return any ...
@@ -358,7 +368,7 @@ function Checkpointer:record(call)
   local page, full = journal.page, journal:is_full()
   call.turn = #(page.calls[call.key] or {}) + 1
   call.name = ("%d %s %d"):format(#journal.stages + 1, call.key, call.turn)
-  local follows = not full and (call.has_function or call.role == "writes")
+  local follows = not full and (call.has_function or call.role == "writes" or self:is_heard(call))
   if follows or not full and call.hands_over then
     tracker.given[call.name] = call.args
     journal:add_delta(follows and tracker:enter() or not follows and tracker:take_in {} or nil)

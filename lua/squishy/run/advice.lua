@@ -123,7 +123,7 @@ function advice.before_run(w, duration, dt)
     warn(w, "temperature", 'the temperature does nothing unless the method is "langevin"')
   end
   own.said.temperature = own.said.temperature or temperature > 0 or nil -- noise may be turned off later
-  local count, vertices = core.counts(w)
+  local _, vertices = core.counts(w)
   local seconds = duration / dt * vertices * VERTEX_STEP
   local too_long, absurd = seconds > DAYS and seconds < math.huge, absurd_skin(w)
   if too_long then
@@ -139,7 +139,7 @@ function advice.before_run(w, duration, dt)
   elseif absurd then
     warn(w, "skin", "%s", absurd)
   end
-  if count > 0 then
+  if vertices > 0 then
     check_adhesion(w)
     check_tags(w)
   end
@@ -171,7 +171,7 @@ end
 ---@param steps integer
 function advice.during_run(w, steps)
   local own = advice_of(w)
-  if steps < own.next_look or core.counts(w) == 0 then
+  if steps < own.next_look or select(2, core.counts(w)) == 0 then
     return
   end
   own.next_look = steps + STEPS_BETWEEN_LOOKS

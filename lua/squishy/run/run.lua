@@ -4,6 +4,7 @@ local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
 local drive = require "squishy.model.drive"
+local events = require "squishy.model.events"
 local kinds = require "squishy.base.kinds"
 local progress = require "squishy.base.progress"
 local schedule = require "squishy.run.schedule"
@@ -68,25 +69,28 @@ end
 ---@param steps integer
 ---@return number time, integer steps
 function Run:go_on(w, time, steps)
-  local owner, events, drives = self.owner, schedule.of(w), drive.of(w)
+  local owner, due, drives = self.owner, schedule.of(w), drive.of(w)
   local change = drives:begin_due(time)
-  local limit, pause = events:horizon()
+  local limit, pause = due:horizon()
   local stop, edition, driven = self.stop, owner.edition, drives.running[1] ~= nil
-  local watched = stop or events.each_step[1]
+  local watched = stop or due.each_step[1]
   local most = watched and 1 or math.min(self.last_step - steps, math.maxinteger)
   local last = watched and math.min(steps + WATCHED_STEPS, self.last_step) or steps
   limit = math.min(limit, change, self.finish)
   repeat
-    local before = steps
+    local before, eventful = steps, nil
     if driven then
-      time, steps = drives:advance(w, limit, pause, most, self.idle_dt)
+      time, steps, eventful = drives:advance(w, limit, pause, most, self.idle_dt)
     else
-      time, steps = core.advance(w, limit, pause, most, progress.interval, self.idle_dt)
+      time, steps, eventful = core.advance(w, limit, pause, most, progress.interval, self.idle_dt)
+    end
+    if eventful then
+      events.deliver(w)
     end
     if time >= limit then
       drives:end_due(time)
     end
-    events:fire(w, time, steps, steps > before)
+    due:fire(w, time, steps, steps > before)
     self.stopping = stop and steps > before and stop(w) and true or self.stopping
   until steps >= last or time >= limit or time >= pause or self.stopping or owner.edition ~= edition
   return time, steps
@@ -142,14 +146,14 @@ end
 ---@param options RunOptions
 ---@return { steps: integer, seconds: number, reason: "time"|"steps"|"stop" }
 function WorldRuns:run(options)
-  local events = schedule.of(self)
+  local due = schedule.of(self)
   local o = check.options("world:run", options, OPTIONS)
   local run <close> = plan(self, o)
   local line <close> = progress.line()
   local time, steps, checkpointer = run.start_time, run.start_steps, run.owner.checkpointer
   world.pulse(self)
   if run.finish >= time then
-    events:fire(self, time, steps, false)
+    due:fire(self, time, steps, false)
   end
   while time < run.finish and steps < run.last_step and not run.stopping do
     time, steps = run:go_on(self, time, steps)

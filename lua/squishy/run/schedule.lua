@@ -1,7 +1,8 @@
--- Callbacks between steps: world:on_step, world:every and world:at.
+-- Callbacks between steps: world:on_step, world:every, world:at and world:on.
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local events = require "squishy.model.events"
 local heap = require "squishy.base.heap"
 local kinds = require "squishy.base.kinds"
 local world = require "squishy.model.world"
@@ -15,8 +16,9 @@ local CallbackAttaches = class.calls("callback", "attaches")
 local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple has reached it
 
 ---@class Callback: Due
----@field fn? fun(world: World) nil once cancelled
----@field list "each_step"|"periodic"|"timed"
+---@field fn? function nil once cancelled
+---@field list "each_step"|"periodic"|"timed"|"listeners"
+---@field event? string that a listener waits for
 ---@field scripted? boolean it is the scenario's, and not a recorder's
 ---@field cancelled? boolean by the scenario
 ---@field rank? number the stage of a resumable script that attached it
@@ -28,6 +30,7 @@ local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple
 ---@class Schedule
 ---@field each_step Callback[] cancelling replaces the list, so that a loop over it is not upset
 ---@field periodic Callback[] likewise
+---@field listeners Callback[] likewise
 ---@field timed Callback[] a heap
 local Schedule = {}
 Schedule.__index = Schedule
@@ -39,7 +42,7 @@ local schedule = { methods = Schedule }
 function schedule.of(w)
   local owner = world.state(w)
   owner.schedule = owner.schedule
-    or setmetatable({ each_step = {}, periodic = {}, timed = {} }, Schedule)
+    or setmetatable({ each_step = {}, periodic = {}, timed = {}, listeners = {} }, Schedule)
   return owner.schedule
 end
 
@@ -212,6 +215,18 @@ function WorldAttaches:at(time, fn)
     self,
     add(self, { list = "timed", fn = time >= self.time and fn or nil, time = time })
   )
+end
+
+local EVENT = kinds.one_of(table.unpack(events.names))
+
+---Calls `fn` whenever a cell divides, merges or splits, or a bond breaks.
+---@param event "divide"|"merge"|"split"|"break"
+---@param fn function takes the cell that goes on and the other; or the bond and its two ends
+---@return Handle
+function WorldAttaches:on(event, fn)
+  world.state(self)
+  event, fn = check.value("world:on", "event", event, EVENT), check.value("world:on", "fn", fn, kinds.func)
+  return handle_of(self, add(self, { list = "listeners", event = event, fn = fn }))
 end
 
 return schedule

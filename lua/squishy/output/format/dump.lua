@@ -3,6 +3,7 @@ local columns = require "squishy.output.columns"
 local core = require "squishy.core"
 local csv = require "squishy.base.csv"
 local text_format = require "squishy.output.format.text"
+local world = require "squishy.model.world"
 
 ---@param ... number
 ---@return string
@@ -37,9 +38,9 @@ end
 
 local ATOM = "id mol type x y z ix iy iz vx vy vz radius"
 
--- An atom keeps its id, and a tag its type, from frame to frame.
+-- An atom keeps its id, and a tag its type, from frame to frame. A cell with other vertices gets new ids.
 return text_format({ columns = columns.kind }, function(w, o, memo)
-  local cells = w:cells()
+  local cells = world.outlines(w)
   local names, values = columns.measure(w, cells, columns.besides(ATOM, o.columns), true)
   local box, x0, y0, tilt = box_of(w)
   local lines = {
@@ -48,18 +49,19 @@ return text_format({ columns = columns.kind }, function(w, o, memo)
     "ITEM: ATOMS " .. table.concat({ ATOM, table.unpack(names) }, " ") .. "\n",
   }
   local known, types = memo.first_atoms or {}, memo.types or {}
-  memo.first_atoms, memo.types, memo.atoms, memo.type_count =
-    {}, types, memo.atoms or 0, memo.type_count or 0
+  local sizes = memo.sizes or {}
+  memo.first_atoms, memo.sizes, memo.types, memo.atoms, memo.type_count =
+    {}, {}, types, memo.atoms or 0, memo.type_count or 0
   for i, cell in ipairs(cells) do
     local id, tag = cell.id, cell.tag or ""
-    if not known[id] then
+    if not known[id] or (sizes[id] or cell.n) ~= cell.n then
       known[id], memo.atoms = memo.atoms, memo.atoms + cell.n
     end
     if not types[tag] then
       memo.type_count = memo.type_count + 1
       types[tag] = memo.type_count
     end
-    memo.first_atoms[id] = known[id]
+    memo.first_atoms[id], memo.sizes[id] = known[id], cell.n
     local atoms = core.dump_atoms(cell, known[id], types[tag], x0, y0, tilt)
     lines[#lines + 1] = names[1] and atoms:gsub("\n", " " .. line(table.unpack(columns.row(values, i))))
       or atoms

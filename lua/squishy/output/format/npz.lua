@@ -7,6 +7,7 @@ local grids = require "squishy.output.grids"
 local npy = require "squishy.output.npy"
 local numbers = require "squishy.measure.numbers"
 local property = require "squishy.model.property"
+local world = require "squishy.model.world"
 
 local WHOLE, REAL =
   "id n",
@@ -36,11 +37,15 @@ local function add_cells(w, cells, arrays)
       arrays[name] = npy.numbers(dtype, numbers.of(name, w, cells, name))
     end
   end
-  local tags = {}
+  local tags, hosts, fibers, nested = {}, {}, {}, false
   for i, cell in ipairs(cells) do
     local tag = cell.tag or ""
     tags[i] = type(tag) == "number" and csv.number(tag) or tag
+    fibers[i], hosts[i] = core.cell_nature(cell)
+    nested = nested or hosts[i] > 0
   end
+  arrays["cell.host"] = nested and npy.numbers("i8", hosts) or nil
+  arrays["cell.is_fiber"] = #cells > w.cell_count and npy.of("is_fiber", fibers) or nil
   arrays.tag = cells[1] and npy.of("a cell's tag", tags) or npy.array("U1", { 0 }, "")
 end
 
@@ -57,7 +62,7 @@ end
 ---@param o RecordOptions
 ---@return table<string, string>
 local function frame(w, o)
-  local cells, periodic_x, periodic_y = w:cells(), core.nature(w)
+  local cells, periodic_x, periodic_y = world.outlines(w), core.nature(w)
   local arrays = {
     time = npy.numbers("f8", { w.time }, {}),
     box = npy.numbers("f8", { w:box() }),

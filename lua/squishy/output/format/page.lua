@@ -110,6 +110,7 @@ local function background_of(shot)
 end
 
 local CELL = "<I4I4I3I2fffff"
+local OPEN = 0x8000 -- in the count of vertices
 
 ---A line of JSON and then, in base 64, the cells, their unwrapped centres and the strokes. A cell is
 ---drawn from the corner of the view, so that single precision is enough.
@@ -121,8 +122,9 @@ local function frame(shot, memo)
   local tags, tag_colors, numbers, untagged = {}, {}, {}, nil
   local least_speed, own = coloring.least_speed(w), property.list_for_file(w, memo)
   memo.ranges = memo.ranges or {}
-  for i, cell in ipairs(shot.cells) do
-    local tag, value, x, y = cell.tag, shot.values[i], cell:center()
+  for i, k in ipairs(shot.order) do
+    local cell = shot.cells[k]
+    local tag, value, x, y = cell.tag, shot.values[k], cell:center()
     if not tag then
       untagged = coloring.of_tag(nil, memo)
     elseif not numbers[tag] then
@@ -135,8 +137,8 @@ local function frame(shot, memo)
     records[i] = CELL:pack(
       cell.id,
       numbers[tag] or 0,
-      shot.colors[i],
-      cell.n,
+      shot.colors[k],
+      cell.n | (cell.is_fiber and OPEN or 0),
       x + dx - view[1],
       y + dy - view[2],
       unit,

@@ -5,6 +5,7 @@ local csv = require "squishy.base.csv"
 local kinds = require "squishy.base.kinds"
 local property = require "squishy.model.property"
 local text_format = require "squishy.output.format.text"
+local world = require "squishy.model.world"
 
 local CELLS = "time,id,tag,n,x,y,vx,vy,angle,spin,area,perimeter,asphericity,pressure"
 local VERTICES = "time,id,tag,vertex,x,y,vx,vy,fx,fy"
@@ -40,14 +41,15 @@ local function with_properties(rows, c, own, more, by_vertex)
     vertex = vertex + 1
     for k, column in ipairs(own) do
       local single = by_vertex and column.on ~= "cell"
-      fields[k] = single and core.cell_values(c, column.key, vertex) or property.mean(c, column)
+      local index = column.on == "edge" and core.cell_nature(c) and math.min(vertex, core.cell_n(c) - 1) or vertex
+      fields[k] = single and core.cell_values(c, column.key, index) or property.mean(c, column)
     end
     return extended(line, table.move(more, 1, #more, #own + 1, fields))
   end))
 end
 
 return text_format(STYLE, function(w, o, memo, first)
-  local header, cells, time = o.vertices and VERTICES or CELLS, w:cells(), w.time
+  local header, cells, time = o.vertices and VERTICES or CELLS, world.outlines(w), w.time
   local own = property.list_for_file(w, memo, first)
   for _, column in ipairs(own) do
     header = header .. "," .. column.name

@@ -1,4 +1,4 @@
--- VTK's XML PolyData, for ParaView: cells are polygons, and walls are lines with an id of 0.
+-- VTK's XML PolyData, for ParaView: cells are polygons, fibres are lines, and so are walls, with an id of 0.
 local columns = require "squishy.output.columns"
 local core = require "squishy.core"
 local csv = require "squishy.base.csv"
@@ -52,7 +52,7 @@ local function polydata(w, more)
       local first = count
       count = count + add_points(body)
       connectivity[k] = core.vtp_indices(first, count)
-      local is_cell = section == "Polys"
+      local is_cell = core.is(body, "squishy.cell")
       offsets[k], ids[#ids + 1] = count - before, is_cell and body.id or 0
       tags[#ids] = bytes_of(tostring((is_cell and body.tag) or (not is_cell and body.name) or ""))
       for _, name in ipairs(QUANTITIES) do
@@ -66,19 +66,25 @@ local function polydata(w, more)
       section
     )
   end
-  local walls, cells = w:walls(), w:cells()
-  add("Lines", walls, function(wall)
-    local flat = core.wall_outline(wall)
+  local walls, cells, lines = w:walls(), w:fibers(), w:walls()
+  local fiber_count = #cells
+  table.move(cells, 1, fiber_count, #walls + 1, lines)
+  table.move(w:cells(), 1, w.cell_count, fiber_count + 1, cells)
+  local function add_points(body)
+    if core.is(body, "squishy.cell") then
+      local row = #points + 1
+      points[row], velocities[row] = core.vtp_vertices(body)
+      return body.n
+    end
+    local flat = core.wall_outline(body)
     for i = 1, #flat, 2 do
       points[#points + 1], velocities[#points + 1] = vector(flat[i], flat[i + 1]), "0 0 0"
     end
     return #flat // 2
-  end)
-  add("Polys", cells, function(cell)
-    local row = #points + 1
-    points[row], velocities[row] = core.vtp_vertices(cell)
-    return cell.n
-  end)
+  end
+  add("Lines", lines, add_points)
+  add("Polys", w:cells(), add_points)
+
   local data, three =
     { array("id", "Int64", ids), array("tag", "String", tags) }, ' NumberOfComponents="3"'
   for _, name in ipairs(QUANTITIES) do
@@ -111,8 +117,8 @@ local function polydata(w, more)
     "</FieldData>\n",
     ('<Piece NumberOfPoints="%d" NumberOfVerts="0" NumberOfLines="%d" NumberOfStrips="0" NumberOfPolys="%d">\n'):format(
       count,
-      #walls,
-      #cells
+      #lines,
+      w.cell_count
     ),
     "<PointData>\n",
     array("velocity", "Float64", velocities, three),

@@ -18,9 +18,9 @@ local BOND = 0xC2182B
 ---@param key Key
 local function along_outline(list, cell, column, key)
   local points, values, thickness = cell:vertices(), cell:get(column.name), cell.thickness
-  for i, from in ipairs(points) do
+  for i = 1, cell.is_fiber and #points - 1 or #points do
     local after = i % #points + 1
-    local to = points[after]
+    local from, to = points[i], points[after]
     local x, y = (from[1] + to[1]) / 2, (from[2] + to[2]) / 2
     for half, ends in ipairs { { from[1], from[2], x, y }, { x, y, to[1], to[2] } } do
       local value = values[half == 2 and column.on == "vertex" and after or i]

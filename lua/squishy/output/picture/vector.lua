@@ -141,11 +141,13 @@ end
 function Vector:cell(cell, rgb, vertices)
   local l, rough = self.layout, select(3, core.nature(self.world))
   local skin, rim = cell.thickness * l.scale, math.min(l.line, cell.perimeter * l.scale / 75)
+  local open = cell.is_fiber
+  skin = open and math.max(skin, 4 * rim) or skin
   local dark, shade = color.mix(rgb, 0x101418, 0.62), color.mix(rgb, 0, 0.16)
   for _, points in ipairs(self:images(kinds.flatten(cell:vertices()), skin / 2)) do
     local outline, dots =
-      "M" .. table.concat(points, "L") .. "Z", "M" .. table.concat(points, "h0M") .. "h0"
-    self:stroke(outline, rough and rim or math.max(skin, rim), dark, rgb)
+      "M" .. table.concat(points, "L") .. (open and "" or "Z"), "M" .. table.concat(points, "h0M") .. "h0"
+    self:stroke(outline, rough and rim or math.max(skin, rim), dark, not open and rgb or nil)
     if rough then
       self:stroke(dots, skin, dark)
     end

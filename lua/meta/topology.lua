@@ -1,0 +1,13 @@
+---@meta _
+-- The part of squishy.core behind fibres, nesting and changes of outlines.
+
+---@class Core
+---@field cell_nature fun(c: Cell): boolean, integer, integer
+---@field cell_contents fun(c: Cell): integer[]
+---@field cell_habits fun(c: Cell): number, number, number?, boolean, boolean
+---@field cell_set_habits fun(c: Cell, shortest: number, longest: number, coalesce_after?: number, pinch_off?: boolean)
+---@field cell_divide fun(c: Cell, axis_x: number, axis_y: number)
+---@field cell_merge fun(c: Cell, other: Cell)
+---@field cell_resample fun(c: Cell, n: integer)
+---@field cell_forget fun(c: Cell)
+---@field event fun(w: World, index: integer): string?, ...

@@ -1,0 +1,274 @@
+#include "topology/succession.h"
+
+#include "base/geometry.h"
+#include "model/cell.h"
+#include "model/local.h"
+
+// Donors are copies, whose values are still in storage.
+typedef struct {
+    World *world;
+    Cell donors[2];
+    int donor_count, heir_count;
+    const Heir *heirs;
+    Cell **made;
+} Estate;
+
+double sum_along(const double *values, int n, double from, double length) {
+    double sum = 0;
+    if (from < 0) from += n;
+    for (int k = (int)from; k < from + length; k++)
+        sum += values[ring_ahead(0, k, n)] * (lesser(from + length, k + 1) - greater(from, k));
+    return sum;
+}
+
+// The part of its donor that a vertex or an edge stands for, counted in the donor's own.
+typedef struct {
+    const Cell *donor;
+    double from, length;
+    int nearest;
+} Source;
+
+static Source source_of(const Estate *e, const Draft *d, Scope scope, int i) {
+    Origin o = d->origins[i];
+    Source s = {&e->donors[o.donor], o.place, o.span, 0};
+    if (scope == PER_VERTEX) {
+        double before = d->origins[ring_before(i, d->n)].span;
+        s.from = o.place + 0.5 - before / 2, s.length = (before + o.span) / 2;
+    }
+    double middle = scope == PER_VERTEX ? o.place + 0.5 : o.place + o.span / 2;
+    s.nearest = ring_ahead(0, (int)middle, s.donor->n);
+    if (d->open && scope == PER_VERTEX && (i == 0 || i + 1 == d->n)) // a tip has all of the old
+        s.from -= i == 0 ? 0.5 : 0, s.length += 0.5;
+    return s;
+}
+
+static int element_count(const Cell *c, Scope scope) {
+    return scope == PER_EDGE ? cell_edge_count(c) : c->n;
+}
+
+static double total_of(const World *w, const Cell *c, int row) {
+    const Quantity *q = world_quantity(w, row);
+    double sum = 0;
+    for (int i = 0; quantity_length(q, c) > 0 && i < element_count(c, q->scope); i++)
+        sum += cell_values(w, c, row)[i];
+    return sum;
+}
+
+// A mean stays within the values that it is of, so one that was even stays so to the last bit.
+static double mean_over(const double *values, Source s) {
+    if (s.length == 0) return values[s.nearest];
+    int n = s.donor->n;
+    double least = INFINITY, most = -INFINITY, from = s.from < 0 ? s.from + n : s.from;
+    for (int k = (int)from; k < from + s.length; k++) {
+        double value = values[ring_ahead(0, k, n)];
+        least = lesser(least, value), most = greater(most, value);
+    }
+    return clamp(sum_along(values, n, s.from, s.length) / s.length, least, most);
+}
+
+// What a cut took away is shared by all that is left. Values of one sign keep their proportions.
+static void restore_total(const Estate *e, int row) {
+    const World *w = e->world;
+    Scope scope = world_quantity(w, row)->scope;
+    double lack = 0, size = 0;
+    int count = 0;
+    for (int k = 0; k < e->donor_count; k++) lack += total_of(w, &e->donors[k], row);
+    for (int k = 0; k < e->heir_count; k++) {
+        for (int i = 0; i < element_count(e->made[k], scope); i++, count++) {
+            double value = cell_values(w, e->made[k], row)[i];
+            lack -= value, size += fabs(value);
+        }
+    }
+    for (int k = 0; k < e->heir_count; k++) {
+        double *values = cell_values(w, e->made[k], row);
+        for (int i = 0; i < element_count(e->made[k], scope); i++)
+            values[i] += size > 0 ? lack * fabs(values[i]) / size : lack / count;
+    }
+}
+
+static bool is_local_constant(const World *w, int row) {
+    for (Local local = 0; local < LOCAL_PIN; local++) {
+        if (local_row(w, local) == row) return true;
+    }
+    return false;
+}
+
+static void pass_on_along(const Estate *e, int row) {
+    const World *w = e->world;
+    const Quantity *q = world_quantity(w, row);
+    bool is_amount = q->division != DIVIDE_COPY, is_constant = is_local_constant(w, row);
+    if (quantity_length(q, e->made[0]) == 0) return;
+    for (int k = 0; k < e->heir_count; k++) {
+        for (int i = 0; i < element_count(e->made[k], q->scope); i++) {
+            Source s = source_of(e, e->heirs[k].draft, q->scope, i);
+            const double *old = cell_values(w, s.donor, row);
+            cell_values(w, e->made[k], row)[i] = quantity_length(q, s.donor) == 0 ? 0
+                                                 : is_amount
+                                                     ? sum_along(old, s.donor->n, s.from, s.length)
+                                                 : is_constant ? old[s.nearest]
+                                                               : mean_over(old, s);
+        }
+    }
+    if (is_amount) restore_total(e, row);
+}
+
+// Stiffnesses of single edges and joints change as their cell's did.
+static void respace_locals(const Estate *e, Local local) {
+    int row = local_row(e->world, local);
+    for (int k = 0; row >= 0 && k < e->heir_count; k++) {
+        const Cell *c = e->made[k];
+        double *own = cell_values(e->world, c, row);
+        for (int i = 0; i < c->n; i++) {
+            const Cell *donor = &e->donors[e->heirs[k].draft->origins[i].donor];
+            if (own[i] > 0) own[i] *= cell_mean_edge(donor) / cell_mean_edge(c);
+        }
+    }
+}
+
+static void pass_on_whole(const Estate *e, int row) {
+    const World *w = e->world;
+    const Cell *a = e->donors, *b = a + e->donor_count - 1;
+    bool copies = world_quantity(w, row)->division == DIVIDE_COPY;
+    double value = *cell_values(w, a, row), other = *cell_values(w, b, row);
+    if (a != b)
+        value += copies ? (other - value) * b->rest_area / (a->rest_area + b->rest_area) : other;
+    for (int k = 0; k < e->heir_count; k++)
+        *cell_values(w, e->made[k], row) = copies ? value : value * e->heirs[k].share;
+}
+
+BondEnd nearest_vertex_of(const World *w, Cell *const *cells, int count, Vec p) {
+    BondEnd best = {0};
+    double least = INFINITY;
+    for (int k = 0; k < count; k++) {
+        Ring ring = world_ring(w, cells[k]);
+        int vertex = ring_nearest_vertex(&ring, p);
+        double distance = vec_distance(ring_point(&ring, vertex), p);
+        if (distance < least) least = distance, best = (BondEnd){cells[k]->id, vertex};
+    }
+    return best;
+}
+
+static BondEnd heir_of(const Estate *e, const Cell *donor, int vertex) {
+    return nearest_vertex_of(e->world, e->made, e->heir_count,
+                             vecs_get(e->world->position, donor->first + vertex));
+}
+
+static void pass_on_to_nearest(const Estate *e, int row) {
+    const World *w = e->world;
+    for (const Cell *donor = e->donors; donor < e->donors + e->donor_count; donor++) {
+        for (int i = 0; i < donor->n; i++) {
+            double value = cell_values(w, donor, row)[i];
+            if (value == 0) continue;
+            BondEnd heir = heir_of(e, donor, i);
+            cell_values(w, world_cell(w, heir.cell), row)[heir.vertex] = value;
+        }
+    }
+}
+
+// A bond whose two ends become one vertex is over.
+static void pass_on_bonds(const Estate *e) {
+    World *w = e->world;
+    for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
+        for (BondEnd *end = bond->ends; !bond->removed && end < bond->ends + 2; end++) {
+            int k = e->donor_count > 1 && end->cell == e->donors[1].id;
+            if (end->cell == e->donors[k].id) *end = heir_of(e, &e->donors[k], end->vertex);
+        }
+        bond->removed |= bond->ends[0].cell == bond->ends[1].cell &&
+                         bond->ends[0].vertex == bond->ends[1].vertex && image_is_home(bond->image);
+    }
+    w->revision.bonds++;
+}
+
+// Sums over vertices, with arms from one point.
+typedef struct {
+    double mass, inertia, turning;
+    Vec moment, momentum;
+} Moments;
+
+static void add_moments(Moments *sum, const World *w, const Cell *c, Vec origin) {
+    double m = c->material.mass;
+    for (int i = c->first; i < c->first + c->n; i++) {
+        Vec arm = vec_sub(vecs_get(w->position, i), origin), v = vecs_get(w->velocity, i);
+        sum->mass += m, sum->inertia += m * vec_dot(arm, arm),
+            sum->turning += m * vec_cross(arm, v);
+        sum->moment = vec_step(sum->moment, m, arm), sum->momentum = vec_step(sum->momentum, m, v);
+    }
+}
+
+static double own_turning(Moments m) {
+    return m.turning - vec_cross(m.moment, m.momentum) / m.mass;
+}
+
+// A rigid motion makes up what interpolation missed.
+static void restore_momenta(const Estate *e) {
+    const World *w = e->world;
+    Vec origin = vecs_get(w->position, e->donors[0].first);
+    Moments old = {0}, now = {0};
+    for (int k = 0; k < e->donor_count; k++) add_moments(&old, w, &e->donors[k], origin);
+    for (int k = 0; k < e->heir_count; k++) add_moments(&now, w, e->made[k], origin);
+    Vec center = vec_step(origin, 1 / now.mass, now.moment),
+        shift = vec_scale(vec_sub(old.momentum, now.momentum), 1 / now.mass);
+    double spin = (own_turning(old) - own_turning(now)) /
+                  (now.inertia - vec_dot(now.moment, now.moment) / now.mass);
+    for (int k = 0; k < e->heir_count; k++) {
+        for (int i = e->made[k]->first; i < e->made[k]->first + e->made[k]->n; i++)
+            vecs_set(w->velocity, i,
+                     vec_step(vec_add(vecs_get(w->velocity, i), shift), spin,
+                              vec_perp(vec_sub(vecs_get(w->position, i), center))));
+    }
+}
+
+// Pins hold the cell to the world, which takes any momentum.
+static void pass_on_motion(const Estate *e) {
+    const World *w = e->world;
+    bool pinned = false;
+    for (int k = 0; k < e->heir_count; k++) {
+        const Cell *c = e->made[k];
+        const double *pins = cell_pins(w, c);
+        for (int i = 0; i < c->n; i++) {
+            Origin o = e->heirs[k].draft->origins[i];
+            Ring old = vecs_ring(w->velocity, &e->donors[o.donor]);
+            int edge = ring_ahead(0, (int)o.place, old.n);
+            Vec v = vec_mix(ring_point(&old, edge), ring_end(&old, edge), o.place - floor(o.place));
+            vecs_set(w->velocity, c->first + i, pins && pins[i] > 0 ? (Vec){0, 0} : v);
+            pinned |= pins && pins[i] > 0;
+        }
+    }
+    if (!pinned) restore_momenta(e);
+}
+
+static void enter_heirs(Estate *e, Cell *first_donor) {
+    World *w = e->world;
+    for (int k = 0; k < e->heir_count; k++) {
+        Cell cell = e->heirs[k].cell;
+        const Draft *d = e->heirs[k].draft;
+        cell.pushed = e->donors[0].pushed || e->donors[e->donor_count - 1].pushed;
+        cell.cramped_at = 0;
+        cell_update_window(w, &cell);
+        e->made[k] = k == 0 ? world_replace(w, first_donor, cell) : world_append(w, cell);
+        for (int i = 0; i < d->n; i++)
+            vecs_set(w->position, e->made[k]->first + i, (Vec){d->x[i], d->y[i]});
+    }
+}
+
+void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, int heir_count,
+             Cell **made) {
+    Estate e = {w, {*donors[0], *donors[donor_count - 1]}, donor_count, heir_count, heirs, made};
+    enter_heirs(&e, donors[0]);
+    for (int row = 0; row < world_quantity_count(w); row++) {
+        const Quantity *q = world_quantity(w, row);
+        if (q->scope == PER_CELL) {
+            if (row >= BUILT_IN_QUANTITIES) pass_on_whole(&e, row);
+        } else if (q->division == DIVIDE_TO_NEAREST) {
+            pass_on_to_nearest(&e, row);
+        } else if (q->division != DIVIDE_BY_GEOMETRY) {
+            pass_on_along(&e, row);
+        }
+    }
+    respace_locals(&e, LOCAL_K_EDGE);
+    respace_locals(&e, LOCAL_K_BEND);
+    pass_on_bonds(&e);
+    pass_on_motion(&e);
+    shape_release(e.donors[0].shape);
+    anchors_free(e.donors[0].history);
+}

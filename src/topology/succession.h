@@ -1,0 +1,22 @@
+// Puts new cells in the place of old ones, and hands on all that the old ones had.
+#pragma once
+
+#include "topology/draft.h"
+
+typedef struct {
+    Cell cell; // with its constants and its shape, which the world takes over
+    const Draft *draft;
+    double share; // of what the donors have in all
+} Heir;
+
+// The first heir takes the id of the first donor. Room must have been reserved, so nothing fails.
+// Heirs get the donors' momentum, angular momentum, properties, outside forces, pins and bonds,
+// and the caller sees to their contents and their friction history. `made` gets the new cells.
+void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, int heir_count,
+             Cell **made);
+
+// The nearest vertex of one or two cells to a point.
+BondEnd nearest_vertex_of(const World *w, Cell *const *cells, int count, Vec p);
+
+// The sum of a value of each edge over a stretch of an outline, which may start before it does.
+double sum_along(const double *values, int n, double from, double length);
