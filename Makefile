@@ -197,7 +197,7 @@ bench: $(BUILD)/squishy $(EARLIER)/build/squishy
 	@$(DEPS) bench
 	@for study in bench scenarios; do $(BUILD)/squishy run tests/bench/$$study.lua program=$(BUILD)/squishy \
 		baseline=$(EARLIER)/build/squishy --out $(BUILD)/bench/$$study --quiet || exit; echo; done
-	@for study in laws overdamped measures modes; do \
+	@for study in laws tissues overdamped measures modes; do \
 		$(BUILD)/squishy run tests/bench/$$study.lua --threads 1 --out $(BUILD)/bench/$$study --quiet || exit; echo; done
 
 soak: $(BUILD)/squishy

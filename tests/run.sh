@@ -21,7 +21,8 @@ fi
 
 # These suites run on every vector path that the machine has, and the rest on its best alone.
 physics="guards minimisers analysis symmetry box living motion walls rheology folds forces fillet
-    friction droplets loads overdamped steps dashpots pressure laws properties bonds"
+    friction droplets loads overdamped steps dashpots pressure laws properties bonds
+    fibers nesting fields"
 lesser_paths=
 best=
 for path in portable avx2 avx512; do

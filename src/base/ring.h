@@ -14,6 +14,9 @@ static inline int ring_before(int i, int n) { return (i == 0 ? n : i) - 1; }
 static inline int ring_ahead(int i, int places, int n) { return (i + places) % n; }
 static inline int ring_places(int i, int j, int n) { return j >= i ? j - i : j - i + n; }
 
+// The most edges that lie between two vertices, the shorter way round.
+static inline int ring_furthest(int n, bool open) { return open ? n - 1 : n / 2; }
+
 // An outline, seen moved by `shift`.
 typedef struct {
     const double *x, *y;
@@ -25,17 +28,19 @@ typedef struct {
 
 // ring_after and ring_before know nothing of open ends, and these do.
 static inline int ring_next(const Ring *r, int i) { return i + 1 < r->n ? i + 1 : r->open ? i : 0; }
-static inline int ring_prior(const Ring *r, int i) { return i > 0 ? i - 1 : r->open ? 0 : r->n - 1; }
+static inline int ring_prior(const Ring *r, int i) {
+    return i > 0 ? i - 1 : r->open ? 0 : r->n - 1;
+}
 static inline int ring_edge_count(const Ring *r) { return r->n - r->open; }
-static inline bool ring_is_tip(const Ring *r, int i) { return r->open && (i == 0 || i == r->n - 1); }
+static inline bool ring_is_tip(const Ring *r, int i) {
+    return r->open && (i == 0 || i == r->n - 1);
+}
 
 static inline Vec ring_point(const Ring *r, int i) {
     return vec_add((Vec){r->x[i], r->y[i]}, r->shift);
 }
 static inline Vec ring_end(const Ring *r, int i) { return ring_point(r, ring_next(r, i)); }
-static inline Vec ring_previous(const Ring *r, int i) {
-    return ring_point(r, ring_prior(r, i));
-}
+static inline Vec ring_previous(const Ring *r, int i) { return ring_point(r, ring_prior(r, i)); }
 static inline Vec ring_edge(const Ring *r, int i) {
     return vec_sub(ring_end(r, i), ring_point(r, i));
 }

@@ -19,8 +19,11 @@ INLINE Lanes ring_load_after(const double *values, int block, int n) {
     return ring_close(v_load(values + block + 1), values[0], block, n);
 }
 
-// The same two for a ring that may be open: the lanes that hold edges, and the values at their ends.
-INLINE Mask ring_edge_lanes(const Ring *r, int block) { return ring_lanes(block, ring_edge_count(r)); }
+// The same two for a ring that may be open: the lanes that hold edges, and the values at their
+// ends.
+INLINE Mask ring_edge_lanes(const Ring *r, int block) {
+    return ring_lanes(block, ring_edge_count(r));
+}
 INLINE Lanes ring_load_next(const Ring *r, const double *values, int block) {
     return ring_close(v_load(values + block + 1), values[ring_next(r, r->n - 1)], block, r->n);
 }

@@ -186,8 +186,8 @@ static int l_scale_cells(lua_State *L) {
         bind_must(L, cell_can_scale(w, &w->cells.at[i], factor, &err), &err);
     bind_level(L, sim);
     for (size_t i = 0; i < w->cells.count; i++) {
- if (!w->cells.at[i].host) cell_scale(w, &w->cells.at[i], factor);
-}
+        if (!w->cells.at[i].host) cell_scale(w, &w->cells.at[i], factor);
+    }
     return 0;
 }
 

@@ -110,14 +110,14 @@ static bool find_cells(OverlapSearch *search, const World *w, const OverlapQuery
         Ring other = world_ring(w, c);
         other.shift = box_shift(&w->box, search->found.at[i].image);
         ok = note(search, v,
-                  relate_outlines(v, bounds, &other, c, c->material.thickness, are_kin(w, v->cell, c) || are_kin(w, v->also, c)));
+                  relate_outlines(v, bounds, &other, c, c->material.thickness,
+                                  are_kin(w, v->cell, c) || are_kin(w, v->also, c)));
     }
     EACH_IMAGE (walk, &w->box, reach, reach) {
         if (!ok || satisfied(search, v) || image_compare(walk.image, (Image){0, 0}) <= 0) continue;
         Ring own = v->outline;
         own.shift = vec_add(own.shift, walk.shift);
-        ok = note(search, v,
-                  relate_outlines(v, bounds, &own, v->cell, v->thickness, false));
+        ok = note(search, v, relate_outlines(v, bounds, &own, v->cell, v->thickness, false));
     }
     return ok;
 }
@@ -131,8 +131,7 @@ static bool find_walls(OverlapSearch *search, const World *w, const OverlapQuery
     for (size_t i = 0; i < search->near.count && !satisfied(search, v); i++) {
         const Wall *wall = &w->walls.at[search->near.at[i]];
         EACH_IMAGE (walk, &w->box, wall_bounds(wall), reach) {
-            if (!note(search, v,
-                      relate_wall(v, wall, wall_frame_at(wall, walk.shift))))
+            if (!note(search, v, relate_wall(v, wall, wall_frame_at(wall, walk.shift))))
                 return false;
         }
     }
@@ -182,7 +181,8 @@ bool overlaps_check(OverlapSearch *search, World *w, Error *err) {
     for (size_t i = 0; (w->unchecked || w->walls_unchecked) && i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         if (!c->shape || !(c->unchecked || w->walls_unchecked)) continue;
-        OverlapQuery query = {world_ring(w, c), c->material.thickness, c, .least = NESTED, .first_only = true};
+        OverlapQuery query = {world_ring(w, c), c->material.thickness, c, .least = NESTED,
+                              .first_only = true};
         if (!overlaps_find(search, w, &query, err)) return false;
         if (search->overlaps.count > 0) return refuse(c, search->overlaps.at[0], err);
         if (c->host && !check_inside(w, c, err)) return false;

@@ -40,14 +40,9 @@ static Side side_of(const World *w, VecArray reference, const Section *section, 
     const Cell *c = &w->cells.at[section->cell];
     int end = section->first + section->count;
     uint64_t all = ~(uint64_t)0 >> (64 - section->count);
-    return (Side){c,
-                  section,
-                  reference.x + c->first,
-                  reference.y + c->first,
-                  shift,
-                  cell_next(c, end - 1),
-                  all,
-                  all};
+    return (Side){
+        c,   section, reference.x + c->first, reference.y + c->first, shift, cell_next(c, end - 1),
+        all, all};
 }
 
 // How far each vertex lies along `axis` from `origin`; returns the furthest.
@@ -144,7 +139,8 @@ INLINE unsigned stay_beside(Pair r, Lanes distance2, Vec edge, Vec before, doubl
 INLINE void find_near(const Pairing *p, const Side *points, const Side *outline, bool disks,
                       double reach, Near *near) {
     Vec shift = vec_sub(outline->shift, points->shift);
-    Ring ring = {.x = outline->x, .y = outline->y, .n = outline->cell->n, .open = outline->cell->open};
+    Ring ring = {
+        .x = outline->x, .y = outline->y, .n = outline->cell->n, .open = outline->cell->open};
     Lanes reach2 = v_set(reach * reach), least = reach2;
     double own = list_margin(p->neighbours, outline->cell);
     near->edges = 0;
@@ -195,8 +191,7 @@ static bool leave_out(const Pairing *p, const Cell *cell, int first, bool disks,
 INLINE Candidate *put_candidates(const Pairing *p, const Side *points, const Side *outline,
                                  const Link *link, const Near *near, bool disks, Candidate *out) {
     Ring ring = {.n = outline->cell->n, .open = outline->cell->open};
-    int first = link->outline_first,
-        base = link->vertex_first + points->section->first;
+    int first = link->outline_first, base = link->vertex_first + points->section->first;
     for (uint64_t todo = near->edges; todo; todo &= todo - 1) {
         int k = __builtin_ctzll(todo), a = outline->section->first + k;
         Candidate c = {0, first + a, first + ring_prior(&ring, a), first + ring_next(&ring, a),

@@ -32,7 +32,7 @@ INLINE Lanes squared_gap(const Unrolled *r, int i, int apart) {
 static double clearance(VecArray position, const Cell *cell, int from, int to, double enough,
                         double *longest_edge2) {
     int n = cell->n;
-    to = (int)lesser(to, cell->open ? n - 1 : n / 2);
+    to = (int)lesser(to, ring_furthest(n, cell->open));
     Unrolled ring;
     ring_unroll(ring.x, position.x + cell->first, n, padded(n) + to);
     ring_unroll(ring.y, position.y + cell->first, n, padded(n) + to);

@@ -51,10 +51,8 @@ static bool point_meets_edge(PointAndEdge p) {
 static bool edges_meet(const Ring *a, int i, const Ring *b, int j, void *context) {
     (void)context;
     bool one_ring = a == b;
-    return (!(one_ring && ring_next(b, j) == i) &&
-            point_meets_edge(point_and_edge(a, i, b, j))) ||
-           (!(one_ring && ring_next(a, i) == j) &&
-            point_meets_edge(point_and_edge(b, j, a, i)));
+    return (!(one_ring && ring_next(b, j) == i) && point_meets_edge(point_and_edge(a, i, b, j))) ||
+           (!(one_ring && ring_next(a, i) == j) && point_meets_edge(point_and_edge(b, j, a, i)));
 }
 
 bool swept_vertex_meets_edge(const Ring *ring, int vertex, int edge) {

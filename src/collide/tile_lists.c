@@ -211,6 +211,6 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     t->lacks_edges = nb->features.fibers;
     for (const SectionPair *pair = t->pairs.at; pair < t->pairs.at + t->pairs.count; pair++)
         t->lacks_edges |= (pair->links > 0) & (nb->sections.at[pair->later].cell ==
-                                                  nb->sections.at[pair->earlier].cell);
+                                               nb->sections.at[pair->earlier].cell);
     return list_blocks(t);
 }

@@ -6,7 +6,7 @@
 static const double DAMPING = 0.8;     // of Jacobi's sweeps
 static const double LEAST_REACH = 0.3; // below which sweeps alone converge
 // Of the error's energy: as a part of the guess's, and as one of the answer's own.
-static const double TOLERANCE = 1e-11, ROUND_OFF = 1e-32;
+static const double TOLERANCE = 1e-8, ROUND_OFF = 1e-32;
 
 enum { MAX_ITERATIONS = 5000 };
 
@@ -15,7 +15,7 @@ enum { MAX_ITERATIONS = 5000 };
 // In differences, so that a uniform x loses nothing to round-off however large the weights are.
 static void multiply(const Level *l, const double *x, double *out) {
     int row = l->columns;
-    EACH_VECTOR(i, l) {
+    EACH_VECTOR (i, l) {
         Lanes here = v_load(x + i), sum = v_load(l->own + i) * here;
         sum = v_fma(v_load(l->right + i), here - v_load(x + i + 1), sum);
         sum = v_fma(v_load(l->right + i - 1), here - v_load(x + i - 1), sum);
@@ -31,14 +31,14 @@ static void multiply(const Level *l, const double *x, double *out) {
 
 static void find_smoothing(const Level *l) {
     double *diagonal = l->smoothing;
-    EACH_VECTOR(i, l)
-    v_store(diagonal + i, v_load(l->own + i) + v_load(l->right + i) + v_load(l->right + i - 1) +
-                              v_load(l->up + i) + v_load(l->up + i - l->columns));
+    EACH_VECTOR (i, l)
+        v_store(diagonal + i, v_load(l->own + i) + v_load(l->right + i) + v_load(l->right + i - 1) +
+                                  v_load(l->up + i) + v_load(l->up + i - l->columns));
     for (size_t k = 0; k < l->wraps.count; k++) {
         Wrap wrap = l->wraps.at[k];
         diagonal[wrap.from] += wrap.weight, diagonal[wrap.to] += wrap.weight;
     }
-    EACH_VECTOR(i, l) {
+    EACH_VECTOR (i, l) {
         Lanes sum = v_load(diagonal + i);
         v_store(diagonal + i, v_select(v_less(v_zero(), sum), v_set(DAMPING) / sum, v_zero()));
     }
@@ -47,7 +47,7 @@ static void find_smoothing(const Level *l) {
 static void pass_down(const Level *coarse, const Level *fine) {
     multiply(fine, fine->x, fine->spare);
     double *left = fine->spare;
-    EACH_VECTOR(i, fine) v_store(left + i, v_load(fine->b + i) - v_load(left + i));
+    EACH_VECTOR (i, fine) v_store(left + i, v_load(fine->b + i) - v_load(left + i));
     for (size_t row = 0, columns = (size_t)fine->columns; row < (size_t)coarse->rows; row++) {
         const double *restrict lower = left + 2 * row * columns, *restrict upper = lower + columns;
         double *restrict out = coarse->b + row * (size_t)coarse->columns;
@@ -69,28 +69,28 @@ static void pass_up(const Level *coarse, const Level *fine) {
 // Gives the first level an x for its b.
 static void cycle(const Level *first, const Level *last) {
     for (const Level *l = first; l <= last; l++) {
-        EACH_VECTOR(i, l) v_store(l->x + i, v_load(l->smoothing + i) * v_load(l->b + i));
+        EACH_VECTOR (i, l) v_store(l->x + i, v_load(l->smoothing + i) * v_load(l->b + i));
         if (l < last) pass_down(l + 1, l);
     }
     for (ptrdiff_t k = last - first; k >= 0; k--) {
         const Level *l = first + k;
         if (l < last) pass_up(l + 1, l);
         multiply(l, l->x, l->spare);
-        EACH_VECTOR(i, l)
-        v_store(l->x + i, v_fma(v_load(l->smoothing + i), v_load(l->b + i) - v_load(l->spare + i),
-                                v_load(l->x + i)));
+        EACH_VECTOR (i, l)
+            v_store(l->x + i, v_fma(v_load(l->smoothing + i),
+                                    v_load(l->b + i) - v_load(l->spare + i), v_load(l->x + i)));
     }
 }
 
 static double dot(const Level *l, const double *a, const double *b) {
     Lanes sum = v_zero();
-    EACH_VECTOR(i, l) sum = v_fma(v_load(a + i), v_load(b + i), sum);
+    EACH_VECTOR (i, l) sum = v_fma(v_load(a + i), v_load(b + i), sum);
     return v_sum(sum);
 }
 
 // out = a + factor * b
 static void combine(const Level *l, double *out, const double *a, double factor, const double *b) {
-    EACH_VECTOR(i, l) v_store(out + i, v_fma(v_set(factor), v_load(b + i), v_load(a + i)));
+    EACH_VECTOR (i, l) v_store(out + i, v_fma(v_set(factor), v_load(b + i), v_load(a + i)));
 }
 
 SolverResult SIMD_DEFINE(solver_solve)(Solver *s, const double *b, double reach) {

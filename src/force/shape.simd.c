@@ -98,7 +98,8 @@ INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s, bool plai
         if (n - i < LANES) cosine = v_select(v_first(n - i), cosine, v_set(1));
         Lanes sine = v_cross(px, py, tx, ty);
         if (!plain && c->open) // a tip has one edge, and does not turn
-            cosine = v_select(v_less(v_zero(), v_dot(sine, cosine, sine, cosine)), cosine, v_set(1));
+            cosine =
+                v_select(v_less(v_zero(), v_dot(sine, cosine, sine, cosine)), cosine, v_set(1));
         Lanes at_rest =
             rest ? v_load(rest + i) : v_select(ring_lanes(i, n), v_set(2 * PI / n), v_zero());
         Lanes bent = turning_angle(sine, cosine) - at_rest;

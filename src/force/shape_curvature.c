@@ -31,7 +31,8 @@ static void add_size(const TileForces *f, const Cell *c, const Material *m) {
     Ring ring = world_ring(f->world, c);
     Coordinate area = hub_coordinate(f, c, HUB_SIZE, false),
                perimeter = hub_coordinate(f, c, HUB_SIZE, true);
-    double excess = ring_area(&ring) - c->rest_area - cell_crowding(f->world, c), evening = -m->k_edge / c->n;
+    double excess = ring_area(&ring) - c->rest_area - cell_crowding(f->world, c),
+           evening = -m->k_edge / c->n;
     add_contents(f, c, m->k_area, excess);
     add_curvature(f, c, &area, 1, &(double){m->k_area * excess}, &m->k_area);
     if (m->fluid)

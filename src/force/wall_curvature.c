@@ -34,8 +34,8 @@ static Coordinate distance_of(const TileForces *f, const Cell *c, const WallSpri
     if (s->along > 0 && s->along < 1)
         return coordinate_height(arm_from_point(f, c, edge, frame_out(s->frame, *focus)),
                                  edge_arm(f, c, edge));
-    Coordinate radius = coordinate_length(
-        normal_arm(f, c, s->along == 0 ? edge : cell_next(c, edge), s, focus));
+    Coordinate radius =
+        coordinate_length(normal_arm(f, c, s->along == 0 ? edge : cell_next(c, edge), s, focus));
     if (radius.arms[0].to == FIXED) radius.jet = jet_line(radius.jet, -1, 0);
     return radius;
 }

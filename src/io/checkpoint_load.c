@@ -58,7 +58,8 @@ static bool load_shapes(Loader *l) {
         size_t n = (size_t)l->shape_records.at[i].n;
         if (n > left) return damaged(l, "shapes");
         left -= n;
-        if (!(l->shapes.at[i] = shape_blank((int)n, l->shape_records.at[i].open))) return FAIL_MEMORY(l->err);
+        if (!(l->shapes.at[i] = shape_blank((int)n, l->shape_records.at[i].open)))
+            return FAIL_MEMORY(l->err);
     }
     if (!load_runs(l, outline_columns, l->shapes.at, count)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -66,7 +67,9 @@ static bool load_shapes(Loader *l) {
         shape_measure(shape);
         shape->center = l->shape_records.at[i].center;
         shape->rest_area = l->shape_records.at[i].rest_area;
-        if (!(shape->shortest_edge > 0 && shape->radius < 1e100) || shape->open == (shape->rest_area > 0)) return damaged(l, "shapes");
+        if (!(shape->shortest_edge > 0 && shape->radius < 1e100) ||
+            shape->open == (shape->rest_area > 0))
+            return damaged(l, "shapes");
     }
     return true;
 }

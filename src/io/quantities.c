@@ -9,8 +9,8 @@ static bool is_member(int row) {
     return row < BUILT_IN_QUANTITIES && built_in_quantities[row].scope == PER_CELL;
 }
 
-// A cell can grow out of the range that it may be given, and a fibre has no rest area. So only signs
-// are checked here.
+// A cell can grow out of the range that it may be given, and a fibre has no rest area. So only
+// signs are checked here.
 static Attribute attribute_of(const Quantity *q) {
     double least = q->least < 0 ? -1e200 : 0;
     return (Attribute){q->name, q->offset, AS_DOUBLE, least, 1e200};

@@ -69,7 +69,8 @@ static bool find_place_inside(const World *w, CellDef *def, Error *err) {
 
 static bool suits(const Material *m, const Shape *shape, Error *err) {
     if (shape->open && m->fluid)
-        return FAIL(err, "a fibre cannot be a drop; give it a material from sq.shell or sq.material");
+        return FAIL(err,
+                    "a fibre cannot be a drop; give it a material from sq.shell or sq.material");
     if (shape->rest_area < shape->area && m->k_area == 0)
         return FAIL(
             err,

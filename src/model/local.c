@@ -50,7 +50,8 @@ static bool set_rest_shape(World *w, Cell *c, Local local, int first, int count,
     Ring rest = shape_ring(c->shape);
     for (int i = 0; i < count; i++) {
         if (local == LOCAL_REST_LENGTH) c->shape->length[first + i] = values[i] / c->scale;
-        if (local == LOCAL_REST_ANGLE && !ring_is_tip(&rest, first + i)) c->shape->angle[first + i] = values[i];
+        if (local == LOCAL_REST_ANGLE && !ring_is_tip(&rest, first + i))
+            c->shape->angle[first + i] = values[i];
     }
     world_terms_changed(w);
     return true;

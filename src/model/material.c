@@ -43,8 +43,8 @@ Material material_scaled(Material m, double factor) {
 
 void material_respace(Material *m, double old_edge, double edge) {
     m->k_bend *= old_edge / edge;
-    m->k_edge = m->fluid && m->tension > 0 ? DROP_SPACING * m->tension / edge
-                                           : m->k_edge * old_edge / edge;
+    m->k_edge =
+        m->fluid && m->tension > 0 ? DROP_SPACING * m->tension / edge : m->k_edge * old_edge / edge;
 }
 
 double *material_constant(const Material *m, int row) {

@@ -7,7 +7,8 @@ enum { MAX_NESTING = 8 }; // hosts around one cell
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `c` is a name being declared
 #define EACH_CONTENT(c, w, host)                                                                   \
-    for (Cell *c = world_cell(w, (host)->first_content); (c); (c) = world_cell(w, (c)->next_content))
+    for (Cell *c = world_cell(w, (host)->first_content); (c);                                      \
+         (c) = world_cell(w, (c)->next_content))
 // NOLINTEND(bugprone-macro-parentheses)
 
 int cell_depth(const World *w, const Cell *c); // the number of hosts around it

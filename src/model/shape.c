@@ -116,7 +116,7 @@ bool shape_keeps_edge(const Shape *shape, double radius, int vertex, int edge) {
 }
 
 static int first_kept(const Shape *s, double radius) {
-    for (int apart = 1; apart <= (s->open ? s->n - 1 : s->n / 2); apart++) {
+    for (int apart = 1; apart <= ring_furthest(s->n, s->open); apart++) {
         for (int i = 0; i < s->n - s->open * apart; i++)
             if (shape_keeps_vertex(s, radius, i, ring_ahead(i, apart, s->n))) return apart;
     }

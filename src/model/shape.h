@@ -40,7 +40,9 @@ Shape *shape_copy(const Shape *shape); // NULL if out of memory
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
 
-static inline Ring shape_ring(const Shape *s) { return (Ring){.x = s->x, .y = s->y, .n = s->n, .open = s->open}; }
+static inline Ring shape_ring(const Shape *s) {
+    return (Ring){.x = s->x, .y = s->y, .n = s->n, .open = s->open};
+}
 static inline double shape_mean_edge(const Shape *s) { return s->perimeter / (s->n - s->open); }
 
 SelfWindow shape_window(Shape *shape, double radius);

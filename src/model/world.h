@@ -36,7 +36,7 @@ typedef struct {
     double heading;      // of its crawling
     AnchorList *history; // NULL in a world without friction
     int host, first_content, next_content; // ids, or 0: see nesting.h
-    double displaced;    // the area of fluid that made way for its contents
+    double displaced;                      // the area of fluid that made way for its contents
 } Cell;
 
 // Two drops that touch, by their ids, and the time at which that was first seen.

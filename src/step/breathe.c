@@ -49,7 +49,9 @@ bool breathing_check(const World *w, Error *err) {
     double area = w->box.size.x * w->box.size.y,
            enough = b->pressure > 0 ? BOUNDLESS : PULLED_APART;
     for (size_t i = 0; area > 0 && i < w->cells.count; i++)
-        area -= enough * (w->cells.at[i].open ? pow(w->cells.at[i].scale * w->cells.at[i].shape->perimeter, 2) : w->cells.at[i].rest_area);
+        area -= enough * (w->cells.at[i].open
+                              ? pow(w->cells.at[i].scale * w->cells.at[i].shape->perimeter, 2)
+                              : w->cells.at[i].rest_area);
     if (area > 0 && (b->pressure < 0 || b->rate > 0))
         return FAIL(err,
                     "at time %.9g the box is growing without end, as the cells cannot hold "

@@ -115,7 +115,8 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
     Constant k_edge = constant_of(w, c, LOCAL_K_EDGE, m->k_edge, ON_EDGE),
              k_bend = constant_of(w, c, LOCAL_K_BEND, m->k_bend, ON_ANGLE),
              tension = constant_of(w, c, LOCAL_TENSION, m->tension, SITES);
-    double k_area = c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
+    double k_area =
+               c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
            k_perimeter = laws.k_perimeter - (m->fluid ? k_edge.cells / c->n : 0),
            per_area = sqrt(k_area) / 2, per_perimeter = sqrt(fabs(k_perimeter)),
            mean = m->fluid ? ring_perimeter(&ring) / c->n : 0;
@@ -129,7 +130,8 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
             add_edge(p, nodes + 1, edge, k,
                      k * (edge.length - rest) + constant_at(tension, i) + laws.tension);
         Vec turns[3] = {before.turn, vec_scale(vec_add(before.turn, edge.turn), -1), edge.turn};
-        if (constant_at(k_bend, i) > 0 && !ring_is_tip(&ring, i)) add_spring(p, 3, nodes, turns, constant_at(k_bend, i));
+        if (constant_at(k_bend, i) > 0 && !ring_is_tip(&ring, i))
+            add_spring(p, 3, nodes, turns, constant_at(k_bend, i));
         Vec chord = vec_sub(ring_end(&ring, i), ring_previous(&ring, i));
         add_block(p, node[i], hub,
                   (Block){vec_scale(vec_perp(chord), per_area),

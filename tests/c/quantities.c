@@ -1,7 +1,8 @@
 // A row that is added at run time must follow its cells through all that happens to them.
 #include "check.h"
 #include "io/checkpoint.h"
-#include "model/divide.h"
+#include "model/cell.h"
+#include "topology/divide.h"
 
 enum { OWN, MYOSIN, LABEL, ROWS };
 
@@ -48,8 +49,13 @@ static double total(const World *w, int id, int row) {
 static void check_division(World *w, const int *rows) {
     Error err;
     double before = total(w, 2, rows[MYOSIN]);
-    const Cell *daughter = cell_divide(w, 2, (Vec){1, 0}, &err);
-    if (!CHECK(daughter)) return;
+    OverlapSearch search = {0};
+    Events events = {0};
+    Outcome outcome = cell_divide(&(Surgery){w, &search, &events, &err}, 2, (Vec){1, 0});
+    overlaps_free(&search);
+    free(events.at);
+    if (!CHECK(outcome == DONE)) return;
+    const Cell *daughter = world_cell(w, (int64_t)w->slots.count);
     CHECK(fabs(total(w, 2, rows[OWN]) + total(w, daughter->id, rows[OWN]) - 2) < 1e-12);
     CHECK(fabs(total(w, 2, rows[MYOSIN]) + total(w, daughter->id, rows[MYOSIN]) - before) < 1e-9);
     for (int i = 0; i < daughter->n; i++) // the nearest old vertex is at most a radius away

@@ -331,6 +331,43 @@ add("property:set_rate", function(f)
   local property = f.world:add_property { name = "a", rate = square, params = { k = 1 } }
   return property.set_rate, { property, square, { k = 2 } }
 end)
+add("world:add_cell inside", function(f)
+  return f.world.add_cell, { f.world, { shape = sq.shapes.circle { radius = 0.2, n = 4 }, inside = f.cell } }
+end)
+method("world", "add_fiber", { points = SQUARE, n = 5, material = sq.materials.soft, velocity = { 1, 0 }, tag = 1, color = "red" })
+method("world", "fibers", "a")
+method("world", "on", "divide", nothing)
+method("cell", "contents")
+method("cell", "resample", 7)
+add("cell:merge", function(f)
+  local shape = sq.shapes.circle { radius = 1, n = 12 }
+  local function at(x) return f.world:add_cell { shape = shape, at = { x, 6 } } end
+  return f.cell.merge, { at(3), at(5.1) }
+end)
+constructor("sq.droplet with habits", sq.droplet, { tension = 1, remesh = { 0.5, 1 }, coalesce_after = 1, pinch_off = true }, use_material)
+
+local FIELD = {
+  name = "a", diffusion = 1, decay = 1, spacing = 3, value = 1, edges = { top = 1 },
+  source = square, reaction = square, params = { k = 1 },
+}
+method("world", "add_field", FIELD)
+method("world", "field", "a")
+method("world", "fields")
+for name, arguments in pairs {
+  at = { 1, 1 }, gradient = { 1, 1 }, total = {}, grid = {}, set = { 2 }, set_source = { square }, set_reaction = { square },
+  remove = {},
+} do
+  add("field:" .. name, function(f)
+    local field = f.world:add_field(FIELD)
+    return field[name], { field, table.unpack(arguments) }
+  end)
+end
+for name, value in pairs { diffusion = 2, decay = 2, edges = { bottom = 1 } } do
+  add("field." .. name, function(f)
+    local field = f.world:add_field(FIELD)
+    return function(...) set(field, ...) end, { name, value }
+  end)
+end
 add("sq.math.where", function() return sq.math.where, { 1, 2, 3 } end)
 
 add("sq.here", function() return sq.here, { "a" } end)
@@ -357,6 +394,7 @@ for owner, values in pairs {
     heading = 1,
     plasticity = 1,
     growth = 1,
+    remesh = { 0.5, 2 },
   },
   wall = { color = "red", data = {}, friction = 1, adhesion = 1 },
   integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5, temperature = 1 },

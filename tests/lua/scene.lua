@@ -37,7 +37,7 @@ if p.features then
   world:set_adhesion(0, 1, 0.2)
   world:add_property { name = "age", on = "edge", rate = function(e) return e.touching - e.age end }
   local laws = {
-    { name = "aging", on = "edge", energy = function(e) return e.age * sq.math.cosh(e.length) / e.cell.area end },
+    { name = "aging", on = "edge", energy = function(e) return e.age * sq.math.cosh(e.length) / (e.cell.area + 1) end },
     { name = "hertz", on = "contact", range = 0.05, tag = 1,
       energy = function(c) return c.b.age * (c.overlap + 0.05) ^ 3 end },
     { name = "far", on = "pair", range = 4, energy = function(q) return 0.01 * q.a.area * (4 - q.distance) ^ 2 end },
@@ -55,8 +55,16 @@ if p.features then
   world:cell(9):pin(1)
   world:set_flow { shear = 0.1, fn = function(x, y) return math.sin(y), math.cos(x) end }
   world.integrator.method, world.integrator.temperature = "langevin", 0.01
+  world:add_field { name = "food", diffusion = 9, spacing = 1, edges = { top = 1 }, source = function(c) return c.age end }
+  world:add_law { name = "taxis", on = "cell", force = function(c) return c.food_dx, c.food_dy end }
+  world:add_cell { shape = sq.shapes.circle { radius = 1.5 }, inside = world:cell(1), material = sq.materials.soft }
+  for i = 40, 80 do
+    world:cell(i).remesh = { 0.2, 0.3 }
+  end
   world:at(0.3, function()
     world:cell(1):divide()
+    local x, y = world:cell(2):center()
+    world:add_fiber { points = { { x - 0.3, y }, { x + 0.3, y } }, n = 4, material = sq.materials.soft, inside = world:cell(2) }
     world:fill { count = 2, shape = sq.shapes.circle { radius = 0.3, n = 11 }, material = sq.droplet { tension = 1 } }
   end)
 end

@@ -38,6 +38,7 @@ local function build(extra)
   w:fill { count = 4, shape = disk, material = stuff }
   w.data.hits, w.data.curve = 0, curve
   w:add_property { name = "dose", rate = function(q) return 1 - q.dose end }
+  w:add_field { name = "dye", diffusion = 1, spacing = 1, source = function(c) return c.dose end }
   law = trap(w, 4)
   extra(w)
   return w
@@ -113,11 +114,16 @@ local ANYWHERE = {
   "state.mean = sq.analysis.fields(w, { grid = { 2, 2 }, average = state.mean }); note(state.mean.vy[1][1])",
   "b = b + sq.analysis.hessian(w).values[1] % 1",
   "for _, cell in ipairs(w:cells()) do cell.contact_damping, cell.contact_drag = ?, a % 2 end",
+  "if w.cell_count < 9 then note(pcall(w:cells()[1].divide, some(w)) and 1 or 0) end",
+  "some(w).remesh = { 0.2 + 0.1 * ?, 0.45 }",
+  "b = b + w:field('dye'):at(?, 4); w:field('dye').diffusion = 1 + a % 3",
   "if handles[1] then table.remove(handles).cancel() end",
 }
 local ATTACHING = {
   "handles[#handles + 1] = w:every(0.05 + ? / 3, function() $ end)",
   "w:at(w.time + ?, function() $ end)",
+  "handles[#handles + 1] = w:on('divide', function(_, new) a = a + 1; note(new.parent.id) end)",
+  "w:on('break', function(bond) b = b + bond.id end)",
   "do local k = 0; w:on_step(function() k = k + 1; if k % 16 == 0 then a = a + 1 end end) end",
   "do local function again() b = b + 1; w:at(w.time + 0.1 + ?, again) end; again() end",
   "if l@ then l@.close() else l@ = w:log(sq.out 'l@.csv', { every = 0.15 }) end",

@@ -145,3 +145,24 @@ t.test("fracture: the pull rises, and falls as bonds break", function()
   local log = run("fracture", "columns=6", "rows=8", "duration=40")
   assert(mean(log.broken) > 5 and mean(log.pull) < 0.5 * math.max(table.unpack(log.pull)))
 end)
+
+t.test("pore: a soft nucleus passes, and a stiff one sticks", function()
+  local log = run("pore", "duration=18")
+  assert(log.x_1[#log.time] > 8 and log.x_4[#log.time] < 7)
+end)
+
+t.test("starved_colony: the core starves", function()
+  local log = run("starved_colony", "cells=16", "appetite=30", "cycle=8")
+  assert(log.starved[1] == 0 and mean(log.starved) > 1)
+end)
+
+t.test("foam: bubbles grow and shrink as von Neumann said", function()
+  local output = t.command(0, { shell.must({ "realpath", sq.here "../../scenarios/foam.lua" }):sub(1, -2), "bubbles=20", "duration=10" })
+  t.near(tonumber(output:match "slope_over_dry +(%S+)"), 1, 0.3)
+end)
+
+t.test("epithelium: it prints the shares for each adhesion", function()
+  local path = shell.must({ "realpath", sq.here "../../scenarios/epithelium.lua" }):sub(1, -2)
+  local five, six, seven = t.command(0, { path, "cells=50", "cycle=12" }):match "1.0 +(%d+)%% +(%d+)%% +(%d+)%%"
+  assert(five + six + seven > 80)
+end)

@@ -1,5 +1,6 @@
 -- Seeded violent scenes: fast cells of unlike sizes among thin posts and blades, which
--- shake and spin in every other scene. Every third scene has all of the optional laws too.
+-- shake and spin in every other scene. Every third scene has all of the optional laws too, and every
+-- fifth has nuclei, fibres, a field, and outlines that remesh, merge and split.
 local sq = require "squishy"
 local crossings = require "crossings"
 
@@ -102,12 +103,76 @@ local function add_features(world)
   local steps = 0
   world:on_step(function()
     steps = steps + 1
-    local cell = steps % 500 == 0 and world:cell(math.random(world.cell_count))
+    local cell = steps % 500 == 0 and world:cells()[math.random(world.cell_count)]
     if cell then
       local ok, message = pcall(cell.divide, cell)
       assert(ok or message:find "cannot be divided", message)
     end
   end)
+end
+
+local function throw(cell)
+  local speed, angle = between(3, 60), 7 * math.random()
+  cell:set_velocity(speed * math.cos(angle), speed * math.sin(angle))
+end
+
+local function keep_if_free(cell)
+  if #cell:overlaps() > 0 then
+    return cell:remove()
+  end
+  throw(cell)
+  return cell
+end
+
+-- Returns a check of what must be conserved.
+local function add_tissue(world)
+  local drop = sq.droplet { tension = between(10, 100), thickness = 0.1, pinch_off = true, coalesce_after = between(1e-3, 0.05) }
+  for _, cell in ipairs(world:fill { count = 8, shape = sq.shapes.circle { radius = 0.6, n = 24 }, material = drop, partial = true }) do
+    throw(cell)
+  end
+  for _, cell in ipairs(world:cells()) do
+    local edge = cell.perimeter / cell.n * between(0.5, 1.5)
+    cell.remesh = math.random(3) > 1 and { 0.75 * edge, 1.3 * edge } or nil
+    for _ = 1, cell.area > 0.8 and math.random(0, 2) or 0 do
+      local shape = sq.shapes.circle { radius = math.sqrt(cell.area) / 5, n = 10 }
+      local fits, inner = pcall(world.add_cell, world, { shape = shape, material = random_material(), inside = cell })
+      cell = fits and keep_if_free(inner) or cell
+    end
+  end
+  for _ = 1, 6 do
+    local x, y, angle = between(2, SIZE - 2), between(2, SIZE - 2), 7 * math.random()
+    local points = { { x, y }, { x + 1.8 * math.cos(angle), y + 1.8 * math.sin(angle) } }
+    local fiber = keep_if_free(world:add_fiber { points = points, n = math.random(3, 16), material = random_material() })
+    if fiber then
+      fiber.remesh, fiber.friction = { 0.15, 0.3 }, math.random(0, 1)
+    end
+  end
+  world:add_property { name = "stock", on = "vertex", divide = "share", default = 1 }
+  local stock = world.vertex_count
+  local field = world:add_field { name = "dye", diffusion = between(0.01, 1e4), spacing = 0.7, value = function(x) return x end }
+  local dye = field:total()
+  world:every(0.02, function()
+    local cells = world:cells()
+    local cell, choice = cells[math.random(#cells)], math.random(3)
+    local other = cell:overlaps()[1]
+    local ok, message = pcall(
+      choice == 1 and cell.resample or choice == 2 and other and cell.merge or cell.divide,
+      cell,
+      choice == 1 and math.random(8, 40) or choice == 2 and other or nil
+    )
+    assert(ok or message:find "cannot" or message:find "no room" or message:find "at least" or message:find "a cell,", message)
+  end)
+  return function()
+    local sum = 0
+    for _, list in ipairs { world:cells(), world:fibers() } do
+      for _, cell in ipairs(list) do
+        for _, amount in ipairs(cell:get "stock") do
+          sum = sum + amount
+        end
+      end
+    end
+    return math.abs(sum / stock - 1) < 1e-9 and math.abs(field:total() / dye - 1) < 1e-9
+  end
 end
 
 -- Raises if anything crosses or escapes. Returns false if the engine stopped the run, as it may.
@@ -137,6 +202,7 @@ function violent.run(seed, overdamped)
   if seed % 3 == 0 then
     add_features(world)
   end
+  local conserves = seed % 5 == 2 and add_tissue(world)
   if overdamped then -- each cell is pushed to the speed that it was thrown at
     world.integrator.method, world.integrator.temperature, world.drag = "overdamped", 0, 10
     for _, cell in ipairs(world:cells()) do
@@ -156,6 +222,7 @@ function violent.run(seed, overdamped)
     end
     local found = crossings.find(world, periodic, walls)
     assert(not found, ("seed %d, time %g: %s"):format(seed, world.time, found))
+    assert(not conserves or conserves(), ("seed %d: an amount has changed"):format(seed))
     for _, cell in ipairs(world:cells()) do
       local x, y = cell:center()
       assert(periodic or x > 0 and x < SIZE and y > 0 and y < SIZE, ("seed %d: a cell escaped"):format(seed))
