@@ -90,6 +90,18 @@ function drawBackground({ columns, rows, shades }) {
   pen.drawImage(sheet, toPixelX(0), toPixelY(size[1]), scale * size[0], scale * size[1]);
 }
 
+function drawStreamlines(packed) {
+  const bytes = atob(packed), [x0, y0, x1, y1] = frame.bounds;
+  const part = (at) => (bytes.charCodeAt(at) + 256 * bytes.charCodeAt(at + 1) - 16384) / 32768;
+  const left = x0 - movie.view[0], bottom = y0 - movie.view[1], across = x1 - x0, up = y1 - y0;
+  eachImage(left + across / 2, bottom + up / 2, Math.max(across, up), (dx, dy) => {
+    pen.beginPath();
+    for (let at = 0; at < bytes.length; at += 4)
+      pen[at % 8 ? "lineTo" : "moveTo"](toPixelX(left + dx + across * part(at)), toPixelY(bottom + dy + up * part(at + 2)));
+    stroke("#6b5b50", 1);
+  });
+}
+
 function draw() {
   const [colorOf, key] = coloring();
   rescale();
@@ -99,6 +111,7 @@ function draw() {
   periodicRectangle([0, 0], size);
   pen.clip();
   if (frame.background) drawBackground(frame.background);
+  if (frame.streamlines) drawStreamlines(frame.streamlines);
   for (const cell of frame.cells) eachImage(cell.x, cell.y, cell.reach, (dx, dy) => drawCell(cell, colorOf(cell), dx, dy));
   frame.strokes.forEach(drawWall);
   frame.walls.forEach(drawWall);

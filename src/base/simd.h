@@ -4,7 +4,7 @@
 //   v_prev(before, v)   v moved one lane up, with the last lane of `before` coming in
 //   v_next(v, after)    v moved one lane down, with the first lane of `after` coming in
 //   v_first(count)      a mask of the first `count` lanes, for 0 <= count <= LANES
-//   v_bits(mask)        the mask as an integer, lane 0 lowest
+//   v_bits(mask)        the mask as an integer, lane 0 lowest;  v_mask(bits) undoes it
 #pragma once
 
 #include <math.h>
@@ -30,6 +30,7 @@ INLINE Lanes v_max(Lanes a, Lanes b) { return _mm512_max_pd(a, b); }
 INLINE Mask v_less(Lanes a, Lanes b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
 INLINE Mask v_first(int count) { return (Mask)((1U << count) - 1); }
 INLINE unsigned v_bits(Mask m) { return m; }
+INLINE Mask v_mask(unsigned bits) { return (Mask)bits; }
 INLINE Lanes v_select(Mask m, Lanes yes, Lanes no) { return _mm512_mask_blend_pd(m, no, yes); }
 INLINE Lanes v_prev(Lanes before, Lanes v) {
     return (Lanes)_mm512_alignr_epi64((__m512i)v, (__m512i)before, 7);
@@ -63,6 +64,10 @@ INLINE Lanes v_max(Lanes a, Lanes b) { return _mm256_max_pd(a, b); }
 INLINE Mask v_less(Lanes a, Lanes b) { return _mm256_cmp_pd(a, b, _CMP_LT_OQ); }
 INLINE Mask v_first(int count) { return v_less(_mm256_setr_pd(0, 1, 2, 3), v_set(count)); }
 INLINE unsigned v_bits(Mask m) { return (unsigned)_mm256_movemask_pd(m); }
+INLINE Mask v_mask(unsigned bits) {
+    __m256i own = _mm256_setr_epi64x(1, 2, 4, 8);
+    return (Mask)_mm256_cmpeq_epi64(_mm256_set1_epi64x(bits) & own, own);
+}
 INLINE Lanes v_select(Mask m, Lanes yes, Lanes no) { return _mm256_blendv_pd(no, yes, m); }
 INLINE Lanes v_prev(Lanes before, Lanes v) {
     return _mm256_shuffle_pd(_mm256_permute2f128_pd(before, v, 0x21), v, 5);
@@ -98,6 +103,9 @@ INLINE Lanes v_fnma(Lanes a, Lanes b, Lanes c) { return c - a * b; }
 INLINE Mask v_less(Lanes a, Lanes b) { return (Mask)(a < b); }
 INLINE Mask v_first(int count) { return v_less((Lanes){0, 1}, v_set(count)); }
 INLINE unsigned v_bits(Mask m) { return (unsigned)((m[0] & 1) | (m[1] & 2)); }
+INLINE Mask v_mask(unsigned bits) {
+    return (Mask){-(int64_t)(bits & 1), -(int64_t)(bits >> 1 & 1)};
+}
 INLINE Lanes v_select(Mask m, Lanes yes, Lanes no) {
     return (Lanes)((m & (Mask)yes) | (~m & (Mask)no));
 }

@@ -11,6 +11,7 @@
 #include "io/output.h"
 #include "measure/contacts.h"
 #include "model/cell.h"
+#include "render/shades.h"
 
 // Raises the message at the line of the innermost function that is not part of the library.
 _Noreturn void bind_raise(lua_State *L, const char *message);
@@ -104,6 +105,9 @@ Cell *arg_cell(lua_State *L, int index, Sim **sim);
 Cell *cell_to_change(lua_State *L, World **w);      // the first argument, after bind_level
 Cell *free_cell_to_change(lua_State *L, World **w); // the same, unless it is held rigid
 Wall *arg_wall(lua_State *L, int index, Sim **sim);
+// From the second argument on: a view, its columns and rows, and the two ends of the scale. It
+// pushes a scratch buffer for the shades.
+Shading arg_shading(lua_State *L, Shades *shades);
 struct Canvas *arg_canvas(lua_State *L, int index);
 
 // Each adds its functions to the core.
@@ -134,5 +138,6 @@ void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
 void bind_field(lua_State *L);
+void bind_fluid(lua_State *L);
 void bind_topology(lua_State *L);
 void bind_modes(lua_State *L);

@@ -20,7 +20,7 @@ static const Field *field_now(lua_State *L, const World **w) {
     Sim *sim;
     ptrdiff_t index = arg_field(L, &sim) - sim->world.fields.list.at;
     Error err;
-    const Field *all = fields_now(&sim->field_work, &sim->world, &err);
+    const Field *all = fields_now(&sim->field_work, &sim->lattice, &sim->world, &err);
     if (!all) bind_raise(L, err.text);
     *w = &sim->world;
     return all + index;
@@ -30,7 +30,7 @@ static const Field *field_now(lua_State *L, const World **w) {
 static void level(lua_State *L, Sim *sim) {
     Error unseen;
     bind_level(L, sim);
-    if (!fields_catch_up(&sim->field_work, &sim->world, &unseen)) bind_poll(L);
+    if (!fields_catch_up(&sim->field_work, &sim->lattice, &sim->world, &unseen)) bind_poll(L);
 }
 
 static Field *field_to_change(lua_State *L) {
@@ -166,18 +166,24 @@ static double value_of(const void *field, const World *w, Vec p) {
     return field_read(field, w, p, PART_VALUE);
 }
 
-// Takes a view, its columns and rows, and the two ends of the scale.
-static int l_shades(lua_State *L) {
+Shading arg_shading(lua_State *L, Shades *shades) {
     lua_Integer columns = luaL_checkinteger(L, 6), rows = luaL_checkinteger(L, 7);
     luaL_argcheck(L, columns > 0 && columns <= MAX_CANVAS_SIDE, 6, "bad size");
     luaL_argcheck(L, rows > 0 && rows <= MAX_CANVAS_SIDE, 7, "bad size");
-    Shading shading = {arg_bounds(L, 2), arg_number(L, 8), arg_number(L, 9), .value = value_of};
+    Shading shading = {arg_bounds(L, 2), arg_number(L, 8), .high = arg_number(L, 9)};
     Buffer *out = scratch_new(L);
     if (!ARRAY_RESERVE(*out, columns * rows)) bind_raise(L, "there is not enough memory");
-    const World *w;
-    shading.context = field_now(L, &w);
     out->count = (size_t)(columns * rows);
-    shades_measure((Shades){out->at, (int)columns, (int)rows}, w, &shading);
+    *shades = (Shades){out->at, (int)columns, (int)rows};
+    return shading;
+}
+
+static int l_shades(lua_State *L) {
+    Shades shades;
+    Shading shading = arg_shading(L, &shades);
+    const World *w;
+    shading.value = value_of, shading.context = field_now(L, &w);
+    shades_measure(shades, w, &shading);
     bind_poll(L);
     return push_scratch(L);
 }

@@ -56,6 +56,7 @@ static void open_core(lua_State *L) {
     bind_medium(L);
     bind_law(L);
     bind_field(L);
+    bind_fluid(L);
     bind_topology(L);
     bind_trace(L);
     bind_property(L);

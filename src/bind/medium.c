@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "bind/bind.h"
+#include "fluid/probe.h"
 
 // From a table with the names of Flow's members, and its nodes as a flat list; or from nil.
 static int l_set_flow(lua_State *L) {
@@ -21,6 +22,9 @@ static int l_set_flow(lua_State *L) {
                       NULL};
     }
     Sim *sim = arg_sim(L, 1);
+    if (flow.on && sim->world.fluid)
+        bind_raise(L, "world:set_flow: the world has a fluid, which makes its flow; call "
+                      "set_fluid(nil) first");
     bind_level(L, sim);
     size_t nodes = flow_node_count(&flow);
     if (nodes > 0 && !(flow.nodes = malloc(nodes * sizeof(Vec))))
@@ -35,14 +39,20 @@ static int l_set_flow(lua_State *L) {
 }
 
 static int l_flow(lua_State *L) {
-    const World *w = &arg_sim(L, 1)->world;
-    return push_vec(L, flow_at(&w->flow, &w->box, arg_vec(L, 2)));
+    Sim *sim = arg_sim(L, 1);
+    const World *w = &sim->world;
+    Error err;
+    if (!w->fluid) return push_vec(L, flow_at(&w->flow, &w->box, arg_vec(L, 2)));
+    bind_must(L, lattice_measure(&sim->lattice, w, &err), &err);
+    return push_vec(L, fluid_velocity_at(&sim->lattice, w, arg_vec(L, 2)));
 }
 
 static int l_set_pressure(lua_State *L) {
     Barostat given = {lua_toboolean(L, 2), lua_toboolean(L, 3), .pressure = arg_number(L, 4),
                       .time = arg_number(L, 5)};
     Sim *sim = arg_sim(L, 1);
+    if (barostat_is_on(&given) && sim->world.fluid)
+        bind_raise(L, "world:set_pressure: the box cannot breathe while it holds a fluid");
     bind_level(L, sim);
     given.skew = sim->world.barostat.skew;
     sim->world.barostat = given;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/profile.h"
+#include "field/advect.h"
 #include "field/carry.h"
 #include "field/supply.h"
 #include "model/storage.h"
@@ -19,6 +20,7 @@ enum { MAX_SUBSTEPS = 20000 };
 typedef struct {
     Diffuser diffuser;
     Supply supply;
+    Currents currents;
     double *start, *whole; // the values before a substep, and after it is taken in one
     double size;           // the largest value since the fields were last level with the world
 } Stepper;
@@ -37,6 +39,7 @@ static void close_field(FieldWork *work, int i) {
     Stepper *s = &work->steppers[i];
     field_free(&work->fields[i]);
     diffuser_free(&s->diffuser);
+    currents_free(&s->currents);
     double *arrays[] = {s->supply.rate, s->supply.loss, s->start, s->whole};
     for (int k = 0; k < 4; k++) free(arrays[k]);
     *s = (Stepper){0}, work->fields[i] = (Field){0};
@@ -168,7 +171,24 @@ static bool evolve(FieldWork *work, const World *w, Error *err) {
     return true;
 }
 
-static bool level(FieldWork **cache, World *w, Error *err) {
+// For half of the time before the rest, and half after.
+static bool evolve_in_fluid(FieldWork *work, Lattice *l, const World *w, Error *err) {
+    if (!lattice_measure(l, w, err)) return false;
+    for (int i = 0; i < work->count; i++) {
+        Stepper *s = &work->steppers[i];
+        if (!currents_measure(&s->currents, l, w, &work->fields[i].mesh, &s->diffuser.solver,
+                              s->whole, err))
+            return false;
+        advect(&work->fields[i], &s->currents, w->fields.behind / 2, s->start);
+    }
+    if (!evolve(work, w, err)) return false;
+    for (int i = 0; i < work->count; i++)
+        advect(&work->fields[i], &work->steppers[i].currents, w->fields.behind / 2,
+               work->steppers[i].start);
+    return !machine.signal || FAIL(err, "interrupted");
+}
+
+static bool level(FieldWork **cache, Lattice *l, World *w, Error *err) {
     if (!*cache && !(*cache = calloc(1, sizeof **cache))) return FAIL_MEMORY(err);
     FieldWork *work = *cache;
     work->state = 0, work->pace = w->fields.pace, work->count = (int)w->fields.list.count;
@@ -178,19 +198,27 @@ static bool level(FieldWork **cache, World *w, Error *err) {
         if (!fit_field(work, i, f) || !field_carry(&work->fields[i], f, w)) return FAIL_MEMORY(err);
         work->steppers[i].size = 0;
     }
-    return w->fields.behind == 0 || evolve(work, w, err);
+    return w->fields.behind == 0 ||
+           (w->fluid ? evolve_in_fluid(work, l, w, err) : evolve(work, w, err));
 }
 
 void fields_note_step(World *w, double dt, double rate, double rooms) {
     Fields *f = &w->fields;
     double urgency = greater(dt * greater(rate, f->pace) / MOST_CHANGE, rooms / MOST_ROOMS);
     f->behind += dt;
-    f->urgency = w->cells.count ? lesser(f->urgency + greater(urgency, 1 / MOST_STEPS), 1) : 1;
+    for (size_t i = 0; w->fluid && i < f->list.count; i++) {
+        Vec h = mesh_spacing(&f->list.at[i].mesh);
+        urgency = greater(urgency,
+                          dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / lesser(h.x, h.y));
+    }
+    f->urgency = w->cells.count || world_is_immersed(w)
+                     ? lesser(f->urgency + greater(urgency, 1 / MOST_STEPS), 1)
+                     : 1;
 }
 
-bool fields_catch_up(FieldWork **work, World *w, Error *err) {
+bool fields_catch_up(FieldWork **work, Lattice *l, World *w, Error *err) {
     profile_lap(NULL);
-    if (!level(work, w, err)) return false;
+    if (!level(work, l, w, err)) return false;
     for (size_t i = 0; i < w->fields.list.count; i++) {
         Field old = w->fields.list.at[i];
         w->fields.list.at[i] = (*work)->fields[i], (*work)->fields[i] = old;
@@ -202,14 +230,14 @@ bool fields_catch_up(FieldWork **work, World *w, Error *err) {
 }
 
 // The change may be to the box or the walls, which they then follow before the next step.
-bool fields_before_change(FieldWork **work, World *w, Error *err) {
-    if (w->fields.behind > 0 && !fields_catch_up(work, w, err) && machine.signal) return false;
+bool fields_before_change(FieldWork **work, Lattice *l, World *w, Error *err) {
+    if (w->fields.behind > 0 && !fields_catch_up(work, l, w, err) && machine.signal) return false;
     w->fields.urgency = 1;
     return true;
 }
 
-const Field *fields_now(FieldWork **work, World *w, Error *err) {
-    if ((!*work || (*work)->state != w->revision.state) && !level(work, w, err)) return NULL;
+const Field *fields_now(FieldWork **work, Lattice *l, World *w, Error *err) {
+    if ((!*work || (*work)->state != w->revision.state) && !level(work, l, w, err)) return NULL;
     (*work)->state = w->revision.state;
     return (*work)->fields;
 }

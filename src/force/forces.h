@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collide/neighbours.h"
+#include "fluid/lattice.h"
 #include "force/motion.h"
 #include "force/nests.h"
 #include "law/set.h"
@@ -114,8 +115,9 @@ enum { RING_SCRATCH = 7, RING_STRIDE = MAX_VERTICES + 72 };
 typedef struct {
     const World *world;
     Trial *trial;
-    const LawSet *laws; // NULL in a world with neither laws nor bonds
-    const Nest *nests;  // by cell; NULL in a world with no cell inside another
+    const LawSet *laws;     // NULL in a world with neither laws nor bonds
+    const Nest *nests;      // by cell; NULL in a world with no cell inside another
+    const Lattice *lattice; // in a world with a fluid
     const Tile *tile;
     Workspace *space;
     TileLog *log;

@@ -5,7 +5,7 @@
 #include "force/curvature.h"
 
 // Each is the Term NAME_term, in a file of its own. The first sets what the others add to, and
-// `dashpot` readies what `contact` needs. A new one can go anywhere after those.
+// `dashpot` readies what `contact` needs. A new one can go anywhere between those and the last.
 #define TERMS(TERM)                                                                                \
     TERM(shape)                                                                                    \
     TERM(dashpot)                                                                                  \
@@ -19,7 +19,8 @@
     TERM(piston)                                                                                   \
     TERM(force_laws)                                                                               \
     TERM(drive)                                                                                    \
-    TERM(noise)
+    TERM(noise)                                                                                    \
+    TERM(immersed)
 
 // The minimisers judge round-off by the energy in springs, and a jam by that in contacts.
 typedef enum { ENERGY_OTHER, ENERGY_OF_SPRINGS, ENERGY_OF_CONTACTS } EnergyKind;

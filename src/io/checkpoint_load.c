@@ -9,6 +9,7 @@
 
 #include "io/checkpoint.h"
 #include "io/fields.h"
+#include "io/fluid.h"
 #include "io/laws.h"
 #include "io/migrate.h"
 #include "io/quantities.h"
@@ -252,9 +253,9 @@ static bool load(Loader *l, Buffer *extra) {
         return false;
     const Column *script = archive_take(&l->archive, "script", COLUMN_BYTES);
     return load_bodies(l) && load_surfaces(l) && load_flow(l) && check_cells(l) &&
-           fields_load(&l->archive, w, l->err) && laws_load(&l->archive, w, l->err) &&
-           fields_check_laws(w, l->err) && bonds_load(&l->archive, w, l->err) &&
-           check_understood(l) &&
+           fluid_load(&l->archive, w, l->err) && fields_load(&l->archive, w, l->err) &&
+           laws_load(&l->archive, w, l->err) && fields_check_laws(w, l->err) &&
+           bonds_load(&l->archive, w, l->err) && check_understood(l) &&
            (!script || buffer_put(extra, script->data, script->count) || FAIL_MEMORY(l->err));
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/checkpoint.h"
 #include "io/fields.h"
+#include "io/fluid.h"
 #include "io/laws.h"
 #include "io/quantities.h"
 #include "io/schema.h"
@@ -102,6 +103,7 @@ bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file,
     records_save(&out, RECORDS("affinity", w->affinities), affinity_attributes);
     records_save(&out, RECORDS("film", w->films), film_attributes);
     fields_save(&out, w);
+    fluid_save(&out, w);
     laws_save(&out, w);
     bonds_save(&out, w);
     save_runs(&out, node_columns, &w->flow, 1);

@@ -118,6 +118,7 @@ const Attribute cell_attributes[] = {
     MEMBER("group", group, ID),
     MEMBER("host", host, ID),
     MEMBER("displaced", displaced, ANY),
+    MEMBER("held_pressure", held_pressure, ANY),
     MEMBER("shortest", material.habits.shortest, 0, 1e60),
     MEMBER("longest", material.habits.longest, 0, 1e60),
     MEMBER("coalesce_after", material.habits.coalesce_after, 0, 1e60),
@@ -166,6 +167,10 @@ const Attribute body_attributes[] = {
     POSE("steering_zero", steering.zero),
     POSE("steering_value", steering.value),
     VECTOR("steering_arm", steering.arm, ANY),
+    POSE("wetted", wetting.pose),
+    WRENCH("fluid", wetting.wrench),
+    WRENCH("gathered", wetting.gathered),
+    MEMBER("fluid_mass", wetting.mass, NON_NEGATIVE),
     {0},
 };
 #undef RECORD

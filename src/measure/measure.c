@@ -68,6 +68,11 @@ bool measure_cell_virial(Sim *sim, int id, bool kinetic, Virial *virial, Error *
         return false;
     const double *sums = tally_of(&sim->tally, (int)(c - w->cells.at));
     *virial = (Virial){sums[VIRIAL_XX], sums[VIRIAL_YY], sums[VIRIAL_XY]};
+    if (c->held_pressure != 0) {
+        Ring ring = world_ring(w, c);
+        double push = c->held_pressure * ring_area(&ring);
+        virial->xx -= push, virial->yy -= push;
+    }
     if (viscous) add_viscous_virial(w, c, velocity, virial);
     if (kinetic) add_kinetic_virial(c, velocity, virial);
     return true;

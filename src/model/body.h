@@ -33,6 +33,14 @@ typedef struct {
     Pose value;      // at the end of the step that is being tried
 } Steering;
 
+// A body in a fluid.
+typedef struct {
+    Pose pose;       // at which the fluid has it, which trails its own by a small part of a spacing
+    Wrench wrench;   // that the fluid exerts, until its next step
+    Wrench gathered; // the impulse toward the next one
+    double mass;     // the least with which a loaded body follows that force stably
+} Wetting;
+
 typedef struct {
     int id;
     char label[BODY_LABEL_SIZE]; // how messages name it
@@ -45,6 +53,7 @@ typedef struct {
     bool steered; // a motion sets steering.value before each step, and the load waits
     Steering steering;
     Wrench impulse; // up to the time of the velocities
+    Wetting wetting;
 } Body;
 
 // Where the step that is being tried takes a body.

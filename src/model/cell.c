@@ -128,7 +128,9 @@ double cell_angle(const World *w, const Cell *c) {
 
 double cell_pressure(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
-    return c->material.k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring));
+    double pressure = c->material.k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring));
+    for (; c; c = world_cell(w, c->host)) pressure += c->held_pressure;
+    return pressure;
 }
 
 // The area shared by two disks of this diameter whose centres are `apart`.

@@ -50,11 +50,10 @@ static bool check_size(const World *w, const Mesh *m, Error *err) {
 }
 
 static bool check_edges(const Box *box, const double *held, Error *err) {
-    static const char *const names[] = {"left", "right", "bottom", "top"};
     for (int edge = 0; edge < BOX_EDGES; edge++) {
         if (held[edge] >= 0 && (edge <= EDGE_RIGHT ? box->periodic_x : box->periodic_y))
             return FAIL(err, "'edges' cannot hold the %s edge, as the box is periodic there",
-                        names[edge]);
+                        edge_names[edge]);
     }
     return true;
 }

@@ -43,7 +43,8 @@ enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_ALL = 7 };
     ROW(motility, ZERO_OR_MORE, .options = IN_ALL)                                                 \
     ROW(persistence, ZERO_OR_MORE, .options = IN_ALL)                                              \
     ROW(plasticity, ZERO_OR_MORE, .options = IN_PLAIN | IN_SHELL)                                  \
-    ROW(growth, ZERO_OR_MORE, .options = IN_ALL)
+    ROW(growth, ZERO_OR_MORE, .options = IN_ALL)                                                   \
+    ROW(inner_viscosity, ZERO_OR_MORE, .options = IN_ALL)
 
 // The other numbers of a cell, which are members of Cell.
 #define CELL_NUMBERS(ROW)                                                                          \

@@ -28,6 +28,7 @@ void world_free(World *w) {
     free(w->bonds.at);
     free(w->films.at);
     fields_free(&w->fields);
+    fluid_free(w->fluid);
     free(w->cells.at);
     free(w->slots.at);
     free(w->walls.at);
@@ -113,6 +114,13 @@ int world_group_index(const World *w, int id) {
                             ? bsearch(&id, w->groups.at, w->groups.count, sizeof(Body), compare_id)
                             : NULL;
     return group ? (int)w->walls.count + (int)(group - w->groups.at) : -1;
+}
+
+void world_dry(World *w) {
+    for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].held_pressure = 0;
+    for (int i = 0; i < world_body_count(w); i++)
+        world_body(w, i)->wetting = (Wetting){.pose = world_body(w, i)->pose};
+    world_terms_changed(w);
 }
 
 double world_adhesion(const World *w, const Cell *a, const Cell *b) {

@@ -11,6 +11,7 @@
 #include "model/bond.h"
 #include "model/fields.h"
 #include "model/flow.h"
+#include "model/fluid.h"
 #include "model/history.h"
 #include "model/law.h"
 #include "model/material.h"
@@ -37,6 +38,7 @@ typedef struct {
     AnchorList *history; // NULL in a world without friction
     int host, first_content, next_content; // ids, or 0: see nesting.h
     double displaced;                      // the area of fluid that made way for its contents
+    double held_pressure; // with which a fluid keeps its area, above that around it
 } Cell;
 
 // Two drops that touch, by their ids, and the time at which that was first seen.
@@ -118,6 +120,7 @@ struct World {
     ARRAY(Bond) bonds;
     ARRAY(Film) films; // between drops that will coalesce, in order of their cells
     Fields fields;
+    Fluid *fluid; // NULL if there is none
     int last_wall_id, last_group_id, last_law_id, last_bond_id;
 
     bool unchecked;       // some cell is
@@ -147,6 +150,12 @@ static inline Wall *world_body_wall(const World *w, int index) { // NULL for a g
     return (size_t)index < w->walls.count ? &w->walls.at[index] : NULL;
 }
 int world_group_index(const World *w, int id); // among the bodies; -1 if there is none
+
+// Whether cells move with a fluid, and push on it. It then takes the place of the drag.
+static inline bool world_is_immersed(const World *w) { return w->fluid && w->fluid->coupled; }
+static inline double world_drag(const World *w) { return world_is_immersed(w) ? 0 : w->drag; }
+// Forgets what a fluid has done to the bodies and the cells. Call it when the fluid comes or goes.
+void world_dry(World *w);
 
 double world_adhesion(const World *w, const Cell *a, const Cell *b);
 void world_forget_history(World *w);

@@ -31,7 +31,14 @@ static bool aim_walls_at_box(const World *w, Trial *trial, Error *err) {
     return true;
 }
 
+static bool box_may_change(const World *w, const Box *box, Error *err) {
+    return !w->fluid || box_equal(&w->box, box) ||
+           FAIL(err, "the box cannot change while it holds a fluid; move walls instead, or call "
+                     "set_fluid(nil)");
+}
+
 bool bodies_follow_box(Sim *sim, Motion *motion, Error *err) {
+    if (!box_may_change(&sim->world, &sim->trial.box, err)) return false;
     motion->strain = box_strain(&sim->world.box, &sim->trial.box, false);
     motion->shear_rate = strain_scaled(strain_shearing(motion->strain), 1 / motion->dt);
     return aim_walls_at_box(&sim->world, &sim->trial, err);
@@ -49,6 +56,9 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
                         "%s cannot be reshaped during a run while cells have contact_damping or "
                         "contact_drag, which need its velocity; use move, or set them to 0",
                         b->label);
+        if (move->path.points && w->fluid)
+            return FAIL(err, "%s cannot be reshaped in a fluid, which needs its velocity; use move",
+                        b->label);
         move->pose = b->steered ? steering_pose(&b->steering, b->steering.value)
                                 : pose_step(b->pose, motion->dt, b->velocity);
         move->velocity =
@@ -60,7 +70,7 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
 // One row of cells across the world is what a piston usually has to push.
 static double mass_of(Sim *sim, const Body *b) {
     const World *w = &sim->world;
-    if (b->load.mass > 0) return b->load.mass;
+    if (b->load.mass > 0) return greater(b->load.mass, b->wetting.mass);
     if (sim->row_mass_layout != w->revision.layout) {
         double total = 0;
         for (size_t i = 0; i < w->cells.count; i++)
@@ -68,12 +78,12 @@ static double mass_of(Sim *sim, const Body *b) {
         sim->row_mass = w->cells.count > 0 ? total / sqrt((double)w->cells.count) : 1;
         sim->row_mass_layout = w->revision.layout;
     }
-    return sim->row_mass;
+    return greater(sim->row_mass, b->wetting.mass);
 }
 
 static double drag_of(const World *w, const Body *b) {
     bool needs_one = w->integrator.method == METHOD_OVERDAMPED && b->load.drag == 0;
-    return b->load.drag < 0 || needs_one ? w->drag : b->load.drag;
+    return b->load.drag < 0 || needs_one ? world_drag(w) : b->load.drag;
 }
 
 static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick) {
@@ -308,7 +318,8 @@ bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
     if (!sim_clear_trial(sim, err)) return false;
     sim->trial.box = box_resized(&w->box, size, shear);
     Strain strain = box_strain(&w->box, &sim->trial.box, true);
-    if (!check_cells_fit(w, &sim->trial.box, strain, err) || !aim_walls_at_box(w, &sim->trial, err))
+    if (!box_may_change(w, &sim->trial.box, err) ||
+        !check_cells_fit(w, &sim->trial.box, strain, err) || !aim_walls_at_box(w, &sim->trial, err))
         return false;
     for (size_t k = 0; k < w->cells.count; k++) {
         Cell *c = &w->cells.at[k];

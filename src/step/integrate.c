@@ -15,6 +15,10 @@ Motion motion_for(const World *w, double drag, double dt) {
                         .overdamped_drag = drag,
                         .shear_rate = in->shear_rate,
                         .dt = dt};
+    // In a fluid a step has one whole kick, so that what cells gain the fluid has lost at every
+    // moment.
+    if (world_is_immersed(w))
+        return (Motion){.close = {1, 0}, .open = kick_for(drag, dt), .damping_time = dt, .dt = dt};
     Motion m = {.close = kick_for(drag, in->lag),
                 .open = kick_for(drag, dt / 2),
                 .damping_time = in->lag + dt / 2,

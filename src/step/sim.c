@@ -6,6 +6,7 @@
 
 #include "base/profile.h"
 #include "collide/folds.h"
+#include "fluid/immersion.h"
 #include "step/bodies.h"
 #include "step/pins.h"
 
@@ -25,6 +26,7 @@ void sim_free(Sim *sim) {
     trial_free(&sim->trial);
     terms_free(&sim->terms);
     field_work_free(sim->field_work);
+    lattice_free(&sim->lattice);
     neighbours_free(&sim->neighbours);
     overlaps_free(&sim->overlap_search);
     for (size_t i = 0; i < sim->spaces.count; i++) workspace_free(&sim->spaces.at[i]);
@@ -49,6 +51,7 @@ size_t sim_bytes(const Sim *sim) {
         14 * (size_t)sim->world.capacity + sim->spaces.count * (RING_SCRATCH + 6) * MAX_VERTICES;
     for (size_t i = 0; i < sim->world.fields.list.count; i++)
         doubles += FIELD_DOUBLES * (size_t)mesh_count(&sim->world.fields.list.at[i].mesh);
+    if (sim->world.fluid) doubles += FLUID_DOUBLES * fluid_nodes(sim->world.fluid);
     return sizeof *sim + doubles * sizeof(double) + sim->world.cells.capacity * 2 * sizeof(Cell);
 }
 
@@ -171,6 +174,7 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
     TileForces f = {.world = &sim->world,
                     .trial = &sim->trial,
                     .nests = features->nesting ? sim->nests.at : NULL,
+                    .lattice = &sim->lattice,
                     .tile = &sim->neighbours.tiles.at[index],
                     .space = &sim->spaces.at[thread],
                     .log = &sim->logs.at[index],
@@ -226,6 +230,13 @@ static void evaluate_tiles(Sim *sim, Evaluation asked, double started) {
     team_note(team, ended - started, ended - forked - least_work);
 }
 
+static void add_response(Sim *sim, Reaction reaction) {
+    Response *sum = &sim->on_bodies.at[reaction.body];
+    if (!sum->listed) sim->pressed.at[sim->pressed.count++] = reaction.body;
+    sum->listed = true;
+    response_add(sum, reaction.response);
+}
+
 // Tiles are taken in storage order, so neither the sums nor the ties depend on how many there are.
 static bool gather(Sim *sim) {
     Report all = {.folded = -1, .least_room = INFINITY};
@@ -246,13 +257,7 @@ static bool gather(Sim *sim) {
         all.plunged |= r->plunged;
         all.lists_spent |= r->lists_spent;
         if (all.folded < 0) all.folded = r->folded;
-        for (size_t k = 0; k < log->reactions.count; k++) {
-            Reaction reaction = log->reactions.at[k];
-            Response *sum = &sim->on_bodies.at[reaction.body];
-            if (!sum->listed) sim->pressed.at[sim->pressed.count++] = reaction.body;
-            sum->listed = true;
-            response_add(sum, reaction.response);
-        }
+        for (size_t k = 0; k < log->reactions.count; k++) add_response(sim, log->reactions.at[k]);
     }
     sim->report = all;
     sim->neighbours.cells_stale |= all.lists_spent;
@@ -275,10 +280,15 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
          !nests_measure(&sim->nests, &sim->world, sim->neighbours.team.size)))
         return FAIL_MEMORY(err);
     profile_lap("neighbour lists");
+    if (asked.motion && sim->world.fluid && !immersion_prepare(&sim->lattice, &sim->world, err))
+        return false;
     sim->measured = 0;
     if (!asked.motion) sim->trial.box = sim->world.box;
     evaluate_tiles(sim, asked, started);
     if (!gather(sim)) return FAIL_MEMORY(err);
+    for (int i = 0; sim->world.fluid && !asked.frictionless && i < world_body_count(&sim->world);
+         i++)
+        add_response(sim, (Reaction){i, {.wrench = world_body(&sim->world, i)->wetting.wrench}});
     return !laws->on || laws_gather(laws, &sim->world, asked.motion != NULL, err);
 }
 
@@ -306,7 +316,7 @@ double sim_tallied(const Sim *sim, size_t which) {
 }
 
 bool sim_dry_step(Sim *sim, Error *err) {
-    Motion level = motion_for(&sim->world, sim->world.drag, 0);
+    Motion level = motion_for(&sim->world, world_drag(&sim->world), 0);
     if (!sim_evaluate(sim, (Evaluation){.motion = &level}, err)) return false;
     trial_stay(&sim->trial, &sim->world);
     bodies_respond(sim, &level);
@@ -330,7 +340,8 @@ bool sim_velocities(Sim *sim, VecArray *velocity, Error *err) {
 bool sim_level(Sim *sim, Error *err) {
     World *w = &sim->world;
     VecArray velocity;
-    if (w->fields.list.count > 0 && !fields_before_change(&sim->field_work, w, err)) return false;
+    if (w->fields.list.count > 0 && !fields_before_change(&sim->field_work, &sim->lattice, w, err))
+        return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
     if (sim->neighbours.features.dashpots) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;

@@ -55,6 +55,7 @@ typedef struct {
     OverlapSearch overlap_search;
     Events events; // that the script has yet to hear of
     FieldWork *field_work;
+    Lattice lattice;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile
     ARRAY(Report) reports;     // by tile

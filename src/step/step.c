@@ -2,7 +2,10 @@
 
 #include <float.h>
 
+#include "base/profile.h"
 #include "collide/swept.h"
+#include "fluid/advance.h"
+#include "fluid/immersion.h"
 #include "step/bodies.h"
 #include "step/breathe.h"
 #include "step/habits.h"
@@ -31,9 +34,23 @@ enum { MAX_ATTEMPTS = 200, MAX_STRAINED_STEPS = 20000 };
 
 static bool is_overdamped(const World *w) { return w->integrator.method == METHOD_OVERDAMPED; }
 
+static bool check_immersed(const Sim *sim, Error *err) {
+    const char *remedy = "or give the fluid coupled = false";
+    if (sim->world.integrator.method != METHOD_VERLET)
+        return FAIL(err,
+                    "cells in a fluid have its drag and no noise, so use the \"verlet\" method, %s",
+                    remedy);
+    return sim_features(sim).most.motility == 0 ||
+           FAIL(err,
+                "a cell in a fluid has nothing to crawl on; set its motility to 0 and use "
+                "set_force, %s",
+                remedy);
+}
+
 static bool check_method(const Sim *sim, Error *err) {
     const World *w = &sim->world;
-    if (w->integrator.method == METHOD_VERLET && !w->flow.on) return true;
+    if (world_is_immersed(w)) return check_immersed(sim, err);
+    if (w->integrator.method == METHOD_VERLET && !w->flow.on && !w->fluid) return true;
     Features features = sim_features(sim);
     if (is_overdamped(w) && features.dashpots)
         return FAIL(err, "contact_damping and contact_drag need inertia, which the overdamped "
@@ -42,7 +59,8 @@ static bool check_method(const Sim *sim, Error *err) {
     const char *what = is_overdamped(w) ? "the overdamped method"
                        : w->integrator.method == METHOD_LANGEVIN && lossless ? "the langevin method"
                        : w->flow.on                                          ? "a flow"
-                                                                             : NULL;
+                       : w->fluid && w->cells.count > 0 ? "a fluid with coupled = false"
+                                                        : NULL;
     return !what || w->drag > 0 || FAIL(err, "%s needs a drag; set the world's drag above 0", what);
 }
 
@@ -121,13 +139,28 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
     if (!check_method(sim, err) || !overlaps_check(&sim->overlap_search, w, err)) return false;
     const Integrator *in = &w->integrator;
     *dt = in->fixed_dt > 0 ? in->fixed_dt : lesser(in->next_dt * stretch_planned(w), in->max_dt);
-    if (*dt > 0) return true;
+    double longest = world_is_immersed(w) ? w->fluid->dt : INFINITY;
+    if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = in->max_dt;
+    if ((*dt = lesser(*dt, longest)) > 0) return true;
     if (!sim_dry_step(sim, err)) return false;
-    *dt = suggested_dt(sim);
+    *dt = lesser(suggested_dt(sim), longest);
     return (*dt > 0 && !sim->report.overflowed) ||
            FAIL(err,
                 "at time %.9g the forces on %s overflow; make the loads or the constants smaller",
                 w->time, fastest(sim).text);
+}
+
+static bool step_fluid(Sim *sim, Error *err) {
+    World *w = &sim->world;
+    return !world_is_immersed(w) || !fluid_is_due(w->fluid) ||
+           fluid_catch_up(&sim->lattice, w, sim_features(sim).most.inner_viscosity > 0, err);
+}
+
+// Equal steps fill what is left of the fluid's.
+static double fitted_to_fluid(const World *w, double dt) {
+    if (!world_is_immersed(w)) return dt;
+    double left = fluid_time_left(w->fluid);
+    return left / ceil(left / dt * (1 - 1e-6));
 }
 
 // A step that ends on `until` but for round-off keeps its length, so that stopping there does not
@@ -135,14 +168,17 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
 bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     World *w = &sim->world;
     double dt;
-    if (!sim_prepare(sim, err) || !sim_clear_trial(sim, err) || !sim_planned_dt(sim, &dt, err))
+    if (!sim_prepare(sim, err) || !step_fluid(sim, err) || !sim_clear_trial(sim, err) ||
+        !sim_planned_dt(sim, &dt, err))
         return false;
     if (!isfinite(dt)) dt = idle_dt;
+    double wanted = dt;
+    dt = fitted_to_fluid(w, dt);
     double left = until - w->time - w->time_error,
            round_off = 1e-9 * dt + 4 * DBL_EPSILON * fabs(w->time);
     Attempt *s = &sim->attempt;
     w->integrator.stretch = stretch_planned(w);
-    s->wanted = dt / w->integrator.stretch;
+    s->wanted = wanted / w->integrator.stretch;
     s->dt = left < dt - round_off && left > 0 ? left : dt;
     s->stretch = w->integrator.stretch > 1 ? greater(s->dt / s->wanted, 1) : 1;
     s->lands = left <= dt + round_off;
@@ -153,10 +189,17 @@ bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
 static void accept(Sim *sim, const Motion *motion) {
     World *w = &sim->world;
     Attempt s = sim->attempt;
+    bool immersed = world_is_immersed(w);
+    if (immersed) {
+        profile_lap(NULL);
+        immersion_accept(&sim->lattice, w, s.dt);
+        w->fluid->behind += s.dt;
+        profile_lap("cells in the fluid");
+    }
     vecs_swap(&w->position, &sim->trial.position);
     vecs_swap(&w->velocity, &sim->trial.velocity);
     w->integrator.box_rate = strain_scaled(box_strain(&w->box, &sim->trial.box, true), 1 / s.dt);
-    bodies_accept(sim, w->integrator.lag + s.dt / 2);
+    bodies_accept(sim, immersed ? s.dt : w->integrator.lag + s.dt / 2);
     for (size_t i = 0; i < sim->trial.history.count; i++) {
         AnchorList *last = w->cells.at[i].history;
         w->cells.at[i].history = sim->trial.history.at[i];
@@ -172,7 +215,7 @@ static void accept(Sim *sim, const Motion *motion) {
     w->time = s.end;
     w->steps++;
     w->integrator.last_dt = s.dt;
-    w->integrator.lag = s.dt / 2;
+    w->integrator.lag = immersed ? 0 : s.dt / 2;
     w->integrator.shear_rate = motion->shear_rate;
     if (barostat_is_on(&w->barostat)) breathing_accept(sim);
     w->revision.state++;
@@ -224,7 +267,7 @@ static double next_dt(const Sim *sim, double dt) {
     const Report *r = &sim->report;
     if (r->touching_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
-    bool may_grow = sim->world.drag > 0 || r->damping > 0 || r->body_drag ||
+    bool may_grow = sim->world.drag > 0 || sim->world.fluid || r->damping > 0 || r->body_drag ||
                     sim->neighbours.features.dashpots || dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
@@ -334,9 +377,10 @@ static bool evaluate_step(Sim *sim, Motion *motion, Error *err) {
 
 bool sim_try(Sim *sim, bool *taken, Error *err) {
     World *w = &sim->world;
-    Motion motion = motion_stretched(motion_for(w, w->drag, sim->attempt.dt), sim->attempt.stretch);
+    Motion motion =
+        motion_stretched(motion_for(w, world_drag(w), sim->attempt.dt), sim->attempt.stretch);
     sim->levelled = 0;
-    *taken = !fields_are_due(w) || fields_catch_up(&sim->field_work, w, err);
+    *taken = !fields_are_due(w) || fields_catch_up(&sim->field_work, &sim->lattice, w, err);
     if (!*taken) return machine.signal != 0; // which ends the run as it would after a step
     bool ok = check_method(sim, err) && overlaps_check(&sim->overlap_search, w, err) &&
               bodies_prescribe(sim, &motion, err) && evaluate_step(sim, &motion, err);
@@ -353,7 +397,7 @@ bool sim_try(Sim *sim, bool *taken, Error *err) {
     else if (sim->trial.fitted.bodies == w->revision.bodies)
         trial_clear(&sim->trial, w);
     sim->attempt.refused = ok && !*taken ? sim->attempt.refused + 1 : 0;
-    return ok && (!*taken || habits_follow(sim, err));
+    return ok && (!*taken || (step_fluid(sim, err) && habits_follow(sim, err)));
 }
 
 bool sim_advance(Sim *sim, RunLimits run, Error *err) {

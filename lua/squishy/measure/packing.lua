@@ -23,6 +23,8 @@ function packing.scales(what, w)
     )
   elseif #cells == 0 then
     check.fail("%s: the world has no cells", what)
+  elseif core.fluid(w) then
+    check.fail("%s changes the box, which cannot be done while it holds a fluid; call set_fluid afterwards", what)
   elseif w:walls()[1] or select(3, core.ids(w))[1] then
     check.fail("%s needs free cells alone, since walls and held cells do not follow the box", what)
   end

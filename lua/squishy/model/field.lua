@@ -6,6 +6,7 @@ local formula = require "squishy.model.formula"
 local handles = require "squishy.model.handles"
 local kinds = require "squishy.base.kinds"
 local law = require "squishy.model.law"
+local mesh = require "squishy.base.mesh"
 local property = require "squishy.model.property"
 local trace = require "squishy.model.trace"
 local world = require "squishy.model.world"
@@ -25,8 +26,6 @@ local WorldReads = class.calls("world", "reads")
 local FieldReads = class.calls("field", "reads")
 ---@class Field
 local FieldChanges = class.calls("field", "changes")
-
-local field = {}
 
 ---@class FieldRecord
 ---@field id integer
@@ -71,19 +70,6 @@ local function law_of(handle, kind)
   return law.find(w, function(own)
     return own.kind == kind and own.name == record.name
   end), w
-end
-
----The places of a field's columns and of its rows.
----@param handle Field
----@return number[] x, number[] y
-function field.axes(handle)
-  local counts, bounds, axes = { core.field_mesh(handle) }, { core.owner(handle):bounds() }, { {}, {} }
-  for axis, places in ipairs(axes) do
-    for i = 1, counts[axis] do
-      places[i] = bounds[axis] + (i - 0.5) * (bounds[axis + 2] - bounds[axis]) / counts[axis]
-    end
-  end
-  return axes[1], axes[2]
 end
 
 ---@alias Edges { left: number?, right: number?, bottom: number?, top: number? }
@@ -183,8 +169,8 @@ class.define("field", {
   local columns, rows = core.field_mesh(handle)
   local text = ("field '%s' on %d by %d points"):format(record.name, columns, rows)
   for _, kind in ipairs { "source", "reaction" } do
-    local own = law_of(handle, kind)
-    own = own and formula(w, own)
+    local found = law_of(handle, kind)
+    local own = found and formula(w, found)
     text = own and not (own .. ";"):find "^%l+ = 0;" and text .. "\n  " .. own or text
   end
   return text
@@ -233,6 +219,13 @@ function FieldChanges:set_reaction(reaction)
   replace_law(self, "reaction", reaction)
 end
 
+---@param handle Field
+---@return number[] x, number[] y
+local function axes_of(handle)
+  local columns, rows = core.field_mesh(handle)
+  return mesh.axes(columns, rows, { core.owner(handle):bounds() })
+end
+
 local VALUE = kinds.either(kinds.non_negative, kinds.func)
 
 ---@param handle Field
@@ -242,7 +235,7 @@ local function set_values(handle, what, value)
   if type(value) == "number" then
     return core.field_set_values(handle, value)
   end
-  local values, xs, ys = {}, field.axes(handle)
+  local values, xs, ys = {}, axes_of(handle)
   for _, y in ipairs(ys) do
     for _, x in ipairs(xs) do
       local given = value(x, y)
@@ -283,19 +276,6 @@ end
 ---@return number
 function FieldReads:total()
   return core.field_total(self)
-end
-
----@return { x: number[], y: number[], value: number[][] }
-function FieldReads:grid()
-  local bytes, rows, at = core.field_values(self), {}, 1
-  local x, y = field.axes(self)
-  for j = 1, #y do
-    rows[j] = {}
-    for i = 1, #x do
-      rows[j][i], at = ("d"):unpack(bytes, at)
-    end
-  end
-  return { x = x, y = y, value = rows }
 end
 
 local OPTIONS = {
@@ -378,4 +358,4 @@ function WorldReads:fields()
   return list
 end
 
-return field
+return true

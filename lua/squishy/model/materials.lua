@@ -89,6 +89,7 @@ end
 ---@field persistence? number the time for which it keeps its heading; 0 is for ever
 ---@field plasticity? number the rate at which its rest shape yields
 ---@field growth? number the rate at which its rest area grows
+---@field inner_viscosity? number of the fluid within it; by default, that of the fluid around it
 ---@field remesh? number[] {shortest, longest}: the lengths between which its edges are kept
 
 ---@class MaterialOptions: SharedConstants

@@ -11,6 +11,7 @@ local core = require "squishy.core"
 local keys = require "squishy.output.picture.key"
 local kinds = require "squishy.base.kinds"
 local layouts = require "squishy.output.picture.layout"
+local streamlines = require "squishy.output.picture.streamlines"
 local strokes = require "squishy.output.picture.strokes"
 local ticks = require "squishy.base.ticks"
 local world = require "squishy.model.world"
@@ -26,8 +27,9 @@ local FAINT, CHAIN, MARK = 0xB8BDC4, 0xB3162B, 0x101418
 ---@field range? number[] {low, high} of the colour scale
 ---@field label? string the title of the colour bar
 ---@field caption? string|fun(world: World): string in place of the time
----@field background? string the name of a field
+---@field background? string the name of a field, or "speed" or "pressure" for the fluid's
 ---@field background_range? number[] {low, high} of its scale
+---@field streamlines? boolean|integer
 ---@field vertices? boolean
 ---@field forces? boolean|number draws force chains; a number is the force of a full-width line
 ---@field voronoi? boolean
@@ -45,6 +47,7 @@ picture.options = {
   caption = kinds.either(kinds.string, kinds.func),
   background = kinds.string,
   background_range = kinds.interval,
+  streamlines = streamlines.kind,
   vertices = kinds.boolean,
   voronoi = kinds.boolean,
   rattlers = kinds.boolean,
@@ -108,12 +111,14 @@ end
 ---@field caption string
 ---@field arrows? Arrows
 ---@field background? Background
+---@field streamlines? number[]
 
 ---@param w World
 ---@param style Style checked
 function picture.check(w, style)
   coloring.check(w, style)
   background.check(w, style)
+  streamlines.check(w, style)
   if style.arrow_scale and not style.arrows then
     check.fail "a picture's 'arrow_scale' needs 'arrows'"
   end
@@ -164,6 +169,7 @@ function picture.shoot(w, style, memo, time_step)
     caption = caption,
     arrows = style.arrows and cells[1] and arrows.measure(w, cells, style, memo),
     background = style.background and background.measure(w, style, memo),
+    streamlines = style.streamlines and streamlines.measure(w, style, style.width // 3) or nil,
   }
 end
 
@@ -174,6 +180,9 @@ local function draw(shot, surface)
   surface:scene(function()
     if shot.background then
       surface:background(shot.background)
+    end
+    if shot.streamlines and shot.streamlines[1] then
+      surface:segments(shot.streamlines, 0.8 * layout.line, streamlines.COLOR)
     end
     for _, i in ipairs(shot.order) do
       surface:cell(shot.cells[i], shot.colors[i], shot.style.vertices)

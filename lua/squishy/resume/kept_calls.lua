@@ -46,6 +46,15 @@ function Attachments:property_key(what, object)
   return what .. " " .. (checkpoint.name_of(self.world, object) or "")
 end
 
+---The function that a property was set to is not to be given to it again.
+---@param what string
+---@param object any
+function Attachments:forget_property(what, object)
+  if next(self.calls) then
+    self.calls[self:property_key(what, object)] = nil
+  end
+end
+
 ---@param call KeptCall
 ---@return boolean
 local function is_over(call)
@@ -81,10 +90,7 @@ end
 function Attachments:make_inner(what, property, method, object, ...)
   if property and type((...)) ~= "function" then
     method(object, ...)
-    if next(self.calls) then
-      self.calls[self:property_key(what, object)] = nil
-    end
-    return nil
+    return self:forget_property(what, object)
   end
   local call, outer, was_at_top =
     self.again or self:new_call(what, property, object, ...), self.inner, self.at_top

@@ -95,6 +95,15 @@ local REMEDIES = {
   tension = "use fewer vertices, or a heavier material",
 }
 
+---A step is a whole fraction of the fluid's, so one that is half as long may be held down by that.
+---@param w World
+---@param dt number
+---@return boolean
+local function is_the_fluids(w, dt)
+  local fluid = w:fluid()
+  return fluid ~= nil and fluid.coupled and dt >= 0.49 * fluid.dt
+end
+
 ---@param w World
 ---@param dt number
 ---@return string cause completes "the step ..."
@@ -102,6 +111,9 @@ local function what_sets(w, dt)
   local integrator = w.integrator
   if integrator.dt ~= "auto" or dt == integrator.max_dt then
     return ("is set by integrator.%s; raise that"):format(integrator.dt ~= "auto" and "dt" or "max_dt")
+  end
+  if is_the_fluids(w, dt) then
+    return "is the fluid's; make its spacing or its density larger, as far as the Reynolds number allows"
   end
   local id, constant, usual = core.stiffest_cell(w)
   if dt < usual / SLOW then
@@ -151,6 +163,7 @@ local function check_step(w, steps)
   local own = advice_of(w)
   local _, fixed, max_dt, _, _, dt = core.settings(world.state(w).integrator)
   local slow = fixed == 0 and dt < max_dt and dt < select(3, core.stiffest_cell(w)) / SLOW
+  slow = slow and not is_the_fluids(w, dt)
   own.slow_since = slow and (own.slow_since or steps) or nil
   if slow and steps - own.slow_since >= SLOW_STEPS then
     local id, gap = core.narrowest_gap(w)
@@ -161,7 +174,7 @@ local function check_step(w, steps)
         .. "for their weight: make them stiffer or thicker, or lower the loads%s",
       select(3, core.stiffest_cell(w)) / dt,
       gap < 0.25 and ("; cell %d is pressed through %.0f%% of its skin"):format(id, 100 * (1 - gap)) or "",
-      core.drag(w) == 0 and ". Without a drag the step does not grow back, so add a little" or ""
+      core.drag(w) == 0 and not core.fluid(w) and ". Without a drag the step does not grow back, so add a little" or ""
     )
   end
 end

@@ -5,6 +5,7 @@ local class = require "squishy.base.class"
 local core = require "squishy.core"
 local drive = require "squishy.model.drive"
 local events = require "squishy.model.events"
+local fluid = require "squishy.model.fluid"
 local kinds = require "squishy.base.kinds"
 local progress = require "squishy.base.progress"
 local schedule = require "squishy.run.schedule"
@@ -73,12 +74,13 @@ function Run:go_on(w, time, steps)
   local change = drives:begin_due(time)
   local limit, pause = due:horizon()
   local stop, edition, driven = self.stop, owner.edition, drives.running[1] ~= nil
-  local watched = stop or due.each_step[1]
+  local watched = stop or due.each_step[1] or owner.timed_sides
   local most = watched and 1 or math.min(self.last_step - steps, math.maxinteger)
   local last = watched and math.min(steps + WATCHED_STEPS, self.last_step) or steps
   limit = math.min(limit, change, self.finish)
   repeat
-    local before, eventful = steps, nil
+    local before = steps
+    local eventful
     if driven then
       time, steps, eventful = drives:advance(w, limit, pause, most, self.idle_dt)
     else
@@ -89,6 +91,9 @@ function Run:go_on(w, time, steps)
     end
     if time >= limit then
       drives:end_due(time)
+    end
+    if owner.timed_sides then
+      fluid.follow_time(w)
     end
     due:fire(w, time, steps, steps > before)
     self.stopping = stop and steps > before and stop(w) and true or self.stopping
@@ -112,6 +117,9 @@ local function plan(w, o)
   local start_time, start_steps = begun.time or time, begun.steps or steps
   local finish = o.to or start_time + (o.duration or math.huge)
   if finish > time and o.steps ~= 0 then
+    if steps == start_steps then
+      fluid.keep_steady(w, "world:run")
+    end
     local dt = core.planned_dt(owner.integrator)
     if not o.stop and finish < math.huge and (finish - time) / dt > MAX_STEPS then
       check.fail(

@@ -72,10 +72,7 @@ local function frame(w, o)
   add_cells(w, cells, arrays)
   add_vertices(cells, arrays)
   add_properties(w, cells, arrays)
-  for _, grid in ipairs(grids.of(w)) do
-    local name = "field." .. grid.name
-    arrays[name], arrays[name .. ".x"], arrays[name .. ".y"] = grids.arrays(grid)
-  end
+  grids.add_arrays(w, arrays)
   local more = columns.besides(table.concat(check.names(arrays), " "), o.columns)
   local names, lists = columns.measure(w, cells, more)
   for k, name in ipairs(names) do

@@ -14,7 +14,7 @@ local QUANTITIES = { "pressure", "speed", "area", "asphericity", "angle", "spin"
 local FINISHED = '<script type="text/plain" class="finished"></script>\n'
 
 local STYLE = {}
-for _, name in ipairs { "width", "view", "color", "range", "label", "caption", "background", "background_range" } do
+for name in ("width view color range label caption background background_range streamlines"):gmatch "%S+" do
   STYLE[name] = picture.options[name]
 end
 
@@ -109,6 +109,18 @@ local function background_of(shot)
   return { key = shot.background.key, columns = columns, rows = rows, shades = core.base64(shades) }
 end
 
+---Each end in 16 bits a coordinate, as a part of the way from half a box before the box to half a box beyond.
+---@param shot Shot
+---@return string
+local function streamlines_of(shot)
+  local bounds, parts = { shot.world:bounds() }, {}
+  for i, value in ipairs(shot.streamlines) do
+    local axis = 2 - i % 2
+    parts[i] = ("<I2"):pack(math.floor(16384.5 + 32768 * (value - bounds[axis]) / (bounds[axis + 2] - bounds[axis])))
+  end
+  return core.base64(table.concat(parts))
+end
+
 local CELL = "<I4I4I3I2fffff"
 local OPEN = 0x8000 -- in the count of vertices
 
@@ -153,6 +165,7 @@ local function frame(shot, memo)
     bounds = { w:bounds() },
     key = shot.key,
     background = shot.background and background_of(shot),
+    streamlines = shot.streamlines and streamlines_of(shot),
     ranges = memo.ranges,
     tags = tags,
     tag_colors = tag_colors,

@@ -1,4 +1,4 @@
--- A field behind the cells: its shades, and the key to them.
+-- A field or the fluid behind the cells: its shades, and the key to them.
 local check = require "squishy.base.check"
 local color = require "squishy.base.color"
 local core = require "squishy.core"
@@ -23,13 +23,23 @@ function background.on_scale(fraction)
   return background.colors[math.floor(1.5 + fraction * (SHADES - 1))]
 end
 
+---@class Shown
+---@field handle Field|Fluid
+---@field range function
+---@field shades function
+
 ---@param w World
 ---@param name string
----@return Field
-local function field_named(w, name)
-  local known = {}
+---@return Shown
+local function shown_as(w, name)
+  local known, fluid = {}, w:fluid()
+  known.speed = fluid and { handle = fluid, range = core.fluid_range, shades = core.fluid_shades }
+  known.pressure = known.speed
   for _, field in ipairs(w:fields()) do
-    known[field.name] = field
+    known[field.name] = { handle = field, range = core.field_range, shades = core.field_shades }
+  end
+  if not known[name] and (name == "speed" or name == "pressure") then
+    check.fail("a picture's 'background' is the fluid's %s, but the world has no fluid; call set_fluid first", name)
   end
   return known[name]
     or check.fail("a picture's 'background': the world has no field %s; %s", check.quote(name), check.hint(name, known))
@@ -39,7 +49,7 @@ end
 ---@param style Style
 function background.check(w, style)
   if style.background then
-    field_named(w, style.background)
+    shown_as(w, style.background)
   elseif style.background_range then
     check.fail "a picture's 'background_range' needs a 'background'"
   end
@@ -49,25 +59,28 @@ end
 ---@field key Key
 ---@field shades fun(view: number[], columns: integer, rows: integer): string a byte each, from the top; 0 for none
 
----Without a given range, the scale starts at 0 and only ever widens.
+---Without a given range, the scale takes in 0 and only ever widens.
 ---@param w World
 ---@param style Style
 ---@param memo table
 ---@return Background
 function background.measure(w, style, memo)
-  local field, range = field_named(w, style.background), style.background_range
-  local least, most = core.field_range(field)
+  local name, shown, range = style.background, shown_as(w, style.background), style.background_range
+  local least, most = shown.range(shown.handle, name)
   least, most = math.min(memo.background_least or least, least), math.max(memo.background_most or most, most)
   memo.background_least, memo.background_most = least, most
   ---@type Key
-  local key = { title = style.background, low = 0.0, high = most > 0 and select(2, ticks.widen(0.0, most, 8)) or 1.0 }
+  local key = { title = name, low = 0.0, high = 1.0 }
+  if most > 0 or least < 0 then
+    key.low, key.high = ticks.widen(least < -1e-3 * most and least or 0.0, math.max(most, 0.0), 8)
+  end
   if range then
     key.low, key.high, key.below, key.above = range[1], range[2], least < range[1] or nil, most > range[2] or nil
   end
   return {
     key = key,
     shades = function(view, across, up)
-      return core.field_shades(field, view[1], view[2], view[3], view[4], across, up, key.low, key.high)
+      return shown.shades(shown.handle, view[1], view[2], view[3], view[4], across, up, key.low, key.high, name)
     end,
   }
 end

@@ -108,4 +108,13 @@ function Raster:path(points, width, rgb)
   end
 end
 
+---@param ends number[] x0, y0, x1, y1, and so on
+---@param width number in pixels
+---@param rgb integer
+function Raster:segments(ends, width, rgb)
+  for i = 1, #ends, 4 do
+    core.draw_segment(self.canvas, self.world, ends[i], ends[i + 1], ends[i + 2], ends[i + 3], width, rgb)
+  end
+end
+
 return Raster

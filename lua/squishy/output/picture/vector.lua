@@ -184,4 +184,14 @@ function Vector:path(points, width, rgb)
   self:polyline(kinds.flatten(points), width, rgb)
 end
 
+---@param ends number[]
+function Vector:segments(ends, width, rgb)
+  for _, points in ipairs(self:images(ends, width / 2)) do
+    for i, point in ipairs(points) do
+      points[i] = (i % 2 == 1 and "M" or "L") .. point
+    end
+    self:stroke(table.concat(points), width, rgb)
+  end
+end
+
 return Vector

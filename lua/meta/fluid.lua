@@ -1,0 +1,24 @@
+---@meta _
+-- The part of squishy.core behind the fluid.
+
+---@alias FluidLayer "ux"|"uy"|"pressure"|"speed"|"solid"|"zero"
+
+---@class Core
+---@field set_fluid fun(w: World, viscosity, density, spacing, fx, fy, coupled: boolean, ...): integer?, string?
+---@field remove_fluid fun(w: World)
+---@field fluid fun(w: World): integer?, boolean, boolean
+---@field fluid_constants fun(f: Fluid): number, number, number, number, number, number
+---@field fluid_mesh fun(f: Fluid): integer, integer, number, number, number, number
+---@field fluid_side fun(f: Fluid, side: string): "still"|"velocity"|"pressure", number
+---@field fluid_set_side fun(f: Fluid, side: string, value: number)
+---@field fluid_set_force fun(f: Fluid, fx: number, fy: number)
+---@field fluid_set_coupled fun(f: Fluid, coupled: boolean)
+---@field fluid_settle fun(f: Fluid, wall_velocities: string): integer?, string?
+---@field fluid_velocity fun(f: Fluid, x: number, y: number): number, number
+---@field fluid_pressure fun(f: Fluid, x: number, y: number): number
+---@field fluid_mean_velocity fun(f: Fluid): number, number
+---@field fluid_flux fun(f: Fluid, x0: number, y0: number, x1: number, y1: number): number
+---@field fluid_values fun(f: Fluid, ...: FluidLayer): string
+---@field fluid_range fun(f: Fluid, layer: FluidLayer): number, number
+---@field fluid_shades fun(f: Fluid, x0, y0, x1, y1, columns: integer, rows: integer, low, high, layer): string
+---@field fluid_streamlines fun(f: Fluid, count: integer, most_across: integer): string

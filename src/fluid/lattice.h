@@ -1,0 +1,132 @@
+// What the walls and the box's sides make of the fluid's lattice, and its velocities. All of it is
+// a cache.
+//
+// Populations always stream as if the box were periodic and empty. Each that should not have come
+// is then replaced, by the rule of the link that it came along.
+#pragma once
+
+#include "base/team.h"
+#include "model/world.h"
+
+enum { LINKS = DIRECTIONS - 1, NO_WALL = -1 };
+
+// Where a link meets a wall's skin.
+typedef struct {
+    double part;  // of the link; above 1 if it meets none
+    double lever; // the cross product of the arm from the wall's pivot with the link's step
+    int wall;     // its index, or NO_WALL for a still side
+} Hit;
+
+// A node that is near a wall or a side.
+typedef struct {
+    int column, row;
+    int wall;         // the nearest, as in Hit
+    double clearance; // from its skin; below 0 within it, and infinite by an open side alone
+    Vec to_wall;      // to the nearest point of its middle line
+    Vec arm;          // from its pivot to that point
+    Hit hits[LINKS];  // by direction, less 1
+} Shore;
+
+typedef ARRAY(Shore) Shores;
+
+typedef enum { LINK_TO_WALL, LINK_TO_INLET, LINK_TO_OUTLET } LinkKind;
+
+// A link that leaves the fluid. Outlets are the sides that hold a pressure.
+typedef struct {
+    int column, row, direction;
+    LinkKind kind;
+    int owner;       // a wall as in Hit, or else a BoxEdge
+    int compartment; // among those that have links
+    double slope;    // of the interpolation to where the wall is
+    double gain;     // what comes back for each unit of a wall's or an inlet's velocity
+    double lever;
+    double sent, returned; // in the last step
+} Cut;
+
+// A part of the fluid that walls close off from the rest.
+typedef struct {
+    int solid_wall; // that it is inside, or NO_WALL
+    bool has_outlet;
+    double weight;         // of its links to walls
+    double fed[BOX_EDGES]; // the width of its inlets, in spacings
+    double leak;           // in this step
+} Compartment;
+
+// What else the fluid does to a cell in a step.
+typedef struct {
+    double pressure; // that keeps its area
+    double hardest;  // the largest force on a vertex
+    double friction; // the sum of its vertices' coefficients of drag
+} Grip;
+
+enum { OPEN_WATER = -1 }; // Lattice.shore_of, which is -2 less a wall's index deep inside it
+
+typedef struct {
+    int fluid_id;
+    uint64_t bodies; // the world's revision that the lists are for
+    ARRAY(Shores) by_wall;
+    Shores shores; // of all the walls and sides together
+    ARRAY(Cut) cuts;
+    ARRAY(Compartment) compartments;
+    ARRAY(Pose) wall_velocities; // in lattice units, with the spin for each step
+    Team team;
+    bool stale; // `by_wall` has changed
+
+    // By node.
+    int *shore_of, *compartment_of;
+    uint8_t *closed; // a bit for each link that is cut; all of them in a solid
+    uint8_t *plain;  // 1 if it has all eight neighbours, beside it in memory and in plain view
+    uint8_t *wet;    // one bit each
+    Vec *momenta;    // before the next collision
+    double *inner_pressures; // of the cells that it is in; NULL until they are asked for
+
+    uint8_t *stirred; // by row: it has impulses. There is room for as many flags again
+    bool whole;       // all of `momenta` is up to date
+    uint64_t layout;  // else only near the cells, and for this revision of them
+    uint64_t pressures_state;
+
+    VecArray drag; // by stored vertex: the fluid's force in the step that is being tried
+    int drag_capacity;
+    ARRAY(Grip) grips; // by cell
+} Lattice;
+
+void lattice_free(Lattice *l);
+// Brings the lists up to date with the walls' wetted poses. The world must have a fluid.
+bool lattice_fit(Lattice *l, const World *w, Error *err);
+// The same, and then all of the momenta.
+bool lattice_measure(Lattice *l, const World *w, Error *err);
+
+static inline bool lattice_is_wet(const Lattice *l, int node) {
+    return l->wet[node / 8] >> node % 8 & 1;
+}
+static inline bool lattice_is_closed(const Lattice *l, int node, int direction) {
+    return l->closed[node] >> (direction - 1) & 1;
+}
+static inline const Shore *lattice_shore(const Lattice *l, int node) {
+    return l->shore_of[node] >= 0 ? &l->shores.at[l->shore_of[node]] : NULL;
+}
+
+static inline Vec shore_velocity(const World *w, const Shore *s) {
+    Pose v = s->wall == NO_WALL ? NO_POSE : w->walls.at[s->wall].body.velocity;
+    return vec_step(v.shift, v.angle, vec_perp(s->arm));
+}
+
+// Whether a wall lies between a wet node and the point that is `apart` from it.
+static inline bool shore_hides(const Shore *s, Vec apart) {
+    return s && isfinite(s->clearance) && vec_dot(vec_sub(s->to_wall, apart), s->to_wall) < 0;
+}
+
+static inline double fluid_density_at(const Fluid *f, int column, int row) {
+    double sum = 0;
+    for (int i = 0; i < DIRECTIONS; i++) sum += fluid_row(f, i, row)[column];
+    return sum;
+}
+
+// As the kernel finds it, to the last bit.
+static inline Vec fluid_momentum_at(const Fluid *f, int column, int row) {
+    double d[WEST];
+    for (int i = EAST; i < WEST; i++)
+        d[i] = fluid_row(f, i, row)[column] - fluid_row(f, opposite_of(i), row)[column];
+    return (Vec){d[EAST] + (d[NORTH_EAST] - d[NORTH_WEST]),
+                 d[NORTH] + (d[NORTH_EAST] + d[NORTH_WEST])};
+}

@@ -1,0 +1,230 @@
+#include "fluid/stream.h"
+
+#include <omp.h>
+#include <string.h>
+
+#include "fluid/collide.h"
+#include "fluid/inlets.h"
+#include "fluid/shores.h"
+
+enum { NODES_PER_THREAD = 8192 };
+enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
+
+// The population of a node that is `steps` along a direction from a link's own.
+static double *beside(const Fluid *f, const Cut *cut, int population, int direction, int steps) {
+    return fluid_row(f, population, wrapped(cut->row + steps * STEP_Y[direction], f->rows)) +
+           wrapped(cut->column + steps * STEP_X[direction], f->columns);
+}
+
+// An outlet's link ends at a ghost node. That is a copy of the last node of its own row, but for
+// its density, which makes the side's pressure halfway between the two. A developed flow goes on
+// unchanged.
+static bool has_twin(const Lattice *l, const Fluid *f, const Cut *cut, int *along) {
+    bool upright = cut->owner <= EDGE_RIGHT;
+    int step = (upright ? STEP_Y : STEP_X)[cut->direction];
+    *along = step == 0 ? REST : upright ? (step > 0 ? NORTH : SOUTH) : (step > 0 ? EAST : WEST);
+    return step == 0 || !lattice_is_closed(l, fluid_node(f, cut->column, cut->row), *along);
+}
+
+// Before the collision, which keeps each node's density.
+static void note_outlet_densities(Lattice *l, const Fluid *f) {
+    for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->kind != LINK_TO_OUTLET) continue;
+        int along;
+        if (!has_twin(l, f, cut, &along)) along = REST;
+        cut->returned = fluid_density_at(f, wrapped(cut->column + STEP_X[along], f->columns),
+                                         wrapped(cut->row + STEP_Y[along], f->rows));
+    }
+}
+
+static double from_outlet(const Lattice *l, const Fluid *f, const Cut *cut) {
+    int back = opposite_of(cut->direction), along;
+    double held = (f->sides[cut->owner].value - f->base_pressure) / fluid_pressure_unit(f),
+           twin = has_twin(l, f, cut, &along) ? *beside(f, cut, back, OUTWARD[cut->owner], -1)
+                                              : *beside(f, cut, back, back, 1);
+    return twin + 2 * WEIGHT[back] * (held - cut->returned);
+}
+
+static double wall_term(const Lattice *l, const Cut *cut) {
+    if (cut->owner == NO_WALL) return 0;
+    Pose v = l->wall_velocities.at[cut->owner];
+    return cut->gain * (vec_dot(step_of(cut->direction), v.shift) + v.angle * cut->lever);
+}
+
+static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
+    int i = cut->direction, back = opposite_of(i);
+    cut->sent = *beside(f, cut, i, i, 1);
+    if (cut->kind == LINK_TO_OUTLET) {
+        cut->returned = from_outlet(l, f, cut);
+    } else if (cut->kind == LINK_TO_INLET) {
+        cut->returned = cut->sent + cut->gain * f->sides[cut->owner].value / fluid_speed_unit(f);
+    } else {
+        cut->returned = cut->sent - wall_term(l, cut);
+        if (cut->slope != 0)
+            cut->returned +=
+                cut->slope * (*beside(f, cut, i, i, 0) - *beside(f, cut, back, back, 1));
+    }
+}
+
+// Interpolation does not keep mass exactly, and a compartment with no outlet would slowly gain
+// pressure. What a wall displaces as it travels is no leak.
+static void find_leaks(Lattice *l, const World *w) {
+    for (size_t i = 0; i < l->compartments.count; i++) l->compartments.at[i].leak = 0;
+    int wall = NO_WALL;
+    bool travels = false;
+    for (const Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        Compartment *own = &l->compartments.at[cut->compartment];
+        if (own->has_outlet) continue;
+        if (cut->kind == LINK_TO_WALL && cut->owner != wall) {
+            wall = cut->owner;
+            travels = wall != NO_WALL &&
+                      wall_outline_travel(&w->walls.at[wall], l->wall_velocities.at[wall]) > 0;
+        }
+        own->leak += cut->returned - cut->sent +
+                     (cut->kind == LINK_TO_WALL && travels ? wall_term(l, cut) : 0);
+    }
+    for (Compartment *c = l->compartments.at; c && c < l->compartments.at + l->compartments.count;
+         c++)
+        c->leak = c->weight > 0 ? c->leak / c->weight : 0;
+}
+
+// The momentum that a link exchanges, as its wall sees it.
+static void press_wall(const Lattice *l, World *w, const Cut *cut, double base) {
+    Wetting *own = &w->walls.at[cut->owner].body.wetting;
+    Pose v = l->wall_velocities.at[cut->owner];
+    double along = cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base;
+    own->wrench.force = vec_step(vec_step(own->wrench.force, along, step_of(cut->direction)),
+                                 cut->returned - cut->sent, v.shift);
+    own->wrench.torque += along * cut->lever;
+    own->mass += cut->gain;
+}
+
+static void return_populations(Lattice *l, World *w) {
+    const Fluid *f = w->fluid;
+    double base = f->base_pressure / fluid_pressure_unit(f),
+           unit = fluid_mass_unit(f) * fluid_speed_unit(f) / f->dt;
+    for (size_t i = 0; i < w->walls.count; i++) {
+        Wetting *own = &w->walls.at[i].body.wetting;
+        own->wrench = (Wrench){{0, 0}, 0}, own->mass = 0;
+    }
+    find_leaks(l, w);
+    for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->kind == LINK_TO_WALL) {
+            cut->returned -= WEIGHT[cut->direction] * l->compartments.at[cut->compartment].leak;
+            if (cut->owner != NO_WALL) press_wall(l, w, cut, base);
+        }
+        *beside(f, cut, opposite_of(cut->direction), REST, 0) = cut->returned;
+    }
+    for (size_t i = 0; i < w->walls.count; i++) {
+        Wetting *own = &w->walls.at[i].body.wetting;
+        own->wrench = wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench), 1 / f->dt,
+                                  own->gathered);
+        own->gathered = (Wrench){{0, 0}, 0}, own->mass *= 2 * fluid_mass_unit(f);
+    }
+}
+
+// The rows that are near a stirred one. They are kept behind the flags of those.
+static const uint8_t *rows_near_cells(Lattice *l, const Fluid *f) {
+    uint8_t *wanted = memset(l->stirred + f->rows, 0, (size_t)f->rows);
+    for (int row = 0; row < f->rows; row++) {
+        for (int k = -NEAR_ROWS; l->stirred[row] && k <= NEAR_ROWS; k++)
+            wanted[wrapped(row + k, f->rows)] = 1;
+    }
+    return wanted;
+}
+
+static void finish_momenta(Lattice *l, const Fluid *f, const uint8_t *wanted, int bands) {
+    for (int band = 0; band < bands; band++) {
+        int first = (int)((int64_t)f->rows * band / bands);
+        SIMD_CALL(measure_momenta)(l, f, first);
+        SIMD_CALL(measure_momenta)(l, f, wrapped(first - 1, f->rows));
+    }
+    for (const Shore *s = l->shores.at; s && s < l->shores.at + l->shores.count; s++) {
+        int node = fluid_node(f, s->column, s->row);
+        if (wanted[s->row] && l->closed[node])
+            l->momenta[node] = fluid_momentum_at(f, s->column, s->row);
+    }
+}
+
+// Returns how long the first thread to finish had to wait.
+static double collide_bands(Lattice *l, Fluid *f, const uint8_t *wanted, int bands) {
+    double speed2 = 0, density2 = 0, least_work = INFINITY,
+           forked = bands > 1 ? machine_clock() : 0;
+    Fluid next = *f;
+    next.turn = wrapped(f->turn + 1, f->rows);
+#pragma omp parallel num_threads(bands) if (bands > 1) reduction(max                               \
+                                                                 : speed2, density2)               \
+    reduction(min                                                                                  \
+              : least_work)
+    {
+        double began = bands > 1 ? machine_clock() : 0;
+        for (int band = omp_get_thread_num(); band < bands; band += omp_get_num_threads()) {
+            Extremes own =
+                SIMD_CALL(collide_rows)(l, f, (int)((int64_t)f->rows * band / bands),
+                                        (int)((int64_t)f->rows * (band + 1) / bands), wanted);
+            speed2 = greater(speed2, own.speed2), density2 = greater(density2, own.density2);
+        }
+        least_work = bands > 1 ? machine_clock() - began : 0;
+#pragma omp barrier
+#pragma omp for nowait
+        for (size_t k = 0; k < l->cuts.count; k++) find_return(l, &next, &l->cuts.at[k]);
+    }
+    f->turn = next.turn;
+    f->fastest = sqrt(speed2), f->squeezed = sqrt(density2), f->kicked = 0;
+    return bands > 1 ? machine_clock() - forked - least_work : 0;
+}
+
+void lattice_step(Lattice *l, World *w, bool for_cells) {
+    Fluid *f = w->fluid;
+    double worth = lesser((double)f->columns * f->rows / NODES_PER_THREAD, f->rows / 2.0);
+    team_limit(&l->team, (int)clamp(worth, 1, machine.threads));
+    double started = l->team.most > 1 ? machine_clock() : 0;
+    int bands = l->team.size;
+    const uint8_t *wanted = for_cells ? rows_near_cells(l, f) : NULL;
+    note_outlet_densities(l, f);
+    double waited = collide_bands(l, f, wanted, bands);
+    return_populations(l, w);
+    if (wanted) finish_momenta(l, f, wanted, bands);
+    memset(l->stirred, 0, (size_t)f->rows);
+    l->whole = false, l->layout = for_cells ? w->revision.layout : 0;
+    if (l->team.most > 1) team_note(&l->team, machine_clock() - started, waited);
+}
+
+static double even_equilibrium(int i, double density, Vec u) {
+    double along = vec_dot(step_of(i), u);
+    return WEIGHT[i] * (density + 4.5 * along * along - 1.5 * vec_dot(u, u));
+}
+
+// What a collision changes in the even parts scales as a velocity, and in the odd parts as a
+// pressure.
+static void rescale_node(const Fluid *f, int column, int row, double by) {
+    double nu = fluid_nu(f) / (f->fluidity ? f->fluidity[fluid_node(f, column, row)] : 1),
+           rate = even_rate(nu), next_rate = even_rate(by * nu),
+           density = fluid_density_at(f, column, row), rest = by * by * density;
+    Vec half = vec_scale(fluid_body_force(f), 0.5), j = fluid_momentum_at(f, column, row),
+        u = vec_add(j, half), next_u = vec_scale(u, by), next_j = vec_step(next_u, -by * by, half);
+    for (int i = EAST; i < WEST; i++) {
+        double *out = fluid_row(f, i, row) + column,
+               *back = fluid_row(f, opposite_of(i), row) + column,
+               even = (*out + *back) / 2 - even_equilibrium(i, density, u),
+               odd = (*out - *back) / 2 - 3 * WEIGHT[i] * vec_dot(step_of(i), j);
+        even = even * by * rate / next_rate + even_equilibrium(i, by * by * density, next_u);
+        odd = odd * by * by * (2 - rate) / (2 - next_rate) +
+              3 * WEIGHT[i] * vec_dot(step_of(i), next_j);
+        *out = even + odd, *back = even - odd;
+        rest -= 2 * even;
+    }
+    fluid_row(f, REST, row)[column] = rest;
+}
+
+void lattice_rescale(Lattice *l, Fluid *f, double dt) {
+    double by = dt / f->dt;
+    for (int row = 0; row < f->rows; row++) {
+        for (int column = 0, node = fluid_node(f, 0, row); column < f->columns; column++, node++) {
+            if (lattice_is_wet(l, node)) rescale_node(f, column, row, by);
+            f->impulses[node] = vec_scale(f->impulses[node], by);
+        }
+    }
+    f->dt = dt, f->fastest *= by, f->kicked *= by, f->squeezed *= by * by;
+    l->whole = false, l->layout = 0;
+}

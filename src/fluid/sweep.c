@@ -1,0 +1,96 @@
+#include "fluid/sweep.h"
+
+#include <stdlib.h>
+
+#include "fluid/shores.h"
+
+static const double NOTICED = 1.0 / 32; // of a spacing
+
+typedef struct {
+    int column, row;
+    Vec velocity; // of the wall, in lattice units
+} Swept;
+
+typedef ARRAY(Swept) SweptList;
+
+// The shore's arm and its way to the wall tell where the node is, whichever image that is of.
+static bool was_swept(const Wall *wall, const Shore *s, Frame before) {
+    Vec now = vec_add(wall->body.pivot, vec_unturn(vec_sub(s->arm, s->to_wall), wall->frame.turn)),
+        then = frame_in(before, frame_out(wall->frame, now));
+    double half = wall->thickness / 2;
+    EACH_PIECE (piece, &wall->path, bounds_grow(bounds_of(now, then), half)) {
+        if (path_distance(&wall->path, piece, now, then) <= half) return true;
+    }
+    return false;
+}
+
+static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
+    Wall *wall = &w->walls.at[index];
+    Frame before = wetted_frame(wall);
+    Shores *shores = &l->by_wall.at[index];
+    wall->body.wetting.pose = wall->body.pose;
+    l->stale = true;
+    if (!shores_find(shores, w, index)) return false;
+    for (const Shore *s = shores->at; s && s < shores->at + shores->count; s++) {
+        Swept node = {s->column, s->row,
+                      vec_scale(shore_velocity(w, s), 1 / fluid_speed_unit(w->fluid))};
+        if (s->clearance >= 0 && was_swept(wall, s, before) && !ARRAY_PUSH(*swept, node))
+            return false;
+    }
+    return true;
+}
+
+// A node takes the mean of its neighbours, but moves with the wall. Those that are waiting for that
+// themselves have their bits in `wet` cleared meanwhile.
+static void refill(const Lattice *l, const Fluid *f, Swept node) {
+    double sum[DIRECTIONS] = {0}, count = 0;
+    for (int k = EAST; k < DIRECTIONS; k++) {
+        int column = wrapped(node.column + STEP_X[k], f->columns),
+            row = wrapped(node.row + STEP_Y[k], f->rows);
+        if (lattice_is_closed(l, fluid_node(f, node.column, node.row), k) ||
+            !lattice_is_wet(l, fluid_node(f, column, row)))
+            continue;
+        for (int i = 0; i < DIRECTIONS; i++) sum[i] += fluid_row(f, i, row)[column];
+        count++;
+    }
+    for (int i = 0; i < DIRECTIONS; i++)
+        fluid_row(f, i, node.row)[node.column] = sum[i] / greater(count, 1);
+    Vec lack = vec_sub(node.velocity, fluid_momentum_at(f, node.column, node.row));
+    for (int i = EAST; i < DIRECTIONS; i++)
+        fluid_row(f, i, node.row)[node.column] += 3 * WEIGHT[i] * vec_dot(step_of(i), lack);
+}
+
+static void refill_all(Lattice *l, const Fluid *f, SweptList *swept) {
+    size_t count = 0;
+    for (size_t k = 0; k < swept->count; k++) {
+        int node = fluid_node(f, swept->at[k].column, swept->at[k].row);
+        if (!lattice_is_wet(l, node)) continue;
+        l->wet[node / 8] ^= (uint8_t)(1 << node % 8);
+        swept->at[count++] = swept->at[k];
+    }
+    for (size_t k = 0; k < count; k++) refill(l, f, swept->at[k]);
+    for (size_t k = 0; k < count; k++) {
+        int node = fluid_node(f, swept->at[k].column, swept->at[k].row);
+        l->wet[node / 8] ^= (uint8_t)(1 << node % 8);
+    }
+    if (count > 0) l->whole = false, l->layout = 0;
+}
+
+bool lattice_follow_walls(Lattice *l, World *w, Error *err) {
+    if (!lattice_fit(l, w, err)) return false;
+    SweptList swept = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < w->walls.count; i++) {
+        const Body *b = &w->walls.at[i].body;
+        Pose change = pose_step(b->pose, -1, b->wetting.pose);
+        if (pose_is_zero(change)) continue;
+        double least = pose_is_zero(b->velocity) ? 0 : NOTICED * w->fluid->spacing;
+        if (wall_outline_travel(&w->walls.at[i], change) > least)
+            ok = move_wall(l, w, (int)i, &swept);
+    }
+    if (!ok) l->bodies = 0;
+    ok = (ok || FAIL_MEMORY(err)) && lattice_fit(l, w, err);
+    if (ok) refill_all(l, w->fluid, &swept);
+    free(swept.at);
+    return ok;
+}

@@ -1,0 +1,86 @@
+#include "io/fluid.h"
+
+#include <limits.h>
+#include <stddef.h>
+
+#include "io/records.h"
+
+#define REAL(name, member, ...)                                                                    \
+    { name, offsetof(Fluid, member), AS_DOUBLE, __VA_ARGS__ }
+#define WHOLE(name, member, ...)                                                                   \
+    { name, offsetof(Fluid, member), AS_INT, __VA_ARGS__ }
+#define SIDE(name, edge)                                                                           \
+    WHOLE(name "_kind", sides[edge].kind, 0, SIDE_PRESSURE),                                       \
+        REAL(name, sides[edge].value, -1e60, 1e60)
+
+static const Attribute attributes[] = {
+    WHOLE("id", id, 1, INT_MAX - 1),
+    REAL("viscosity", viscosity, 1e-60, 1e60),
+    REAL("density", density, 1e-60, 1e60),
+    REAL("force_x", force.x, -1e60, 1e60),
+    REAL("force_y", force.y, -1e60, 1e60),
+    SIDE("left", EDGE_LEFT),
+    SIDE("right", EDGE_RIGHT),
+    SIDE("bottom", EDGE_BOTTOM),
+    SIDE("top", EDGE_TOP),
+    {"coupled", offsetof(Fluid, coupled), AS_BOOL, 0, 1},
+    WHOLE("settled_walls", settled_walls, -1, INT_MAX),
+    WHOLE("settled_last_wall", settled_last_wall, 0, INT_MAX),
+    WHOLE("columns", columns, 1, MAX_FLUID_NODES),
+    WHOLE("rows", rows, 1, MAX_FLUID_NODES),
+    REAL("base_pressure", base_pressure, -1e60, 1e60),
+    REAL("dt", dt, 1e-100, 1e100),
+    REAL("behind", behind, 0, 1e100),
+    {"steps", offsetof(Fluid, steps), AS_INT64, 0, 1e18},
+    REAL("fastest", fastest, 0, 1e200),
+    REAL("squeezed", squeezed, 0, 1e200),
+    REAL("kicked", kicked, 0, 1e200),
+    {0},
+};
+
+// Each row of the lattice is a run, so a file depends neither on padding nor on the turn.
+enum { IMPULSES = DIRECTIONS, FLUIDITY, PARTS };
+
+static Run row_of(const void *fluid, size_t row, int part) {
+    const Fluid *f = fluid;
+    size_t columns = (size_t)f->columns, node = row * (size_t)f->stride;
+    return part == IMPULSES   ? (Run){&f->impulses[node].x, 2 * columns}
+           : part == FLUIDITY ? (Run){f->fluidity + node, columns}
+                              : (Run){fluid_row(f, part, (int)row), columns};
+}
+
+static RunColumn column_of(int part) {
+    static const char *const names[PARTS] = {
+        "fluid.rest",       "fluid.east",     "fluid.north",   "fluid.north_east",
+        "fluid.north_west", "fluid.west",     "fluid.south",   "fluid.south_west",
+        "fluid.south_east", "fluid.impulses", "fluid.fluidity"};
+    return (RunColumn){names[part], row_of, part};
+}
+
+void fluid_save(ArchiveWriter *out, const World *w) {
+    const Fluid *f = w->fluid;
+    if (!f) return;
+    records_save(out, (Records){"fluid", (void *)f, 1, 0}, attributes);
+    for (int part = 0; part < (f->fluidity ? PARTS : FLUIDITY); part++)
+        runs_save(out, column_of(part), f, (size_t)f->rows);
+}
+
+bool fluid_load(Archive *archive, World *w, Error *err) {
+    if (records_count(archive, "fluid", attributes) == 0) return true;
+    Fluid given = {0};
+    Error unseen;
+    if (!records_load(archive, (Records){"fluid", &given, 1, 0}, attributes, err)) return false;
+    if ((double)given.columns * given.rows != (double)runs_length(archive, column_of(REST).name) ||
+        given.id > w->last_law_id || !world_set_fluid(w, &given, &unseen))
+        return FAIL_DAMAGED(err, "its fluid does not add up");
+    Fluid *f = w->fluid;
+    if (runs_length(archive, column_of(FLUIDITY).name) > 0 && !fluid_reserve_fluidity(f))
+        return FAIL_MEMORY(err);
+    for (int part = 0; part < (f->fluidity ? PARTS : FLUIDITY); part++) {
+        if (!runs_load(archive, column_of(part), f, (size_t)f->rows, err)) return false;
+    }
+    for (size_t node = 0; f->fluidity && node < fluid_nodes(f); node++) {
+        if (!(f->fluidity[node] > 0)) f->fluidity[node] = 1; // as in the padding
+    }
+    return true;
+}

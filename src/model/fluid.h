@@ -1,0 +1,106 @@
+// The fluid that fills the box: a lattice Boltzmann model with nine velocities. src/fluid moves it.
+//
+// Its populations are in lattice units, in which the spacing, the step and the density are 1. They
+// are counted from those of a fluid at rest at the base pressure.
+#pragma once
+
+#include "model/mesh.h"
+
+enum { MAX_FLUID_NODES = 1 << 26, LEAST_FLUID_SIDE = 4 };
+enum { FLUID_DOUBLES = 28 }; // of memory for each node, with its caches and a copy to settle
+
+// Directions 1 to 4 have their opposites 4 further on.
+enum { REST, EAST, NORTH, NORTH_EAST, NORTH_WEST, WEST, SOUTH, SOUTH_WEST, SOUTH_EAST, DIRECTIONS };
+static const int STEP_X[DIRECTIONS] = {0, 1, 0, 1, -1, -1, 0, -1, 1},
+                 STEP_Y[DIRECTIONS] = {0, 0, 1, 1, 1, 0, -1, -1, -1};
+static const double WEIGHT[DIRECTIONS] = {4.0 / 9, 1.0 / 9, 1.0 / 9,  1.0 / 36, 1.0 / 36,
+                                          1.0 / 9, 1.0 / 9, 1.0 / 36, 1.0 / 36};
+
+static inline int opposite_of(int direction) {
+    return direction > 4 ? direction - 4 : direction + 4;
+}
+static inline Vec step_of(int direction) { return (Vec){STEP_X[direction], STEP_Y[direction]}; }
+
+// Checkpoints hold these numbers. A periodic side counts as still.
+typedef enum { SIDE_STILL, SIDE_VELOCITY, SIDE_PRESSURE } SideKind;
+
+typedef struct {
+    SideKind kind;
+    double value; // a mean inward velocity, or a pressure
+} FluidSide;
+
+extern const char *const edge_names[BOX_EDGES + 1];
+
+typedef struct {
+    int id; // from the same count as the laws'
+    double viscosity, density;
+    Vec force; // on each unit of area
+    FluidSide sides[BOX_EDGES];
+    bool coupled;
+    int settled_walls, settled_last_wall; // their number and last id, when it was settled; or -1
+    int columns, rows;
+    double base_pressure;
+
+    double dt;
+    double behind; // the time since its last step
+    int64_t steps;
+    // In lattice units: the highest speed and density of the last step, and the largest impulse
+    // that a vertex has given since.
+    double fastest, squeezed, kicked;
+
+    // A population that moves up or down does so by where its rows start, which `turn` shifts.
+    int turn;
+    double *populations;
+    Vec *impulses;    // by node: what cells have given since the last step
+    double *fluidity; // by node: its own viscosity over the local one; NULL if that is 1 everywhere
+
+    // These follow from the rest.
+    int stride;    // between rows
+    size_t plane;  // between populations
+    Vec corner, h; // the lattice's lower left corner, and its spacings, which are equal to 0.5%
+    double spacing;
+} Fluid;
+
+// Chooses the columns and rows for a spacing, which must nearly fit both periods.
+bool fluid_choose_grid(Fluid *f, const Box *box, double spacing, Error *err);
+void fluid_lay_out(Fluid *f, const Box *box); // sets what follows from those
+// Checks a fluid, which may come from anywhere, and gives the world one like it that is at rest.
+bool world_set_fluid(World *w, const Fluid *like, Error *err);
+void world_remove_fluid(World *w);
+void fluid_free(Fluid *f);
+bool fluid_reserve_fluidity(Fluid *f); // false if out of memory
+
+// The name of a quantity of vertices: how much outline is near each. See fluid/immersion.h.
+extern const char CROWDING[];
+
+static inline size_t fluid_nodes(const Fluid *f) { return (size_t)f->stride * (size_t)f->rows; }
+static inline int fluid_node(const Fluid *f, int column, int row) {
+    return row * f->stride + column;
+}
+static inline Vec fluid_point(const Fluid *f, int column, int row) {
+    return (Vec){f->corner.x + (column + 0.5) * f->h.x, f->corner.y + (row + 0.5) * f->h.y};
+}
+
+static inline int wrapped(int i, int count) {
+    return i < 0 ? i + count : i >= count ? i - count : i;
+}
+
+static inline double *fluid_row(const Fluid *f, int direction, int row) {
+    return f->populations + (size_t)direction * f->plane +
+           (size_t)wrapped(row - STEP_Y[direction] * f->turn, f->rows) * (size_t)f->stride;
+}
+
+// What one lattice unit of each is.
+static inline double fluid_speed_unit(const Fluid *f) { return f->spacing / f->dt; }
+static inline double fluid_mass_unit(const Fluid *f) {
+    return f->density * f->spacing * f->spacing;
+}
+static inline double fluid_pressure_unit(const Fluid *f) { // for a unit of density
+    return f->density * fluid_speed_unit(f) * fluid_speed_unit(f) / 3;
+}
+
+// In lattice units.
+static inline double fluid_nu(const Fluid *f) { return f->viscosity * f->dt / fluid_mass_unit(f); }
+static inline Vec fluid_body_force(const Fluid *f) {
+    return vec_scale(f->force, f->dt / (f->density * fluid_speed_unit(f)));
+}
