@@ -13,7 +13,7 @@
 ---@field fluid_set_side fun(f: Fluid, side: string, value: number)
 ---@field fluid_set_force fun(f: Fluid, fx: number, fy: number)
 ---@field fluid_set_coupled fun(f: Fluid, coupled: boolean)
----@field fluid_settle fun(f: Fluid, wall_velocities: string): integer?, string?
+---@field fluid_settle fun(f: Fluid, wall_velocities: string, roughly?: boolean): integer?, string?
 ---@field fluid_velocity fun(f: Fluid, x: number, y: number): number, number
 ---@field fluid_pressure fun(f: Fluid, x: number, y: number): number
 ---@field fluid_mean_velocity fun(f: Fluid): number, number

@@ -36,7 +36,7 @@ static int l_set_fluid(lua_State *L) {
     for (int edge = 0; edge < BOX_EDGES; edge++)
         like.sides[edge] =
             (FluidSide){(SideKind)luaL_checkoption(L, 8 + 2 * edge, NULL, SIDE_KINDS),
-                        arg_number(L, 9 + 2 * edge)};
+                        arg_number(L, 9 + 2 * edge), 0};
     Sim *sim = arg_sim(L, 1);
     World *w = &sim->world;
     Error err;
@@ -61,16 +61,14 @@ static int l_remove_fluid(lua_State *L) {
     return 0;
 }
 
-// Of a world's fluid: the id, whether it is coupled, and whether it has settled among the present
-// walls.
+// Of a world's fluid: the id, whether it is coupled, and whether it needs settling.
 static int l_fluid(lua_State *L) {
     const World *w = &arg_sim(L, 1)->world;
     const Fluid *f = w->fluid;
     if (!f) return 0;
     lua_pushinteger(L, f->id);
     lua_pushboolean(L, f->coupled);
-    lua_pushboolean(L, f->settled_walls == (int)w->walls.count &&
-                           f->settled_last_wall == w->last_wall_id);
+    lua_pushboolean(L, fluid_needs_settling(w));
     return 3;
 }
 
@@ -127,9 +125,11 @@ static int l_set_coupled(lua_State *L) {
     return 0;
 }
 
-// Takes each wall's vx, vy and spin, packed as doubles. Returns the number of steps.
+// Takes each wall's vx, vy and spin, packed as doubles, and whether a rough answer will do. Returns
+// the number of steps.
 static int l_settle(lua_State *L) {
     Bytes packed = arg_bytes(L, 2);
+    bool roughly = lua_toboolean(L, 3);
     Buffer *velocities = scratch_new(L);
     Sim *sim = arg_fluid(L);
     luaL_argcheck(L, packed.size == sim->world.walls.count * sizeof(Pose), 2,
@@ -138,7 +138,8 @@ static int l_settle(lua_State *L) {
     int64_t steps = 0;
     bind_level(L, sim);
     bind_must(L, buffer_put(velocities, packed.data, packed.size) || FAIL_MEMORY(&err), &err);
-    if (!fluid_settle(&sim->lattice, &sim->world, (const Pose *)velocities->at, &steps, &err)) {
+    if (!fluid_settle(&sim->lattice, &sim->world, (const Pose *)velocities->at, roughly, &steps,
+                      &err)) {
         bind_poll(L);
         return push_failure(L, &err);
     }
@@ -222,7 +223,7 @@ typedef struct {
 static double value_of(const void *context, const World *w, Vec p) {
     const Shown *s = context;
     return s->layer == LAYER_PRESSURE ? fluid_pressure_at(s->lattice, w, p)
-                                      : part_of(fluid_velocity_at(s->lattice, w, p), s->layer);
+                                      : part_of(fluid_velocity_roughly(s->lattice, w, p), s->layer);
 }
 
 // As for a field, and then the layer.

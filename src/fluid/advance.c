@@ -116,9 +116,13 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double longest, 
     bool may_rise = f->steps % STEPS_BETWEEN_RISES == STEPS_BETWEEN_RISES - 1 && f->dt < longest;
     if (f->dt > 2 * allowed || f->dt > longest || (may_rise && allowed > 1.5 * f->dt))
         lattice_rescale(l, f, lesser(lesser(allowed, longest), 2 * f->dt));
-    for (size_t i = 0; i < w->walls.count; i++)
+    for (size_t i = 0; i < w->walls.count; i++) {
+        Body *b = &w->walls.at[i].body;
+        Pose now = velocity_of(w, given, i), last = body_is_loaded(b) ? now : b->wetting.velocity;
         l->wall_velocities.at[i] =
-            pose_step(NO_POSE, 1 / fluid_speed_unit(f), velocity_of(w, given, i));
+            pose_step(NO_POSE, 0.5 / fluid_speed_unit(f), pose_step(now, 1, last));
+        b->wetting.velocity = now;
+    }
     return true;
 }
 
@@ -160,8 +164,8 @@ bool fluid_catch_up(Lattice *l, World *w, bool has_inner_viscosity, Error *err) 
     return true;
 }
 
-static const double SETTLED = 1e-6; // the change in a round, over the highest speed
-enum { LEAST_ROUND = 64, MOST_ROUNDS = 3000 };
+static const double SETTLED = 1e-6, ROUGHLY = 1e-4; // the change in a round, over the highest speed
+enum { LEAST_ROUND = 64, MOST_ROUNDS = 3000, ROUGH_ROUNDS = 100 };
 
 // A steady flow does not depend on the step. The best one damps sound along the box critically, in
 // channels as wide as the fluid's area and its shores suggest.
@@ -197,8 +201,8 @@ static double note_change(const Lattice *l, const Fluid *f, Vec *last) {
     return sqrt(most2);
 }
 
-static bool iterate(Lattice *l, World *w, const Pose *velocities, Vec *last, int64_t *steps,
-                    Error *err) {
+static bool iterate(Lattice *l, World *w, const Pose *velocities, bool roughly, Vec *last,
+                    int64_t *steps, Error *err) {
     Fluid *f = w->fluid;
     double longest = settling_dt(l, f), peak = 0;
     int round = 2 * (int)greater(greater(f->columns, f->rows) / 2, LEAST_ROUND / 2.0);
@@ -213,8 +217,10 @@ static bool iterate(Lattice *l, World *w, const Pose *velocities, Vec *last, int
         }
         if (!lattice_measure(l, w, err)) return false;
         *steps = f->steps;
-        if (note_change(l, f, last) <=
-            SETTLED * greater(f->fastest * fluid_speed_unit(f), 1e-3 * peak)) {
+        double change = note_change(l, f, last),
+               scale = greater(f->fastest * fluid_speed_unit(f), 1e-3 * peak);
+        if (roughly ? change <= ROUGHLY * scale || f->steps >= (int64_t)ROUGH_ROUNDS * round
+                    : change <= SETTLED * scale) {
             lattice_rescale(l, f, lesser(viscous_dt(f), allowed_dt(f, demand_of(f, 0), DENSITY)));
             return true;
         }
@@ -225,7 +231,17 @@ static bool iterate(Lattice *l, World *w, const Pose *velocities, Vec *last, int
         (long long)f->steps);
 }
 
-bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, int64_t *steps, Error *err) {
+bool fluid_needs_settling(const World *w) {
+    const Fluid *f = w->fluid;
+    bool fed = false;
+    for (const FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++)
+        fed |= side->kind == SIDE_VELOCITY && side->value != 0;
+    return (!f->coupled || (fed && f->steps == 0 && f->behind == 0)) &&
+           (f->settled_walls != (int)w->walls.count || f->settled_last_wall != w->last_wall_id);
+}
+
+bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughly, int64_t *steps,
+                  Error *err) {
     Fluid *f = w->fluid;
     if (!lattice_follow_walls(l, w, err) || !inlets_check(l, w, err) || !check_held_back(l, f, err))
         return false;
@@ -239,7 +255,7 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, int64_t *st
     if (ok) {
         memcpy(f->populations, before.populations, DIRECTIONS * f->plane * sizeof(double));
         for (size_t i = 0; i < w->walls.count; i++) wettings[i] = w->walls.at[i].body.wetting;
-        ok = iterate(l, w, wall_velocities, last, steps, err);
+        ok = iterate(l, w, wall_velocities, roughly, last, steps, err);
         for (size_t i = 0; !ok && i < w->walls.count; i++)
             w->walls.at[i].body.wetting = wettings[i];
     }

@@ -17,5 +17,9 @@ static inline bool fluid_is_due(const Fluid *f) { return fluid_time_left(f) <= 1
 bool fluid_catch_up(Lattice *l, World *w, bool has_inner_viscosity, Error *err);
 
 // Finds the steady flow without cells, with these velocities of the walls. A failure changes
-// nothing.
-bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, int64_t *steps, Error *err);
+// nothing. `roughly` is soon over, even if there is no such flow.
+bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughly, int64_t *steps,
+                  Error *err);
+// Before a run: it is not coupled, or has yet to start and is fed through a side. From rest, that
+// would make it ring with sound.
+bool fluid_needs_settling(const World *w);

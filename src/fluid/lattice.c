@@ -77,6 +77,11 @@ static double part_to_side(const World *w, int edge) {
     return 0.5 + (edge <= EDGE_RIGHT ? inset.x : inset.y) / w->fluid->spacing;
 }
 
+// The part of a diagonal that runs along a side.
+static int along_side(int i, int edge) {
+    return edge <= EDGE_RIGHT ? (STEP_Y[i] > 0 ? NORTH : SOUTH) : (STEP_X[i] > 0 ? EAST : WEST);
+}
+
 // A wall that meets an open side is taken to go straight on beyond it.
 static void meet_side(const World *w, Shore *s, int edge) {
     bool still = w->fluid->sides[edge].kind == SIDE_STILL;
@@ -87,11 +92,9 @@ static void meet_side(const World *w, Shore *s, int edge) {
     for (int i = EAST; i < DIRECTIONS; i++) {
         Hit *hit = &s->hits[i - 1];
         if (!leaves_by(w, s, i, edge) || hit->part <= part + TIE) continue;
-        int along =
-            edge <= EDGE_RIGHT ? (STEP_Y[i] > 0 ? NORTH : SOUTH) : (STEP_X[i] > 0 ? EAST : WEST);
         *hit = still                ? (Hit){part, 0, NO_WALL}
                : i == OUTWARD[edge] ? (Hit){2, 0, NO_WALL}
-                                    : s->hits[along - 1];
+                                    : s->hits[along_side(i, edge) - 1];
     }
 }
 
@@ -242,6 +245,14 @@ static Cut cut_of(const Lattice *l, const World *w, const Shore *s, int directio
     double part = lattice_is_closed(l, node, opposite_of(direction)) ? 0.5 : hit.part;
     if (fabs(part - 0.5) > TIE) cut.slope = (1 - 2 * part) / (1 + 2 * part);
     cut.gain = 6 * WEIGHT[direction] * (1 + cut.slope);
+    for (edge = 0; edge < BOX_EDGES; edge++) {
+        if (leaves_by(w, s, direction, edge) && s->hits[OUTWARD[edge] - 1].part > 1 &&
+            lattice_is_closed(l, node, along_side(direction, edge)))
+            cut.unpaired = OUTWARD[edge];
+    }
+    double facing = vec_dot(step_of(direction), s->to_wall);
+    if (STEP_X[direction] * STEP_Y[direction] == 0 && facing != 0)
+        cut.sliver = (hit.part - 0.5) * facing * facing / vec_dot(s->to_wall, s->to_wall);
     return cut;
 }
 

@@ -95,12 +95,43 @@ static Vec velocity_by_wall(const Lattice *l, const World *w, const Corner corne
     return vec_mix(wall, vec_scale(sum, 1 / seen), theirs > 0 ? clamp(own / theirs, 0, 1.5) : 0);
 }
 
-Vec fluid_velocity_at(const Lattice *l, const World *w, Vec p) {
+Vec fluid_velocity_roughly(const Lattice *l, const World *w, Vec p) {
     Corner corners[4];
     if (!find_corners(l, w, p, false, corners)) return velocity_by_wall(l, w, corners);
     Vec sum = vec_scale(fluid_body_force(w->fluid), 0.5);
     for (int k = 0; k < 4; k++) sum = vec_step(sum, corners[k].weight, l->momenta[corners[k].node]);
     return vec_scale(sum, fluid_speed_unit(w->fluid));
+}
+
+// How far the velocity sags between two nodes along one axis, by the second differences of those
+// corners that have both neighbours.
+static Vec sag_along(const Lattice *l, const Fluid *f, const Corner corners[4], int direction,
+                     double part) {
+    Vec sum = {0, 0};
+    double weight = 0;
+    for (const Corner *c = corners; c < corners + 4; c++) {
+        if (lattice_is_closed(l, c->node, direction) ||
+            lattice_is_closed(l, c->node, opposite_of(direction)))
+            continue;
+        Vec second = vec_scale(l->momenta[c->node], -2);
+        for (int sign = -1; sign <= 1; sign += 2)
+            second = vec_add(
+                second,
+                l->momenta[fluid_node(f, wrapped(c->column + sign * STEP_X[direction], f->columns),
+                                      wrapped(c->row + sign * STEP_Y[direction], f->rows))]);
+        sum = vec_step(sum, c->weight, second), weight += c->weight;
+    }
+    return vec_scale(sum, weight > 0 ? part * (part - 1) / (2 * weight) : 0);
+}
+
+Vec fluid_velocity_at(const Lattice *l, const World *w, Vec p) {
+    const Fluid *f = w->fluid;
+    Corner corners[4];
+    Vec u = fluid_velocity_roughly(l, w, p);
+    if (!find_corners(l, w, p, false, corners)) return u;
+    return vec_step(u, fluid_speed_unit(f),
+                    vec_add(sag_along(l, f, corners, EAST, corners[0].apart.x / f->h.x),
+                            sag_along(l, f, corners, NORTH, corners[0].apart.y / f->h.y)));
 }
 
 Vec fluid_mean_velocity(const Lattice *l, const World *w) {

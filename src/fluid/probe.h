@@ -5,6 +5,7 @@
 
 // In a wall's skin or inside a solid one, it is the wall's.
 Vec fluid_velocity_at(const Lattice *l, const World *w, Vec p);
+Vec fluid_velocity_roughly(const Lattice *l, const World *w, Vec p); // along straight lines
 Vec fluid_node_velocity(const Lattice *l, const World *w, int column, int row);
 // Over the whole box, with what cells have given it since its last step.
 Vec fluid_mean_velocity(const Lattice *l, const World *w);

@@ -1,3 +1,6 @@
+// The lattice never damps a momentum whose sign alternates from node to node and from step to step.
+// So nothing is passed to it or from it that alternates: sides and walls give it the means of two
+// steps, and its force on walls is smoothed.
 #include "fluid/stream.h"
 
 #include <omp.h>
@@ -27,22 +30,26 @@ static bool has_twin(const Lattice *l, const Fluid *f, const Cut *cut, int *alon
 }
 
 // Before the collision, which keeps each node's density.
-static void note_outlet_densities(Lattice *l, const Fluid *f) {
+static void note_densities(Lattice *l, const Fluid *f) {
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
-        if (cut->kind != LINK_TO_OUTLET) continue;
+        if (cut->kind != LINK_TO_OUTLET && cut->unpaired == REST) continue;
         int along;
-        if (!has_twin(l, f, cut, &along)) along = REST;
-        cut->returned = fluid_density_at(f, wrapped(cut->column + STEP_X[along], f->columns),
-                                         wrapped(cut->row + STEP_Y[along], f->rows));
+        if (cut->unpaired != REST || !has_twin(l, f, cut, &along)) along = REST;
+        cut->density = fluid_density_at(f, wrapped(cut->column + STEP_X[along], f->columns),
+                                        wrapped(cut->row + STEP_Y[along], f->rows));
     }
+}
+
+static double side_value(const Fluid *f, int edge) {
+    return (f->sides[edge].value + f->sides[edge].last) / 2;
 }
 
 static double from_outlet(const Lattice *l, const Fluid *f, const Cut *cut) {
     int back = opposite_of(cut->direction), along;
-    double held = (f->sides[cut->owner].value - f->base_pressure) / fluid_pressure_unit(f),
+    double held = (side_value(f, cut->owner) - f->base_pressure) / fluid_pressure_unit(f),
            twin = has_twin(l, f, cut, &along) ? *beside(f, cut, back, OUTWARD[cut->owner], -1)
                                               : *beside(f, cut, back, back, 1);
-    return twin + 2 * WEIGHT[back] * (held - cut->returned);
+    return twin + 2 * WEIGHT[back] * (held - cut->density);
 }
 
 static double wall_term(const Lattice *l, const Cut *cut) {
@@ -57,7 +64,7 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
     if (cut->kind == LINK_TO_OUTLET) {
         cut->returned = from_outlet(l, f, cut);
     } else if (cut->kind == LINK_TO_INLET) {
-        cut->returned = cut->sent + cut->gain * f->sides[cut->owner].value / fluid_speed_unit(f);
+        cut->returned = cut->sent + cut->gain * side_value(f, cut->owner) / fluid_speed_unit(f);
     } else {
         cut->returned = cut->sent - wall_term(l, cut);
         if (cut->slope != 0)
@@ -88,8 +95,9 @@ static void find_leaks(Lattice *l, const World *w) {
         c->leak = c->weight > 0 ? c->leak / c->weight : 0;
 }
 
-// The momentum that a link exchanges, as its wall sees it.
-static void press_wall(const Lattice *l, World *w, const Cut *cut, double base) {
+// The momentum that a link exchanges, as its wall sees it. The wall also bears the body force on
+// the fluid that no node stands for.
+static void press_wall(const Lattice *l, World *w, const Cut *cut, double base, Vec body) {
     Wetting *own = &w->walls.at[cut->owner].body.wetting;
     Pose v = l->wall_velocities.at[cut->owner];
     double along = cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base;
@@ -97,12 +105,27 @@ static void press_wall(const Lattice *l, World *w, const Cut *cut, double base) 
                                  cut->returned - cut->sent, v.shift);
     own->wrench.torque += along * cut->lever;
     own->mass += cut->gain;
+    if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return;
+    Vec arm = lattice_shore(l, fluid_node(w->fluid, cut->column, cut->row))->arm,
+        more =
+            vec_step(vec_scale(body, cut->sliver),
+                     -2 * WEIGHT[cut->direction] * (cut->density + base), step_of(cut->unpaired));
+    own->wrench = wrench_step(own->wrench, 1, (Wrench){more, vec_cross(arm, more)});
+}
+
+// These weights cancel what alternates, and add no delay, which would make a loaded wall swing.
+static void smooth_wrench(Wetting *own, Wrench now) {
+    own->wrench =
+        wrench_step(wrench_step(wrench_step((Wrench){{0, 0}, 0}, 0.75, now), 0.5, own->raw[0]),
+                    -0.25, own->raw[1]);
+    own->raw[1] = own->raw[0], own->raw[0] = now;
 }
 
 static void return_populations(Lattice *l, World *w) {
     const Fluid *f = w->fluid;
     double base = f->base_pressure / fluid_pressure_unit(f),
            unit = fluid_mass_unit(f) * fluid_speed_unit(f) / f->dt;
+    Vec body = fluid_body_force(f);
     for (size_t i = 0; i < w->walls.count; i++) {
         Wetting *own = &w->walls.at[i].body.wetting;
         own->wrench = (Wrench){{0, 0}, 0}, own->mass = 0;
@@ -111,14 +134,14 @@ static void return_populations(Lattice *l, World *w) {
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
         if (cut->kind == LINK_TO_WALL) {
             cut->returned -= WEIGHT[cut->direction] * l->compartments.at[cut->compartment].leak;
-            if (cut->owner != NO_WALL) press_wall(l, w, cut, base);
+            if (cut->owner != NO_WALL) press_wall(l, w, cut, base, body);
         }
         *beside(f, cut, opposite_of(cut->direction), REST, 0) = cut->returned;
     }
     for (size_t i = 0; i < w->walls.count; i++) {
         Wetting *own = &w->walls.at[i].body.wetting;
-        own->wrench = wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench), 1 / f->dt,
-                                  own->gathered);
+        smooth_wrench(own, wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench),
+                                       1 / f->dt, own->gathered));
         own->gathered = (Wrench){{0, 0}, 0}, own->mass *= 2 * fluid_mass_unit(f);
     }
 }
@@ -181,9 +204,10 @@ void lattice_step(Lattice *l, World *w, bool for_cells) {
     double started = l->team.most > 1 ? machine_clock() : 0;
     int bands = l->team.size;
     const uint8_t *wanted = for_cells ? rows_near_cells(l, f) : NULL;
-    note_outlet_densities(l, f);
+    note_densities(l, f);
     double waited = collide_bands(l, f, wanted, bands);
     return_populations(l, w);
+    for (FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++) side->last = side->value;
     if (wanted) finish_momenta(l, f, wanted, bands);
     memset(l->stirred, 0, (size_t)f->rows);
     l->whole = false, l->layout = for_cells ? w->revision.layout : 0;

@@ -23,8 +23,8 @@ static void add(const TileForces *f) {
         double friction = w->drag * m->mass;
         for (int i = 0; has_flow(w) && i < c->n; i++) {
             Vec p = vecs_get(w->position, c->first + i),
-                flow =
-                    w->fluid ? fluid_velocity_at(f->lattice, w, p) : flow_at(&w->flow, &w->box, p);
+                flow = w->fluid ? fluid_velocity_roughly(f->lattice, w, p)
+                                : flow_at(&w->flow, &w->box, p);
             add_force(f, c, i, vec_scale(vec_add(crawl, flow), friction));
         }
         if (has_flow(w) || m->motility == 0) continue;

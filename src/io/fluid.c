@@ -11,7 +11,8 @@
     { name, offsetof(Fluid, member), AS_INT, __VA_ARGS__ }
 #define SIDE(name, edge)                                                                           \
     WHOLE(name "_kind", sides[edge].kind, 0, SIDE_PRESSURE),                                       \
-        REAL(name, sides[edge].value, -1e60, 1e60)
+        REAL(name, sides[edge].value, -1e60, 1e60),                                                \
+        REAL(name "_last", sides[edge].last, -1e60, 1e60)
 
 static const Attribute attributes[] = {
     WHOLE("id", id, 1, INT_MAX - 1),

@@ -37,6 +37,8 @@ typedef struct {
 typedef struct {
     Pose pose;       // at which the fluid has it, which trails its own by a small part of a spacing
     Wrench wrench;   // that the fluid exerts, until its next step
+    Wrench raw[2];   // the same at its last two steps, before smoothing
+    Pose velocity;   // of the body, at the last of those
     Wrench gathered; // the impulse toward the next one
     double mass;     // the least with which a loaded body follows that force stably
 } Wetting;

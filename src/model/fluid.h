@@ -27,6 +27,7 @@ typedef enum { SIDE_STILL, SIDE_VELOCITY, SIDE_PRESSURE } SideKind;
 typedef struct {
     SideKind kind;
     double value; // a mean inward velocity, or a pressure
+    double last;  // the same at the fluid's last step
 } FluidSide;
 
 extern const char *const edge_names[BOX_EDGES + 1];

@@ -49,23 +49,32 @@ end
 
 ---@param handle Fluid
 ---@param what string
+---@param roughly? boolean
 ---@return integer steps
-local function settle(handle, what)
+local function settle(handle, what, roughly)
   local velocities = {}
   for i, wall in ipairs(core.owner(handle):walls()) do
     velocities[i] = ("ddd"):pack(wall:velocity())
   end
-  local steps, reason = core.fluid_settle(handle, table.concat(velocities))
+  local steps, reason = core.fluid_settle(handle, table.concat(velocities), roughly)
   return steps or check.fail("%s: %s", what, reason)
 end
 
----A fluid that is not coupled has only its steady flow, so that is found unless it is known.
+---A fluid that is not coupled has only its steady flow, and one that is fed through a side starts from that.
 ---@param w World
+function fluid.before_run(w)
+  local id, coupled, unsettled = core.fluid(w)
+  if id and unsettled then
+    settle(handles.of(w, "fluid", id), "world:run", coupled)
+  end
+end
+
+---@param handle Fluid
 ---@param what string
-function fluid.keep_steady(w, what)
-  local id, coupled, settled = core.fluid(w)
-  if id and not (coupled or settled) then
-    settle(handles.of(w, "fluid", id), what)
+local function keep_steady(handle, what)
+  local _, coupled, unsettled = core.fluid(core.owner(handle))
+  if unsettled and not coupled then
+    settle(handle, what)
   end
 end
 
@@ -121,7 +130,7 @@ local function side_property(side)
       timed[side] = fn
       world.state(w).timed_sides = next(timed) and timed or nil
       world.rescheduled(w)
-      fluid.keep_steady(w, what)
+      keep_steady(handle, what)
     end,
   }
 end
@@ -153,7 +162,7 @@ local PROPERTIES = {
     end,
     set = function(handle, force)
       core.fluid_set_force(handle, force[1], force[2])
-      fluid.keep_steady(core.owner(handle), "fluid.force")
+      keep_steady(handle, "fluid.force")
     end,
   },
   coupled = {

@@ -118,7 +118,7 @@ local function plan(w, o)
   local finish = o.to or start_time + (o.duration or math.huge)
   if finish > time and o.steps ~= 0 then
     if steps == start_steps then
-      fluid.keep_steady(w, "world:run")
+      fluid.before_run(w)
     end
     local dt = core.planned_dt(owner.integrator)
     if not o.stop and finish < math.huge and (finish - time) / dt > MAX_STEPS then

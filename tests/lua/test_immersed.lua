@@ -1,0 +1,148 @@
+-- Cells and fibres in the fluid.
+local sq = require "squishy"
+local t = require "harness"
+local flows = require "flows"
+
+local DISK = sq.shapes.circle { radius = 1, n = 28 }
+
+t.test("a stiff ellipse turns with Jeffery's period", function() t.near(flows.jeffery(0.2, 14, 0.08), 1, 0.03) end)
+
+t.test("a drop in a weak shear deforms as its capillary number", function() t.near(flows.drop(0.125), 1, 0.05) end)
+
+t.test("a disk adds Einstein's viscosity", function() t.near(flows.einstein(0.25), 1, 0.05) end)
+
+t.test("a vesicle tank-treads, and tumbles if it is viscous within", function()
+  local least, angle, round = flows.vesicle(0.25, 1, 10)
+  assert(least > 0.2 and angle < math.pi / 4 and round < -3, angle)
+  assert(flows.vesicle(0.25, 20, 12) < -math.pi / 2)
+end)
+
+local function momentum(world, fluid)
+  local sum, Lx, Ly = t.totals(t.outlines(world)), world:box()
+  local ux, uy = fluid:mean_velocity()
+  return { px = sum.px + fluid.density * Lx * Ly * ux, py = sum.py + fluid.density * Lx * Ly * uy }
+end
+
+t.test("a periodic box keeps its momentum to round-off, through contacts, division and remeshing", function()
+  local world = sq.world { box = { 9, 7 }, periodic = "xy", drag = 3 }
+  local thick = sq.materials.soft:with { inner_viscosity = 4, friction = 0.3 }
+  local host = world:add_cell { shape = DISK, at = { 0.3, 0.2 }, velocity = { 3, 1 }, spin = 2, material = thick }
+  world:add_cell { shape = sq.shapes.circle { radius = 0.4, n = 9 }, inside = host, material = sq.materials.soft }
+  local drop = sq.droplet { tension = 2, remesh = { 0.1, 0.3 } }
+  local other = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 8 }, at = { 3.2, 0.6 }, material = drop }
+  world:add_fiber { points = { { 5, 2 }, { 7, 6 } }, n = 9, material = sq.materials.soft }:set_velocity(-2, 0)
+  local fluid = world:set_fluid { viscosity = 0.5, density = 2, spacing = 0.25 }
+  local before = momentum(world, fluid)
+  for k = 1, 6 do
+    world:run { duration = 0.1234 }
+    t.conserved(momentum(world, fluid), before)
+    if k == 3 then
+      other:divide()
+    end
+  end
+  assert(host:velocity() < 0.7 and fluid:mean_velocity() ~= 0)
+end)
+
+t.test("a drop has Laplace's pressure within, keeps its area, and stirs nothing", function()
+  local world = sq.world { box = { 4, 4 }, periodic = "xy" }
+  local cell = world:add_cell { shape = DISK, at = { 2.1, 1.93 }, material = sq.droplet { tension = 3 } }
+  local fluid, area = world:set_fluid { viscosity = 1, spacing = 0.2 }, cell.rest_area
+  world:run { duration = 5 }
+  t.close(cell.area, area, 1e-6)
+  t.close(cell.pressure, 3, 0.01)
+  t.close(fluid:pressure(2, 2) - fluid:pressure(0, 0), 3, 0.01)
+  t.near(fluid:velocity(3.1, 2.2), 0, 1e-6)
+end)
+
+t.test("a cell that is pulled through a periodic box has the drag of an array of cylinders", function()
+  local side = math.sqrt(math.pi / 0.1)
+  local world = sq.world { box = { side, side }, periodic = "xy" }
+  local material = sq.materials.stiff:with { young = 3000, width = 0.3, k_contact = 10 }
+  local cell = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 44 }, at = { 1, 1 }, material = material }
+  local fluid = world:set_fluid { viscosity = 1, spacing = side / 40, force = { -1 / side ^ 2, 0 } }
+  cell:set_force(1, 0)
+  world:run { duration = 10 }
+  t.close(1 / (cell:velocity() - fluid:mean_velocity()), 24.83, 0.03)
+end)
+
+t.test("a held cell is an obstacle, and its group bears the fluid's force", function()
+  local side = math.sqrt(math.pi / 0.1)
+  local world = sq.world { box = { side, side }, periodic = "xy" }
+  local group = world:group { world:add_cell { shape = sq.shapes.circle { radius = 1, n = 44 }, at = { 1, 1 } } }
+  local fluid = world:set_fluid { viscosity = 1, spacing = side / 40, force = { 1 / side ^ 2, 0 } }
+  world:run { duration = 14 }
+  t.close(group:force(), 1, 0.002)
+  t.close(1 / fluid:mean_velocity(), 24.83, 0.01)
+end)
+
+local function neck(pressure)
+  local world = sq.world { box = { 9, 4 } }
+  for _, ys in ipairs { { -1, 1.6 }, { 5, 2.4 } } do
+    local points = { { 4, ys[1] }, { 4, ys[2] }, { 6, ys[2] }, { 6, ys[1] } }
+    world:add_wall { points = points, closed = true, solid = true, fillet = 0.3 }
+  end
+  local sides = { viscosity = 1, spacing = 0.125, left = { pressure = pressure }, right = { pressure = 0 } }
+  return world, world:set_fluid(sides)
+end
+
+t.test("a cell plugs a neck: the flow nearly stops, and the cell bears the pressure", function()
+  local world, fluid = neck(10)
+  fluid:settle()
+  local free = fluid:flux({ 7, 0 }, { 7, 4 })
+  local material = sq.shell { young = 20000, width = 0.15, thickness = 0.05, k_contact = 3000, density = 3 }
+  local cell = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 48 }, at = { 2.9, 2 }, material = material }
+  world:run { duration = 6 }
+  assert(math.abs(fluid:flux({ 7, 0 }, { 7, 4 })) < 0.1 * free, fluid:flux({ 7, 0 }, { 7, 4 }) / free)
+  t.near(fluid:pressure(5, 2), 0, 0.5)
+  t.close(cell.area, cell.rest_area, 1e-4)
+  t.close(world:walls()[1]:force() + world:walls()[2]:force(), 40, 0.02)
+end)
+
+t.test("a cell is carried out through an outlet, and goes on until it is removed", function()
+  local world = sq.world { box = { 6, 4 } }
+  local cell = world:add_cell { shape = DISK, at = { 4, 2 }, material = sq.materials.soft }
+  local fluid = world:set_fluid { viscosity = 1, spacing = 0.25, left = { velocity = 1 }, right = { pressure = 0 } }
+  world:run { duration = 6 }
+  assert(cell:center() > 9, cell:center())
+  t.close(fluid:velocity(5, 2), 1.5, 0.02)
+  cell:remove()
+  world:run { duration = 0.1 }
+end)
+
+t.test("a pinned fibre bends downstream, and the fluid moves with it", function()
+  local world, fluid = flows.sheared(6, 4, 0.2, 0.5)
+  local material = sq.shell { young = 5000, width = 0.15 }
+  local flap = world:add_fiber { points = { { 3, 2 }, { 3, 3.5 } }, n = 8, material = material }
+  flap:pin(1)
+  flap:pin(2)
+  world:run { duration = 6 }
+  local tip = flap:vertices()[8]
+  assert(tip[1] > 3.1 and tip[1] < 4.3, tip[1])
+  t.near(fluid:velocity(table.unpack(flap:vertices()[5])), 0, 0.15) -- 0.8 without it
+end)
+
+t.test("a growing cell draws in its fluid, and one that is minimised ignores the flow", function()
+  local world = flows.sheared(6, 6, 0.25, 1)
+  local cell = world:add_cell { shape = DISK, at = { 3, 3 }, material = sq.droplet { tension = 5, growth = 0.1 } }
+  world:run { duration = 3 }
+  t.close(cell.area, cell.rest_area, 0.04)
+  world:minimize()
+  t.near(flows.deformation(cell), 0, 1e-3)
+  world:run { duration = 1 }
+  assert(flows.deformation(cell) > 0.1)
+end)
+
+t.test("what a fluid cannot do with cells is refused by name", function()
+  local function fails(change, ...)
+    local world = sq.world { box = { 6, 6 } }
+    local cell = world:add_cell { shape = DISK, at = { 3, 3 } }
+    world:set_fluid { viscosity = 1, spacing = 0.25 }
+    change(world, cell)
+    t.fails(function() world:run { duration = 20 } end, ...)
+  end
+  fails(function(world) world.integrator.method = "langevin" end, '"verlet"', "coupled = false")
+  fails(function(_, cell) cell.motility = 1 end, "nothing to crawl on")
+  fails(function(_, cell) cell.inner_viscosity = 1e3 end, "within a factor of 100")
+  fails(function(_, cell) cell:translate(0, -2.5) end, "bottom side", "put a wall there")
+  fails(function(world) world:set_fluid { viscosity = 1, spacing = 0.02 } end, "give it more vertices")
+end)
