@@ -67,10 +67,20 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
     return bodies_follow_box(sim, motion, err);
 }
 
+// Until the fluid has met a wall, that is taken to carry a layer of it.
+static double least_mass(const World *w, int index) {
+    const Wall *wall = world_body_wall(w, index);
+    double known = world_body(w, index)->wetting.mass;
+    if (known > 0 || !wall || !world_is_immersed(w)) return known;
+    return 4 * w->fluid->density * w->fluid->spacing *
+           (2 * wall_arm(wall) + wall->thickness + w->fluid->spacing);
+}
+
 // One row of cells across the world is what a piston usually has to push.
-static double mass_of(Sim *sim, const Body *b) {
+static double mass_of(Sim *sim, int index) {
     const World *w = &sim->world;
-    if (b->load.mass > 0) return greater(b->load.mass, b->wetting.mass);
+    const Body *b = world_body(w, index);
+    if (b->load.mass > 0) return greater(b->load.mass, least_mass(w, index));
     if (sim->row_mass_layout != w->revision.layout) {
         double total = 0;
         for (size_t i = 0; i < w->cells.count; i++)
@@ -78,7 +88,7 @@ static double mass_of(Sim *sim, const Body *b) {
         sim->row_mass = w->cells.count > 0 ? total / sqrt((double)w->cells.count) : 1;
         sim->row_mass_layout = w->revision.layout;
     }
-    return greater(sim->row_mass, b->wetting.mass);
+    return greater(sim->row_mass, least_mass(w, index));
 }
 
 static double drag_of(const World *w, const Body *b) {
@@ -92,7 +102,7 @@ static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick) {
     push.angle /= b->gyration * b->gyration;
     velocity = pose_step(velocity, kick.keep - 1,
                          load_free_part(&b->load, velocity.shift, velocity.angle));
-    return pose_step(velocity, kick.gain / mass_of(sim, b), push);
+    return pose_step(velocity, kick.gain / mass_of(sim, index), push);
 }
 
 Pose body_velocity(Sim *sim, int index) {
@@ -137,7 +147,7 @@ static void respond_to_load(Sim *sim, int index, double dt) {
 
     double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);
     double per_mass =
-        (w->integrator.method == METHOD_OVERDAMPED ? w->drag / drag : 1) / mass_of(sim, b);
+        (w->integrator.method == METHOD_OVERDAMPED ? w->drag / drag : 1) / mass_of(sim, index);
     Report *r = &sim->report;
     r->rate.value = greater(r->rate.value, stiffness * per_mass);
     r->body_rate = greater(r->body_rate, greater(stiffness, r->first_touch) * per_mass);

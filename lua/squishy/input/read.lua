@@ -29,4 +29,15 @@ function read.outlines(path, options)
   return require "squishy.input.outlines"(path, options)
 end
 
+---@class DrawingOptions
+---@field scale? number the length in the world of one unit of the drawing
+---@field layer? string|string[]
+
+---@param path string of a DXF or an SVG file
+---@param options? DrawingOptions
+---@return WallOptions[]
+function read.drawing(path, options)
+  return require "squishy.input.drawing"(path, options)
+end
+
 return check.strict(read, "sq.read")
