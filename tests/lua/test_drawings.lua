@@ -163,6 +163,11 @@ t.test("SVG's lines are joined, its arcs are exact, and an open outline is not f
   t.near(t.distance(walls[2].center, { 5, 3 }) + t.distance(walls[2].angles, { 0, math.pi / 2 }), 0, 1e-9)
 end)
 
+t.test("an outline that goes there and back, or has points a hair apart, still makes a wall", function()
+  local walls = sq.read.drawing(svg '<path d="M1 1H3H2z"/><polyline points="0,10 1e-14,10 4,5 6,6"/>')
+  t.equal(#lines_of(walls)[1] + #walls[2].points, 5)
+end)
+
 t.test("a file that is saved another way reads the same", function()
   local text = t.read(sq.out "hatches.dxf")
   local expected = lines_of(sq.read.drawing(sq.out "hatches.dxf"))

@@ -191,6 +191,7 @@ return function(path, options)
     rest_on_the_axis(outlines)
   end
   for i, outline in ipairs(outlines) do
+    joins.tidy(outline)
     if #outline.points > MAX_WALL_POINTS then
       source:fail(nil, nil, "one of its walls has over %d points, the most that a wall can have", MAX_WALL_POINTS)
     end

@@ -36,6 +36,26 @@ function joins.close(outline, reach)
   outline.closed = outline.closed and #points > 2 or nil
 end
 
+---Drops the points that round-off alone sets apart. An outline that only goes there and back is a line.
+---@param outline Outline
+function joins.tidy(outline)
+  local x0, y0, x1, y1 = core.polygon_bounds(outline.points)
+  local first, tiny, along = outline.points[1], 1e-9 * math.max(x1 - x0, y1 - y0), x1 - x0 > y1 - y0 and 1 or 2
+  local kept, least, most = { first }, first, first
+  for _, p in ipairs(outline.points) do
+    kept[#kept + 1] = distance(p, kept[#kept]) > tiny and p or nil
+    least, most = p[along] < least[along] and p or least, p[along] > most[along] and p or most
+  end
+  local length = distance(least, most)
+  for _, p in ipairs(kept) do
+    if math.abs((p[1] - least[1]) * (most[2] - least[2]) - (p[2] - least[2]) * (most[1] - least[1])) > tiny * length then
+      outline.points = kept
+      return
+    end
+  end
+  outline.points, outline.closed, outline.solid = kept[3] and { least, most } or kept, nil, nil
+end
+
 ---Items by place. Each is found from any point within a square's side of it, and from some further off.
 ---@param side number
 ---@return fun(p: number[], item: any) add, fun(p: number[], test: fun(item: any): any): any find
