@@ -6,7 +6,8 @@
 # make paper      the figures of docs/jamming.md;  PACKINGS=500 for the paper's sample size
 # make test-slurm sweeps on a one-node Slurm of its own (as root);  make fuzz  fuzzes the readers
 # make check-macos  cross-compiles every source for macOS, with zig
-# make bench      speed, as ratios to LAMMPS, to an earlier commit and to itself
+# make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
+# make convergence  the fluid against known flows, on finer and finer grids
 # make soak       10 000 violent scenes, and 1000 killed runs
 # make lint       formatting, static analysis and type checks;  make format  reformats
 
@@ -76,7 +77,7 @@ LIBRARY := $(filter-out $(BUILD)/src/host/%,$(OBJECTS)) $(BUILD)/lua_files.o
 TEST_SOURCES := $(wildcard tests/c/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm sanitize fuzz bench soak lint format clean
+.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm sanitize fuzz bench convergence soak lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/squishy $(BUILD)/squishy.so
@@ -193,12 +194,26 @@ $(EARLIER)/build/squishy:
 	mkdir -p $(EARLIER) && git archive -o $(EARLIER).tar $(BASELINE) && tar -xf $(EARLIER).tar -C $(EARLIER)
 	$(MAKE) -C $(EARLIER) BUILD=build build/squishy
 
+# What the fluid is timed beside is built for this very processor.
+$(BUILD)/bandwidth: tests/tools/bandwidth.c
+	$(CC) -O3 -march=native $(OPENMP) $< $(OPENMP_LINK) -o $@
+
+$(BUILD)/palabos: tests/bench/palabos.cpp
+	mpicxx -O3 -march=native -w -DPLB_MPI_PARALLEL -DPLB_USE_POSIX -I/usr/include/palabos -I/usr/include/eigen3 \
+		$< -lplb -ltinyxml -o $@
+
 bench: $(BUILD)/squishy $(EARLIER)/build/squishy
 	@$(DEPS) bench
+	@$(MAKE) --no-print-directory $(BUILD)/bandwidth $(BUILD)/palabos
 	@for study in bench scenarios; do $(BUILD)/squishy run tests/bench/$$study.lua program=$(BUILD)/squishy \
 		baseline=$(EARLIER)/build/squishy --out $(BUILD)/bench/$$study --quiet || exit; echo; done
 	@for study in laws tissues overdamped measures modes; do \
 		$(BUILD)/squishy run tests/bench/$$study.lua --threads 1 --out $(BUILD)/bench/$$study --quiet || exit; echo; done
+	@for threads in 1 2; do $(BUILD)/squishy run tests/bench/fluid.lua bandwidth=$(BUILD)/bandwidth palabos=$(BUILD)/palabos \
+		threads=$$threads --threads $$threads --out $(BUILD)/bench/fluid --quiet || exit; echo; done
+
+convergence: $(BUILD)/squishy
+	@$(BUILD)/squishy run tests/lua/convergence.lua --out $(BUILD)/convergence --quiet
 
 soak: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/soak.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/soak --quiet

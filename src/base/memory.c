@@ -1,13 +1,16 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for madvise
+#define _DEFAULT_SOURCE
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/cgroup.h"
 #include "base/vec.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
     size_t count = *capacity + *capacity / 2 + 8;
@@ -34,6 +37,16 @@ double *doubles_new(size_t count) {
     double *block = aligned_alloc(CACHE_LINE, bytes);
     if (block) memset(block, 0, bytes);
     return block;
+}
+
+double *doubles_new_grid(size_t count) {
+    if (count * sizeof(double) < HUGE_PAGE / 4) return doubles_new(count);
+    size_t bytes = ((count * sizeof(double) + CACHE_LINE) / HUGE_PAGE + 1) * HUGE_PAGE;
+    double *block = aligned_alloc(HUGE_PAGE, bytes);
+#ifdef MADV_HUGEPAGE
+    if (block) madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block ? memset(block, 0, bytes) : NULL;
 }
 
 bool doubles_grow(double **block, size_t keep, size_t count) {

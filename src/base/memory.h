@@ -26,6 +26,8 @@ bool buffer_put(Buffer *buffer, const void *data, size_t size);
 
 // Zeroed and aligned for any vector path, with room to read one vector past the end. Use free().
 double *doubles_new(size_t count);
+// The same in large pages, where the system has them, for a grid that is read across its rows.
+double *doubles_new_grid(size_t count);
 
 // Replaces *block with a larger one that keeps its first `keep` values.
 bool doubles_grow(double **block, size_t keep, size_t count);

@@ -248,8 +248,8 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
     Fluid before = *f;
     Vec *last = (Vec *)doubles_new(2 * fluid_nodes(f));
     Wetting *wettings = calloc(w->walls.count + 1, sizeof *wettings);
-    f->populations = doubles_new(DIRECTIONS * f->plane);
-    f->impulses = (Vec *)doubles_new(2 * fluid_nodes(f));
+    f->populations = doubles_new_grid(DIRECTIONS * f->plane);
+    f->impulses = (Vec *)doubles_new_grid(2 * fluid_nodes(f));
     f->fluidity = NULL, f->kicked = 0;
     bool ok = (last && wettings && f->populations && f->impulses) || FAIL_MEMORY(err);
     if (ok) {

@@ -15,19 +15,8 @@ typedef struct {
 
 static VecArray arrays_of(Scratch *s) { return (VecArray){s->x, s->y}; }
 
-static double longest_edge(const Ring *ring) {
-    double most2 = 0;
-#pragma omp simd reduction(max : most2)
-    for (int i = 0; i < ring->n - 1; i++) {
-        double dx = ring->x[i + 1] - ring->x[i], dy = ring->y[i + 1] - ring->y[i];
-        most2 = greater(most2, dx * dx + dy * dy);
-    }
-    Vec closing = ring_edge(ring, ring->n - 1);
-    return sqrt(greater(most2, vec_dot(closing, closing)));
-}
-
 static int markers_per_edge(const Fluid *f, const Ring *ring) {
-    return (int)clamp(ceil(longest_edge(ring) / (MARKER_SPACING * f->spacing)), 1,
+    return (int)clamp(ceil(SIMD_CALL(longest_edge)(ring) / (MARKER_SPACING * f->spacing)), 1,
                       MOST_MARKERS_PER_EDGE);
 }
 
@@ -149,11 +138,12 @@ bool immersion_check(const World *w, Error *err) {
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         Ring ring = world_ring(w, c);
         double ratio = viscosity_within(w, c) / w->fluid->viscosity;
-        if (longest_edge(&ring) > most * w->fluid->spacing)
+        double longest = SIMD_CALL(longest_edge)(&ring);
+        if (longest > most * w->fluid->spacing)
             return FAIL(err,
                         "at time %.9g cell %d has an edge of %.3g, which is over %g of the fluid's "
                         "spacings; give it more vertices, or let it remesh",
-                        w->time, c->id, longest_edge(&ring), most);
+                        w->time, c->id, longest, most);
         if (ratio < 1 / MOST_CONTRAST || ratio > MOST_CONTRAST)
             return FAIL(err,
                         "the inner_viscosity of cell %d is %g times the fluid's viscosity; keep it "

@@ -25,7 +25,7 @@ static bool open_arrays(Lattice *l, const Fluid *f) {
     lattice_free(l);
     l->shore_of = malloc(nodes * sizeof(int)), l->compartment_of = malloc(nodes * sizeof(int));
     l->closed = malloc(nodes), l->plain = malloc(nodes), l->wet = malloc(nodes / 8);
-    l->momenta = (Vec *)doubles_new(2 * nodes);
+    l->momenta = (Vec *)doubles_new_grid(2 * nodes);
     l->stirred = malloc(2 * (size_t)f->rows);
     if (!l->shore_of || !l->compartment_of || !l->closed || !l->plain || !l->wet || !l->momenta ||
         !l->stirred)

@@ -19,3 +19,5 @@ SIMD_DECLARE(void, markers_read,
 // Adds `scale` times their amounts to the fluid's impulses. With `walls`, a wall gathers its share.
 SIMD_DECLARE(void, markers_give,
              (Lattice * l, World *w, bool walls, Markers at, VecArray amounts, double scale));
+
+SIMD_DECLARE(double, longest_edge, (const Ring *ring));

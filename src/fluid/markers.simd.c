@@ -1,5 +1,6 @@
 #include "fluid/markers.h"
 
+#include "base/ring_lanes.h"
 #include "base/shuffle.h"
 
 enum { BATCH = 64 };
@@ -163,4 +164,14 @@ void SIMD_DEFINE(markers_give)(Lattice *l, World *w, bool walls, Markers at, Vec
             }
         }
     }
+}
+
+double SIMD_DEFINE(longest_edge)(const Ring *ring) {
+    Lanes most2 = v_zero();
+    for (int i = 0; i < ring_edge_count(ring); i += LANES) {
+        Pair edge = {ring_load_next(ring, ring->x, i) - v_load(ring->x + i),
+                     ring_load_next(ring, ring->y, i) - v_load(ring->y + i)};
+        most2 = v_max(most2, v_select(ring_edge_lanes(ring, i), pair_dot(edge, edge), v_zero()));
+    }
+    return sqrt(v_most(most2));
 }

@@ -14,7 +14,8 @@ enum { NODES_PER_THREAD = 8192 };
 enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
 
 // The population of a node that is `steps` along a direction from a link's own.
-static double *beside(const Fluid *f, const Cut *cut, int population, int direction, int steps) {
+static inline double *beside(const Fluid *f, const Cut *cut, int population, int direction,
+                             int steps) {
     return fluid_row(f, population, wrapped(cut->row + steps * STEP_Y[direction], f->rows)) +
            wrapped(cut->column + steps * STEP_X[direction], f->columns);
 }
@@ -52,10 +53,11 @@ static double from_outlet(const Lattice *l, const Fluid *f, const Cut *cut) {
     return twin + 2 * WEIGHT[back] * (held - cut->density);
 }
 
-static double wall_term(const Lattice *l, const Cut *cut) {
+static inline double wall_term(const Lattice *l, const Cut *cut) {
     if (cut->owner == NO_WALL) return 0;
-    Pose v = l->wall_velocities.at[cut->owner];
-    return cut->gain * (vec_dot(step_of(cut->direction), v.shift) + v.angle * cut->lever);
+    const Pose *v = &l->wall_velocities.at[cut->owner];
+    return cut->gain * (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
+                        v->angle * cut->lever);
 }
 
 static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
@@ -97,20 +99,32 @@ static void find_leaks(Lattice *l, const World *w) {
 
 // The momentum that a link exchanges, as its wall sees it. The wall also bears the body force on
 // the fluid that no node stands for.
-static void press_wall(const Lattice *l, World *w, const Cut *cut, double base, Vec body) {
-    Wetting *own = &w->walls.at[cut->owner].body.wetting;
-    Pose v = l->wall_velocities.at[cut->owner];
+static inline Wrench pressing(const Lattice *l, const Fluid *f, const Cut *cut, double base,
+                              Vec body) {
     double along = cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base;
-    own->wrench.force = vec_step(vec_step(own->wrench.force, along, step_of(cut->direction)),
-                                 cut->returned - cut->sent, v.shift);
-    own->wrench.torque += along * cut->lever;
-    own->mass += cut->gain;
-    if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return;
-    Vec arm = lattice_shore(l, fluid_node(w->fluid, cut->column, cut->row))->arm,
+    Wrench own = {vec_step(vec_scale(step_of(cut->direction), along), cut->returned - cut->sent,
+                           l->wall_velocities.at[cut->owner].shift),
+                  along * cut->lever};
+    if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return own;
+    Vec arm = lattice_shore(l, fluid_node(f, cut->column, cut->row))->arm,
         more =
             vec_step(vec_scale(body, cut->sliver),
                      -2 * WEIGHT[cut->direction] * (cut->density + base), step_of(cut->unpaired));
-    own->wrench = wrench_step(own->wrench, 1, (Wrench){more, vec_cross(arm, more)});
+    return wrench_step(own, 1, (Wrench){more, vec_cross(arm, more)});
+}
+
+// Adds up the links to one wall, from `cut` on, and returns the first that is to another.
+static const Cut *press_wall(const Lattice *l, World *w, const Cut *cut, double base, Vec body) {
+    int wall = cut->owner;
+    double fx = 0, fy = 0, torque = 0, mass = 0;
+    for (; cut < l->cuts.at + l->cuts.count && cut->kind == LINK_TO_WALL && cut->owner == wall;
+         cut++) {
+        Wrench own = pressing(l, w->fluid, cut, base, body);
+        fx += own.force.x, fy += own.force.y, torque += own.torque, mass += cut->gain;
+    }
+    Wetting *sum = &w->walls.at[wall].body.wetting;
+    sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass;
+    return cut;
 }
 
 // These weights cancel what alternates, and add no delay, which would make a loaded wall swing.
@@ -132,12 +146,13 @@ static void return_populations(Lattice *l, World *w) {
     }
     find_leaks(l, w);
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
-        if (cut->kind == LINK_TO_WALL) {
+        if (cut->kind == LINK_TO_WALL)
             cut->returned -= WEIGHT[cut->direction] * l->compartments.at[cut->compartment].leak;
-            if (cut->owner != NO_WALL) press_wall(l, w, cut, base, body);
-        }
         *beside(f, cut, opposite_of(cut->direction), REST, 0) = cut->returned;
     }
+    for (const Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count;)
+        cut = cut->kind == LINK_TO_WALL && cut->owner != NO_WALL ? press_wall(l, w, cut, base, body)
+                                                                 : cut + 1;
     for (size_t i = 0; i < w->walls.count; i++) {
         Wetting *own = &w->walls.at[i].body.wetting;
         smooth_wrench(own, wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench),

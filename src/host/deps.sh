@@ -44,6 +44,8 @@ for job in "$@"; do
         need python3-scipy has_python scipy
         need python3-pandas has_python pandas
         need python3-tifffile has_python tifffile
+        need python3-ezdxf has_python ezdxf
+        need librsvg2-bin command -v rsvg-convert
         need rlwrap command -v rlwrap
         need lua5.4 command -v lua5.4
         need git command -v git
@@ -75,6 +77,9 @@ for job in "$@"; do
     bench)
         need lammps command -v lmp
         need openmpi-bin command -v mpirun
+        need libopenmpi-dev command -v mpicxx
+        need g++ command -v g++
+        need libplb-dev test -d /usr/include/palabos
         need python3-scipy has_python scipy
         need git command -v git
         ;;

@@ -101,8 +101,8 @@ bool world_set_fluid(World *w, const Fluid *like, Error *err) {
     if (!f) return FAIL_MEMORY(err);
     *f = *like;
     fluid_lay_out(f, &w->box);
-    f->populations = doubles_new(DIRECTIONS * f->plane);
-    f->impulses = (Vec *)doubles_new(2 * fluid_nodes(f));
+    f->populations = doubles_new_grid(DIRECTIONS * f->plane);
+    f->impulses = (Vec *)doubles_new_grid(2 * fluid_nodes(f));
     f->fluidity = NULL;
     if (!f->populations || !f->impulses) {
         fluid_free(f);

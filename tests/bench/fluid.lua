@@ -1,0 +1,65 @@
+-- The fluid's kernel beside the memory's bandwidth and Palabos, and the cost of cells in it.
+local sq = require "squishy"
+package.path = sq.here "../lua/?.lua;" .. package.path
+local measure = require "measure"
+local shell = require "shell"
+
+local p = sq.params { bandwidth = "build/bandwidth", palabos = "build/palabos", threads = 1, side = 2048, turns = 7 }
+
+local BYTES = 144 -- of a node in a step: nine numbers, each read and written
+
+local function square(side)
+  local world = sq.world { box = { side, side }, periodic = "xy" }
+  world:set_fluid { viscosity = 1, spacing = 1, force = { 1e-6, 0 } }
+  world:run { steps = 40 }
+  return world
+end
+
+local function nanoseconds(world, side, steps) return 1e9 * world:run({ steps = steps }).seconds / (steps * side ^ 2) end
+
+local large, shares, times = square(p.side), {}, {}
+for i = 1, p.turns do
+  local rate = tonumber(shell.must { p.bandwidth, math.floor(BYTES / 2 * p.side ^ 2 / 1e6), p.threads })
+  times[i] = nanoseconds(large, p.side, 20)
+  shares[i] = 1e9 * BYTES / times[i] / rate
+end
+print(("fluid, %d thread(s), %d^2 nodes: %.2f ns a node, %.0f%% of the memory's bandwidth"):format(
+  p.threads, p.side, measure.median(times), 100 * measure.median(shares)))
+if p.threads > 1 then
+  return
+end
+
+for _, side in ipairs { p.side, 128 } do
+  local world, steps, ratios = side == p.side and large or square(side), 20000000 // side ^ 2 // 1 | 0, {}
+  for i = 1, 3 do
+    ratios[i] = tonumber(shell.must { p.palabos, side, steps }) / nanoseconds(world, side, 4 * steps)
+  end
+  print(("  on %d^2 nodes, %.1fx as fast as Palabos"):format(side, measure.median(ratios)))
+end
+
+-- Capsules of radius 1 with a vertex to each spacing, which are slow enough to take the fluid's step.
+local function channel(length, width, spacing, fraction, inner_viscosity)
+  local world = sq.world { box = { length, width }, periodic = "x" }
+  world:enclose()
+  if fraction > 0 then
+    world:fill {
+      count = math.floor(fraction * length * width / math.pi),
+      shape = sq.shapes.circle { radius = 1, n = math.floor(2 * math.pi / spacing) },
+      material = sq.shell { young = 100, width = 0.1, density = 5, inner_viscosity = inner_viscosity },
+    }
+  end
+  world:set_fluid { viscosity = 10, spacing = spacing, force = { 80 / width ^ 2, 0 } }
+  world:run { steps = 300 }
+  return world
+end
+
+for _, case in ipairs { { 40, 10, 0.1 }, { 200, 50, 0.1 }, { 40, 10, 0.2 }, { 40, 10, 0.1, 50 } } do
+  local length, width, spacing, inner = table.unpack(case)
+  local bare, full, ratios = channel(length, width, spacing, 0), channel(length, width, spacing, 0.3, inner), {}
+  local duration = bare:fluid().dt * math.max(32, 2e7 * spacing ^ 2 // (length * width))
+  for i = 1, 2 * p.turns + 1 do
+    ratios[i] = full:run({ duration = duration }).seconds / bare:run({ duration = duration }).seconds
+  end
+  print(("  %g by %g at spacing %g, with cells over 30%%%s: %.2fx the fluid alone"):format(
+    length, width, spacing, inner and " that are 5 times as viscous" or "", measure.median(ratios)))
+end
