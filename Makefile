@@ -8,7 +8,7 @@
 # make check-macos  cross-compiles every source for macOS, with zig
 # make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
 # make convergence  the fluid against known flows, on finer and finer grids
-# make soak       10 000 violent scenes, and 1000 killed runs
+# make soak       10 000 violent scenes, 1000 in a fluid, and 1000 killed runs
 # make lint       formatting, static analysis and type checks;  make format  reformats
 
 BUILD ?= build

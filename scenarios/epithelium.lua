@@ -9,7 +9,7 @@ local p = sq.params {
 }
 
 local ADHESIONS, REAL = { 0.1, 0.5, 1, 1.4 }, { 0.25, 0.45, 0.2 } -- the first as parts of the tension
-local SHAPE, side = sq.shapes.circle { radius = 1, n = 24 }, 2.4 * math.sqrt(p.cells) + 6
+local SHAPE, side = sq.shapes.circle { radius = 1, n = 24 }, 2.4 * math.sqrt(p.cells) + 14
 
 local function count_sides(world)
   local cells = world:cells()

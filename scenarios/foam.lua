@@ -99,4 +99,5 @@ sq.plot(sq.out "foam.svg", {
   xlabel = "neighbours",
   ylabel = "rate of change of area",
 })
+print(("the slope is %.2f of von Neumann's"):format(moment / weight / dry))
 sq.result { slope_over_dry = moment / weight / dry }

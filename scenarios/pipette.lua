@@ -11,7 +11,7 @@ local p = sq.params {
   spacing = { 0.1, "of the fluid's grid" },
 }
 
-local LENGTH, WIDTH, MOUTH, LIP, RADIUS, SKIN = 8, 4.4, 4, 0.25, 1.5, 0.04
+local LENGTH, WIDTH, MOUTH, LIP, RADIUS, SKIN = 8, 4.4, 4, 0.3, 1.5, 0.04
 local world = sq.world { box = { LENGTH, WIDTH } }
 for _, side in ipairs { -1, 1 } do
   local y = WIDTH / 2 + side * (p.bore / 2 + LIP)

@@ -2,18 +2,19 @@
 
 vtp FILE:  polygons, lines and the largest vx; then each id, area within its points, stored area and tag
 pvd FILE:  the time and the count of polygons of each frame
+parts FILE X Y: for each part of a .pvd, its polygons and lines, or each of its arrays at a point
 dump FILE: frames; of the last, the two lattice vectors and each atom's scaled and unwrapped place
 """
 import os
 import sys
 from xml.etree import ElementTree
 
-kind, path = sys.argv[1:]
+kind, path, *point = sys.argv[1:]
 
 
-def polydata(name):
-    from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
-    reader = vtkXMLPolyDataReader()
+def dataset(name):
+    from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
+    reader = vtkXMLImageDataReader() if name.endswith(".vti") else vtkXMLPolyDataReader()
     reader.AddObserver("ErrorEvent", lambda *_: os._exit(1))
     reader.SetFileName(name)
     reader.Update()
@@ -21,7 +22,7 @@ def polydata(name):
 
 
 if kind == "vtp":
-    data = polydata(path)
+    data = dataset(path)
     values = data.GetCellData().GetAbstractArray
     print(data.GetNumberOfPolys(), data.GetNumberOfLines(), data.GetPointData().GetArray("velocity").GetRange(0)[1])
     for i in range(data.GetNumberOfCells()):
@@ -32,7 +33,17 @@ if kind == "vtp":
         print(values("id").GetValue(i), area, values("area").GetValue(i), values("tag").GetValue(i))
 elif kind == "pvd":
     for entry in ElementTree.parse(path).iter("DataSet"):
-        print(entry.get("timestep"), polydata(os.path.join(os.path.dirname(path), entry.get("file"))).GetNumberOfPolys())
+        print(entry.get("timestep"), dataset(os.path.join(os.path.dirname(path), entry.get("file"))).GetNumberOfPolys())
+elif kind == "parts":
+    for entry in ElementTree.parse(path).iter("DataSet"):
+        data = dataset(os.path.join(os.path.dirname(path), entry.get("file")))
+        if data.IsA("vtkPolyData"):
+            print("polygons", data.GetNumberOfPolys(), "lines", data.GetNumberOfLines())
+            continue
+        square, arrays = [0, 0, 0], data.GetCellData()
+        data.ComputeStructuredCoordinates([*map(float, point), 0], square, [0.0] * 3)
+        for i in range(arrays.GetNumberOfArrays()):
+            print(arrays.GetArrayName(i), *arrays.GetArray(i).GetTuple(data.ComputeCellId(square)))
 else:
     import ase.io
     frames = ase.io.read(path, ":", format="lammps-dump-text")

@@ -22,7 +22,7 @@ fi
 # These suites run on every vector path that the machine has, and the rest on its best alone.
 physics="guards minimisers analysis symmetry box living motion walls rheology folds forces fillet
     friction droplets loads overdamped steps dashpots pressure laws properties bonds
-    fibers nesting fields"
+    fibers nesting fields fluid"
 lesser_paths=
 best=
 for path in portable avx2 avx512; do

@@ -31,8 +31,9 @@ static bool has_twin(const Lattice *l, const Fluid *f, const Cut *cut, int *alon
 }
 
 // Before the collision, which keeps each node's density.
-static void note_densities(Lattice *l, const Fluid *f) {
+static void note_links(Lattice *l, const Fluid *f) {
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->slope > 0) cut->returned = *beside(f, cut, opposite_of(cut->direction), REST, 0);
         if (cut->kind != LINK_TO_OUTLET && cut->unpaired == REST) continue;
         int along;
         if (cut->unpaired != REST || !has_twin(l, f, cut, &along)) along = REST;
@@ -60,6 +61,10 @@ static inline double wall_term(const Lattice *l, const Cut *cut) {
                         v->angle * cut->lever);
 }
 
+// At a node that lies on a wall, interpolation leaves undamped a mode that alternates in time, and
+// a cell can feed it. Keeping a part of the last value damps it, and changes no steady flow.
+static const double LINGERING = 0.1;
+
 static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
     int i = cut->direction, back = opposite_of(i);
     cut->sent = *beside(f, cut, i, i, 1);
@@ -68,10 +73,12 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
     } else if (cut->kind == LINK_TO_INLET) {
         cut->returned = cut->sent + cut->gain * side_value(f, cut->owner) / fluid_speed_unit(f);
     } else {
+        double last = cut->returned;
         cut->returned = cut->sent - wall_term(l, cut);
         if (cut->slope != 0)
             cut->returned +=
                 cut->slope * (*beside(f, cut, i, i, 0) - *beside(f, cut, back, back, 1));
+        if (cut->slope > 0) cut->returned += LINGERING * cut->slope * (last - cut->returned);
     }
 }
 
@@ -219,7 +226,7 @@ void lattice_step(Lattice *l, World *w, bool for_cells) {
     double started = l->team.most > 1 ? machine_clock() : 0;
     int bands = l->team.size;
     const uint8_t *wanted = for_cells ? rows_near_cells(l, f) : NULL;
-    note_densities(l, f);
+    note_links(l, f);
     double waited = collide_bands(l, f, wanted, bands);
     return_populations(l, w);
     for (FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++) side->last = side->value;

@@ -1,6 +1,6 @@
-// libFuzzer's way into the readers. FUZZ_READER is `checkpoint`, `table`, `mask` or `tiff`, and
-// FUZZ_FILE is a scratch file. Checksums are made right, so that the parsers behind them are
-// reached.
+// libFuzzer's way into the readers. FUZZ_READER is `checkpoint`, `table`, `mask`, `tiff` or
+// `drawing`, and FUZZ_FILE is a scratch file. Checksums are made right, so that the parsers behind
+// them are reached.
 #include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +28,9 @@ static const char SCRIPT[] =
     "    for name in pairs(try(world.energy, world) or {}) do try(tostring, world:law(name)) end\n"
     "    for _, bond in ipairs(world:bonds()) do try(tostring, bond); try(bond.force, bond) end\n"
     "    try(world.minimize, world, { max_steps = 2, strict = false })\n"
+    "  elseif reader == 'drawing' then\n"
+    "    world = sq.world { box = { 200, 200 } }\n"
+    "    for _, wall in ipairs(try(sq.read.drawing, path) or {}) do world:add_wall(wall) end\n"
     "  elseif reader ~= 'checkpoint' then\n"
     "    local outlines = try(sq.read.outlines, path)\n"
     "      or reader == 'tiff' and try(sq.read.outlines, path, { page = 2 })\n"

@@ -368,6 +368,41 @@ for name, value in pairs { diffusion = 2, decay = 2, edges = { bottom = 1 } } do
     return function(...) set(field, ...) end, { name, value }
   end)
 end
+
+local FLUID = { viscosity = 1, density = 1, spacing = 2.25, force = { 0.01, 0 }, coupled = true, top = { pressure = 0 } }
+method("world", "set_fluid", FLUID)
+method("world", "fluid")
+add("world:set_fluid with an inlet", function()
+  local world = sq.world { box = { 4, 4 } }
+  return function(options)
+    world:set_fluid(options)
+    world:run { steps = 2 }
+  end, { { viscosity = 1, spacing = 1, left = { velocity = 0.1 }, right = { pressure = math.sin } } }
+end)
+for name, arguments in pairs {
+  velocity = { 1, 1 }, pressure = { 1, 1 }, mean_velocity = {}, flux = { { 1, 1 }, { 2, 5 } }, grid = {},
+  settle = { { coupled = false } },
+} do
+  add("fluid:" .. name, function(f)
+    local fluid = f.world:set_fluid(FLUID)
+    return fluid[name], { fluid, table.unpack(arguments) }
+  end)
+end
+for name, value in pairs { force = { 0, 0.01 }, coupled = false, top = 0.1 } do
+  add("fluid." .. name, function(f)
+    local fluid = f.world:set_fluid(FLUID)
+    return function(...) set(fluid, ...) end, { name, value }
+  end)
+end
+add("world:snapshot of a fluid", function(f)
+  f.world:set_fluid(FLUID)
+  return function(style) f.world:snapshot(sq.out "a.png", style) end,
+    { { width = 20, background = "speed", background_range = { 0, 1 }, streamlines = 3 } }
+end)
+add("sq.read.drawing", function()
+  return sq.read.drawing, { sq.here "../../scenarios/t_junction.dxf", { scale = 2, layer = { "chip" } } }
+end)
+
 add("sq.math.where", function() return sq.math.where, { 1, 2, 3 } end)
 
 add("sq.here", function() return sq.here, { "a" } end)
@@ -394,6 +429,7 @@ for owner, values in pairs {
     heading = 1,
     plasticity = 1,
     growth = 1,
+    inner_viscosity = 2,
     remesh = { 0.5, 2 },
   },
   wall = { color = "red", data = {}, friction = 1, adhesion = 1 },

@@ -2,15 +2,24 @@
 local sq = require "squishy"
 local kills = require "kills"
 local scripts = require "scripts"
+local soaked = require "soaked"
 local violent = require "violent"
 
-local p = sq.params { program = "build/squishy", first = 1000, scenes = 10000, kills = 1000, scripts = 1000 }
+local p = sq.params {
+  program = "build/squishy", first = 1000, scenes = 10000, fluids = 1000, kills = 1000, scripts = 1000,
+}
 
 local stopped = 0
 for seed = p.first, p.first + p.scenes - 1 do
   stopped = stopped + (violent.run(seed) and 0 or 1)
 end
 print(("%d scenes, no crossing; %d with an automatic step were stopped by a guard"):format(p.scenes, stopped))
+
+stopped = 0
+for seed = p.first, p.first + p.fluids - 1 do
+  stopped = stopped + (soaked.run(seed) and 0 or 1)
+end
+print(("%d scenes in a fluid, no crossing; %d were stopped by a guard"):format(p.fluids, stopped))
 
 local reference, seconds = kills.reference(p.program)
 local count, runs = 0, 0

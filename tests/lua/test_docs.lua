@@ -25,6 +25,7 @@ local function exported()
     law = world:add_law { name = "law", on = "cell", energy = function() return 0 end },
     property = world:add_property { name = "property" },
     field = world:add_field { name = "field", diffusion = 1, spacing = 1 },
+    fluid = world:set_fluid { viscosity = 1, spacing = 1 },
     bond = world:add_bond { a = { cell, 1 }, b = { 0, 0 }, k = 1 },
     material = sq.materials.soft,
   } do

@@ -2,6 +2,7 @@
 local sq = require "squishy"
 local t = require "harness"
 local flows = require "flows"
+local soaked = require "soaked"
 
 local DISK = sq.shapes.circle { radius = 1, n = 28 }
 
@@ -98,6 +99,19 @@ t.test("a cell plugs a neck: the flow nearly stops, and the cell bears the press
   t.close(world:walls()[1]:force() + world:walls()[2]:force(), 40, 0.02)
 end)
 
+t.test("a drop that presses on a wall through points of the grid stirs up no false flow", function()
+  local world = sq.world { box = { 6, 4.4 } }
+  for _, ys in ipairs { { 1.45, -1 }, { 2.95, 6 } } do
+    world:add_wall { points = { { 4.25, ys[1] }, { 6, ys[1] }, { 6, ys[2] } }, thickness = 0.5 }
+  end
+  local oil = sq.droplet { tension = 10, density = 5, thickness = 0.04 }
+  world:add_cell { shape = sq.shapes.circle { radius = 1.5, n = 47 }, material = oil, at = { 2.65, 2.2 } }
+  local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 0 }, right = { pressure = -16 } }
+  world:run { duration = 4 }
+  world:every(0.1, function() t.near(select(2, fluid:velocity(4.5, 1.701)), 0, 0.3) end)
+  world:run { duration = 20 }
+end)
+
 t.test("a cell is carried out through an outlet, and goes on until it is removed", function()
   local world = sq.world { box = { 6, 4 } }
   local cell = world:add_cell { shape = DISK, at = { 4, 2 }, material = sq.materials.soft }
@@ -145,4 +159,10 @@ t.test("what a fluid cannot do with cells is refused by name", function()
   fails(function(_, cell) cell.inner_viscosity = 1e3 end, "within a factor of 100")
   fails(function(_, cell) cell:translate(0, -2.5) end, "bottom side", "put a wall there")
   fails(function(world) world:set_fluid { viscosity = 1, spacing = 0.02 } end, "give it more vertices")
+end)
+
+t.test("in violent flows nothing crosses, and cells keep their area", function()
+  for seed = 1, 5 do
+    assert(soaked.run(seed))
+  end
 end)

@@ -158,11 +158,31 @@ end)
 
 t.test("foam: bubbles grow and shrink as von Neumann said", function()
   local output = t.command(0, { shell.must({ "realpath", sq.here "../../scenarios/foam.lua" }):sub(1, -2), "bubbles=20", "duration=10" })
-  t.near(tonumber(output:match "slope_over_dry +(%S+)"), 1, 0.3)
+  t.near(tonumber(output:match "the slope is (%S+)"), 1, 0.3)
 end)
 
 t.test("epithelium: it prints the shares for each adhesion", function()
   local path = shell.must({ "realpath", sq.here "../../scenarios/epithelium.lua" }):sub(1, -2)
   local five, six, seven = t.command(0, { path, "cells=50", "cycle=12" }):match "1.0 +(%d+)%% +(%d+)%% +(%d+)%%"
   assert(five + six + seven > 80)
+end)
+
+t.test("parachute: the capsules drift to the middle", function()
+  local log = run("parachute", "spacing=0.15", "duration=24")
+  assert(log.offset_1[1] < -0.4 and math.abs(mean(log.offset_1)) < 0.1)
+end)
+
+t.test("pillars: only the large stiff cell is bumped aside", function()
+  local log = run("pillars", "sizes=1", "spacing=0.25")
+  assert(mean(log.large) > 4 and math.abs(mean(log.small)) < 2 and math.abs(mean(log.soft)) < 2)
+end)
+
+t.test("pipette: the drop holds below Laplace's threshold, and flows in above it", function()
+  local reach = run("pipette", "spacing=0.2", "stage=10", "rise=0.3").reach
+  assert(reach[4 * 30] < 0.78 and reach[4 * 50] > 1.2)
+end)
+
+t.test("t_junction: the short drop stays whole, and the long one breaks", function()
+  local breaks = run("t_junction", "drops=2", "spacing=0.15").breaks
+  assert(breaks[4 * 14] == 0 and breaks[#breaks] == 1)
 end)

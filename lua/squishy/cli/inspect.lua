@@ -21,11 +21,11 @@ local function describe_contents(w)
     end
   end
   line("cells", "%d, with %d vertices", w.cell_count, w.vertex_count)
-  if w:fibers()[1] then
-    line("fibres", "%d, whose vertices are counted above", #w:fibers())
-  end
   for i = 1, math.min(#tags, 10) do
     line("", "%d tagged %s", counts[tags[i]], check.show(tags[i]))
+  end
+  if w:fibers()[1] then
+    line("fibres", "%d, whose vertices are counted above", #w:fibers())
   end
   for i, wall in ipairs(w:walls()) do
     walls[i] = wall.name or "unnamed"
@@ -36,6 +36,13 @@ local function describe_contents(w)
     #walls,
     walls[1] and ": " .. table.concat(walls, ", ", 1, math.min(#walls, 10)) or ""
   )
+  for _, field in ipairs(w:fields()) do
+    line("field", "%s, with a total of %.6g", field.name, field:total())
+  end
+  local fluid = w:fluid()
+  if fluid then
+    line("fluid", "viscosity %g, on %d by %d points", fluid.viscosity, core.fluid_mesh(fluid))
+  end
 end
 
 ---@type Command

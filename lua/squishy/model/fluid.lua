@@ -277,7 +277,7 @@ end
 ---@param options FluidOptions?
 ---@return Fluid?
 function WorldCreates:set_fluid(options)
-  local what, old = "world:set_fluid", self:fluid()
+  local what, old = "world:set_fluid", core.fluid(self) and self:fluid()
   if options == nil then
     forget_timed_sides(self, old)
     core.remove_fluid(self)

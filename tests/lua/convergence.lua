@@ -1,0 +1,34 @@
+-- make convergence: how far the fluid is from known flows, as its grid gets finer.
+local flows = require "flows"
+
+local function row(name, spacings, measure)
+  local misses = {}
+  for i, spacing in ipairs(spacings) do
+    misses[i] = ("%.4g: %+.2f%%"):format(spacing, 100 * (measure(spacing) - 1))
+  end
+  print(("%-28s %s"):format(name, table.concat(misses, "   ")))
+end
+
+local function second(flow)
+  return function(spacing) return (select(2, flow(spacing))) end
+end
+
+local GAPS, ARRAYS, CELLS = { 1 / 4, 1 / 8, 1 / 16 }, { 1 / 16, 1 / 32, 1 / 64 }, { 1 / 4, 1 / 8, 1 / 16 }
+row("Poiseuille's profile", GAPS, flows.poiseuille)
+row("  and the force on a wall", GAPS, second(flows.poiseuille))
+row("Couette's profile", GAPS, flows.couette)
+row("  and the force on a wall", GAPS, second(flows.couette))
+for _, phi in ipairs { 0.1, 0.3 } do
+  row("cylinders at " .. phi, ARRAYS, function(spacing) return flows.cylinders(spacing, phi) end)
+end
+row("Jeffery's period", CELLS, flows.jeffery)
+row("a drop in weak shear", CELLS, flows.drop)
+row("Einstein's excess", CELLS, flows.einstein)
+
+for _, spacing in ipairs { 1 / 4, 1 / 8 } do
+  for _, contrast in ipairs { 1, 20 } do
+    local least, angle = flows.vesicle(spacing, contrast, 16)
+    print(("a vesicle %2d times as viscous within, at %g: %s"):format(contrast, spacing,
+      least < -math.pi / 2 and "tumbles" or ("tank-treads at %.1f degrees"):format(math.deg(angle))))
+  end
+end
