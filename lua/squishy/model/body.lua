@@ -135,14 +135,14 @@ function BodyChanges:set_load(options)
   )
 end
 
----What the cells exert on the body.
+---What the cells and the fluid exert on the body.
 ---@return number fx, number fy
 function BodyReads:force()
   local fx, fy = core.body_wrench(self)
   return fx, fy
 end
 
----What the cells exert on the body, about its pivot.
+---What the cells and the fluid exert on the body, about its pivot.
 ---@return number
 function BodyReads:torque()
   return (select(3, core.body_wrench(self)))
