@@ -52,7 +52,7 @@ world:add_property {
 
 world:every(p.cycle / 50, function()
   for _, cell in ipairs(world:cells()) do
-    cell.data.vigour = cell.data.vigour or 0.7 + 0.6 * world:random()
+    cell.data.vigour = cell.data.vigour or (0.7 + 0.6 * world:random())
     cell.growth = math.log(2) / p.cycle * cell.data.vigour * cell:get "feeding"
     if cell.rest_area > 1.5 * shape.area and world.cell_count < p.cells then
       cell:divide()

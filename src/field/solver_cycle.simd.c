@@ -10,6 +10,7 @@ static const double TOLERANCE = 1e-8, ROUND_OFF = 1e-32;
 
 enum { MAX_ITERATIONS = 5000 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
 #define EACH_VECTOR(i, level) for (int i = 0; (i) < (level)->count; (i) += LANES)
 
 // In differences, so that a uniform x loses nothing to round-off however large the weights are.
@@ -95,9 +96,11 @@ static void combine(const Level *l, double *out, const double *a, double factor,
 
 SolverResult SIMD_DEFINE(solver_solve)(Solver *s, const double *b, double reach) {
     Level *l = s->levels, *last = l;
-    for (find_smoothing(l); reach > LEAST_REACH && last->count > 1; reach /= 4) {
+    find_smoothing(l);
+    while (reach > LEAST_REACH && last->count > 1) {
         if (!level_coarsen(last + 1, last)) return SOLVER_OUT_OF_MEMORY;
         find_smoothing(++last);
+        reach /= 4;
     }
     double *residual = l->b, goal = ROUND_OFF * dot(l, s->x, b), before = 0;
     multiply(l, s->x, s->product);

@@ -15,7 +15,9 @@ local function square(side)
   return world
 end
 
-local function nanoseconds(world, side, steps) return 1e9 * world:run({ steps = steps }).seconds / (steps * side ^ 2) end
+local function nanoseconds(world, side, steps)
+  return 1e9 * world:run({ steps = steps }).seconds / (steps * side ^ 2)
+end
 
 local large, shares, times = square(p.side), {}, {}
 for i = 1, p.turns do

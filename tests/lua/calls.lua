@@ -334,7 +334,11 @@ end)
 add("world:add_cell inside", function(f)
   return f.world.add_cell, { f.world, { shape = sq.shapes.circle { radius = 0.2, n = 4 }, inside = f.cell } }
 end)
-method("world", "add_fiber", { points = SQUARE, n = 5, material = sq.materials.soft, velocity = { 1, 0 }, tag = 1, color = "red" })
+method(
+  "world",
+  "add_fiber",
+  { points = SQUARE, n = 5, material = sq.materials.soft, velocity = { 1, 0 }, tag = 1, color = "red" }
+)
 method("world", "fibers", "a")
 method("world", "on", "divide", nothing)
 method("cell", "contents")
@@ -344,7 +348,12 @@ add("cell:merge", function(f)
   local function at(x) return f.world:add_cell { shape = shape, at = { x, 6 } } end
   return f.cell.merge, { at(3), at(5.1) }
 end)
-constructor("sq.droplet with habits", sq.droplet, { tension = 1, remesh = { 0.5, 1 }, coalesce_after = 1, pinch_off = true }, use_material)
+constructor(
+  "sq.droplet with habits",
+  sq.droplet,
+  { tension = 1, remesh = { 0.5, 1 }, coalesce_after = 1, pinch_off = true },
+  use_material
+)
 
 local FIELD = {
   name = "a", diffusion = 1, decay = 1, spacing = 3, value = 1, edges = { top = 1 },
@@ -354,8 +363,8 @@ method("world", "add_field", FIELD)
 method("world", "field", "a")
 method("world", "fields")
 for name, arguments in pairs {
-  at = { 1, 1 }, gradient = { 1, 1 }, total = {}, grid = {}, set = { 2 }, set_source = { square }, set_reaction = { square },
-  remove = {},
+  at = { 1, 1 }, gradient = { 1, 1 }, total = {}, grid = {}, set = { 2 },
+  set_source = { square }, set_reaction = { square }, remove = {},
 } do
   add("field:" .. name, function(f)
     local field = f.world:add_field(FIELD)
@@ -369,7 +378,8 @@ for name, value in pairs { diffusion = 2, decay = 2, edges = { bottom = 1 } } do
   end)
 end
 
-local FLUID = { viscosity = 1, density = 1, spacing = 2.25, force = { 0.01, 0 }, coupled = true, top = { pressure = 0 } }
+local FLUID =
+  { viscosity = 1, density = 1, spacing = 2.25, force = { 0.01, 0 }, coupled = true, top = { pressure = 0 } }
 method("world", "set_fluid", FLUID)
 method("world", "fluid")
 add("world:set_fluid with an inlet", function()

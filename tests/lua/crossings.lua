@@ -107,7 +107,8 @@ local function meets(cell, other, is_wall, box, may_nest)
       if
         other.arc and crosses_arc(cell, other.arc, dx, dy)
         or not other.arc and edges_cross(cell, image)
-        or image ~= cell and not may_nest and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
+        or image ~= cell and not may_nest
+          and (encloses(cell, image.points[1]) or not is_wall and encloses(image, cell.points[1]))
       then
         return true
       end

@@ -7,7 +7,8 @@ local flows = {}
 -- The walls lie between the rows of the grid, wherever those are.
 local function gap(spacing, force)
   local world = sq.world { box = { 2, 3 }, periodic = "x" }
-  local low = world:add_wall { points = { { 0, -1 }, { 2, -1 }, { 2, 0.43 }, { 0, 0.43 } }, closed = true, solid = true }
+  local low =
+    world:add_wall { points = { { 0, -1 }, { 2, -1 }, { 2, 0.43 }, { 0, 0.43 } }, closed = true, solid = true }
   local high = world:add_wall { points = { { 0, 4 }, { 2, 4 }, { 2, 2.61 }, { 0, 2.61 } }, closed = true, solid = true }
   return world:set_fluid { viscosity = 2, spacing = spacing, force = { force, 0 } }, low, high, 0.43, 2.18
 end
@@ -134,8 +135,14 @@ end
 function flows.vesicle(spacing, inner_viscosity, duration)
   local world, n = flows.sheared(8, 8, spacing, 0.1), vertices_for(6.9, spacing)
   local edge = 6.9 / n
-  local material = sq.material { k_edge = 100 / edge, mass = 0.03 * edge, thickness = 0.05, inner_viscosity = inner_viscosity }
-  local cell = world:add_cell { shape = sq.shapes.ellipse { a = 1.45, b = 0.69, n = n }, material = material, at = { 4, 4 }, angle = 0.3 }
+  local material =
+    sq.material { k_edge = 100 / edge, mass = 0.03 * edge, thickness = 0.05, inner_viscosity = inner_viscosity }
+  local cell = world:add_cell {
+    shape = sq.shapes.ellipse { a = 1.45, b = 0.69, n = n },
+    material = material,
+    at = { 4, 4 },
+    angle = 0.3,
+  }
   world:add_law { name = "bending", on = "vertex", energy = function(v) return 0.25 * v.angle ^ 2 / edge end }
   local axis, round, least = 0.3, 0.3, 0.3
   world:every(0.05, function()

@@ -87,10 +87,11 @@ function t.totals(cells)
   local mx, my = 0, 0
   for _, cell in ipairs(cells) do
     local m, velocities = cell.mass, cell:velocities()
-    for i, p in ipairs(cell:vertices()) do
+    for i, at in ipairs(cell:vertices()) do
       local v = velocities[i]
-      sum.mass, sum.px, sum.py, mx, my = sum.mass + m, sum.px + m * v[1], sum.py + m * v[2], mx + m * p[1], my + m * p[2]
-      sum.turning = sum.turning + m * (p[1] * v[2] - p[2] * v[1])
+      sum.mass, sum.px, sum.py = sum.mass + m, sum.px + m * v[1], sum.py + m * v[2]
+      mx, my = mx + m * at[1], my + m * at[2]
+      sum.turning = sum.turning + m * (at[1] * v[2] - at[2] * v[1])
     end
     sum.area, sum.rest_area = sum.area + cell.area, sum.rest_area + cell.rest_area
   end

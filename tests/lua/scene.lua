@@ -55,7 +55,13 @@ if p.features then
   world:cell(9):pin(1)
   world:set_flow { shear = 0.1, fn = function(x, y) return math.sin(y), math.cos(x) end }
   world.integrator.method, world.integrator.temperature = "langevin", 0.01
-  world:add_field { name = "food", diffusion = 9, spacing = 1, edges = { top = 1 }, source = function(c) return c.age end }
+  world:add_field {
+    name = "food",
+    diffusion = 9,
+    spacing = 1,
+    edges = { top = 1 },
+    source = function(c) return c.age end,
+  }
   world:add_law { name = "taxis", on = "cell", force = function(c) return c.food_dx, c.food_dy end }
   world:add_cell { shape = sq.shapes.circle { radius = 1.5 }, inside = world:cell(1), material = sq.materials.soft }
   for i = 40, 80 do
@@ -64,7 +70,12 @@ if p.features then
   world:at(0.3, function()
     world:cell(1):divide()
     local x, y = world:cell(2):center()
-    world:add_fiber { points = { { x - 0.3, y }, { x + 0.3, y } }, n = 4, material = sq.materials.soft, inside = world:cell(2) }
+    world:add_fiber {
+      points = { { x - 0.3, y }, { x + 0.3, y } },
+      n = 4,
+      material = sq.materials.soft,
+      inside = world:cell(2),
+    }
     world:fill { count = 2, shape = sq.shapes.circle { radius = 0.3, n = 11 }, material = sq.droplet { tension = 1 } }
   end)
 end

@@ -15,8 +15,8 @@ local function random_material(stress, viscosity)
     return sq.droplet { tension = stress * between(0.5, 30), thickness = 0.1, inner_viscosity = inner,
       remesh = { 0.15, 0.4 }, pinch_off = habits, coalesce_after = habits and 0.05 }
   end
-  return sq.shell { young = stress * between(100, 1e4), width = 0.15, density = between(0.1, 5), inner_viscosity = inner,
-    friction = math.random(0, 1) * 0.3 }
+  return sq.shell { young = stress * between(100, 1e4), width = 0.15, density = between(0.1, 5),
+    inner_viscosity = inner, friction = math.random(0, 1) * 0.3 }
 end
 
 local function add_posts(world, speed)

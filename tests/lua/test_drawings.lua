@@ -110,7 +110,9 @@ end)
 t.test("what is left out is named", function()
   t.write("read.lua", 'for _, name in ipairs { "old", "chip" } do require("squishy").read.drawing(name .. ".dxf") end')
   local _, errors = t.command(0, { "read.lua", "--out", "read" })
-  assert(errors:find "left out TEXT at row %d+ %(no outline%)" and errors:find "LINE at row %d+ %(on a layer that is off%)")
+  assert(
+    errors:find "left out TEXT at row %d+ %(no outline%)" and errors:find "LINE at row %d+ %(on a layer that is off%)"
+  )
   t.equal(#sq.read.drawing(sq.out "chip.dxf", { layer = "Notes" }), 1)
   t.fails(function() sq.read.drawing(sq.out "chip.dxf", { layer = "Gide" }) end, "nothing on a layer 'Gide'", "Guide")
 end)
@@ -133,9 +135,11 @@ local PAGE = [=[
 <path d="M16 20h8v8h-8zm2 2h2v2h-2z"/>
 <path d="M28 22a4 2 30 1120 0Q44 32 38 28T30 29A1 1 0 0 0 28 22" fill="#123"/>
 <polygon points="-8,33 0,34 -5,43"/><rect class="a" x="10%" y="35" width="0.2cm" height="6"/>
-<circle class="a" cx="20" cy="38" r="4"/><circle id="b" cx="30" cy="38" r="4"/><circle style="&hollow;" cx="40" cy="38" r="4"/>
+<circle class="a" cx="20" cy="38" r="4"/><circle id="b" cx="30" cy="38" r="4"/>
+<circle style="&hollow;" cx="40" cy="38" r="4"/>
 <g display="none"><rect x="-10" y="5" width="60" height="40"/></g>
-<svg x="36" y="6" width="12" height="6" viewBox="0 0 1 1" preserveAspectRatio="xMaxYMid"><circle cx=".5" cy=".5" r=".5"/></svg>
+<svg x="36" y="6" width="12" height="6" viewBox="0 0 1 1" preserveAspectRatio="xMaxYMid">
+<circle cx=".5" cy=".5" r=".5"/></svg>
 </svg>]=]
 
 t.test("an SVG file is solid just where librsvg paints it, with y up from the page's corner", function()
@@ -157,7 +161,8 @@ end)
 local function svg(body) return t.write("a.svg", '<svg viewBox="0 0 10 10">\n' .. body .. "</svg>") end
 
 t.test("SVG's lines are joined, its arcs are exact, and an open outline is not filled unasked", function()
-  local walls = sq.read.drawing(svg '<line x2="1"/><polyline points="2 1 1 1 1.000001 0"/><path d="M5 5a2 2 0 0 1 2 2"/>')
+  local walls =
+    sq.read.drawing(svg '<line x2="1"/><polyline points="2 1 1 1 1.000001 0"/><path d="M5 5a2 2 0 0 1 2 2"/>')
   t.equal(#walls, 2)
   assert(#walls[1].points == 4 and not walls[1].closed and walls[1].points[1][2] == 10)
   t.near(t.distance(walls[2].center, { 5, 3 }) + t.distance(walls[2].angles, { 0, math.pi / 2 }), 0, 1e-9)
@@ -171,7 +176,8 @@ end)
 t.test("a file that is saved another way reads the same", function()
   local text = t.read(sq.out "hatches.dxf")
   local expected = lines_of(sq.read.drawing(sq.out "hatches.dxf"))
-  for _, other in ipairs { "\u{FEFF}" .. text:gsub("\n", "\r\n"), "\n" .. text:lower(), (text:gsub("(%d)%.(%d)", "%1,%2")) } do
+  local commas = text:gsub("(%d)%.(%d)", "%1,%2")
+  for _, other in ipairs { "\u{FEFF}" .. text:gsub("\n", "\r\n"), "\n" .. text:lower(), commas } do
     t.near(furthest(lines_of(sq.read.drawing(t.write("other.DXF", other))), expected), 0, 1e-12)
   end
 end)
@@ -206,10 +212,13 @@ t.test("a damaged drawing gives walls or a message", function()
   for k = 1, 150 do
     local text = k % 2 == 0 and PAGE or dxf
     for _ = 1, 3 do
-      local at, word = text:find("%d", math.random(#text)) or 1, ({ "0", "", "-", "9e59", "e-300", "00000" })[math.random(6)]
+      local at, word =
+        text:find("%d", math.random(#text)) or 1, ({ "0", "", "-", "9e59", "e-300", "00000" })[math.random(6)]
       text = text:sub(1, at - 1) .. word .. text:sub(at + math.random(0, 1))
     end
-    script[#script + 1] = ("print(select(2, pcall(function() assert(sq.read.drawing %q) end)))"):format(t.write(k .. ".txt", text))
+    script[#script + 1] = ("print(select(2, pcall(function() assert(sq.read.drawing %q) end)))"):format(
+      t.write(k .. ".txt", text)
+    )
   end
   t.write("damaged.lua", table.concat(script, "\n"))
   for line in t.command(0, { "damaged.lua", "--out", "read", "--quiet" }):gmatch "[^\n]+" do

@@ -29,7 +29,10 @@ t.test("a fibre is listed apart from the cells, and has a length but no area", f
   t.fails(function() world:add_cell { shape = sq.shapes.circle { radius = 1 }, inside = fiber } end, "no inside")
   t.fails(function() world:add_fiber { points = { { 0, 0 }, { 0, 0 } } } end, "two different points")
   t.fails(function() world:add_fiber { points = { { 0, 0 }, { 2, 0 }, { 1, 1 }, { 1, -1 } } } end, "crosses itself")
-  t.fails(function() world:add_fiber { points = { { 0, 3 }, { 1, 3 } }, material = sq.droplet { tension = 1 } } end, "drop")
+  t.fails(
+    function() world:add_fiber { points = { { 0, 3 }, { 1, 3 } }, material = sq.droplet { tension = 1 } } end,
+    "drop"
+  )
 end)
 
 t.test("a cantilever bends by F L^3 / (3 E I)", function()
@@ -63,7 +66,11 @@ local function tangle(options)
   world:add_wall { from = { 0, 0.92 }, to = { 6, 0.92 }, adhesion = options.adhesion }
   world:add_fiber { points = { { 1, 1 }, { 3, 1 } }, n = 9, material = material, tag = "a" }
   world:add_fiber { points = { { 2.1, 1.17 }, { 2.6, 2.4 } }, n = 4, material = material }
-  world:add_fiber { points = { { 3.15, 1.05 }, { 4, 1.05 }, { 4, 2 }, { 3.5, 2 }, { 3.5, 1.45 } }, n = 17, material = material }
+  world:add_fiber {
+    points = { { 3.15, 1.05 }, { 4, 1.05 }, { 4, 2 }, { 3.5, 2 }, { 3.5, 1.45 } },
+    n = 17,
+    material = material,
+  }
   world:add_cell { shape = sq.shapes.circle { radius = 0.5, n = 9 }, material = material, at = { 1.3, 1.66 } }
   local hook = world:cell(3):vertices()
   hook[17][2] = 1.22
@@ -141,7 +148,12 @@ t.test("a hammock carries a cell, and nothing passes through it", function()
   local hammock = world:add_fiber { points = { { 1, 4 }, { 7, 4 } }, n = 40, material = material }
   local bond = world:add_bond { a = { hammock, 40 }, b = { 7, 4 }, k = 300, length = 0 }
   hammock:pin(1)
-  local cell = world:add_cell { shape = sq.shapes.circle { radius = 0.7 }, material = material, at = { 4, 6 }, velocity = { 0, -15 } }
+  local cell = world:add_cell {
+    shape = sq.shapes.circle { radius = 0.7 },
+    material = material,
+    at = { 4, 6 },
+    velocity = { 0, -15 },
+  }
   world:run { duration = 25 }
   assert(not crossings.find(world, false, {}) and select(2, cell:center()) > 3)
   local _, y1, _, y2 = bond:ends()

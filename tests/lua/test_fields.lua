@@ -39,7 +39,7 @@ t.test("a slab that consumes settles to a cosh, with an error that falls as the 
     local field = world:add_field { name = "air", diffusion = 2, decay = 0.5, spacing = spacing, edges = 1 }
     world:run { duration = 60 }
     local x = field:grid().x[#field:grid().x // 2]
-    errors[k] = field:at(x, 0.5) * math.cosh(1.5) / math.cosh((x - 3) / 2) - 1
+    errors[k] = field:at(x, 0.5) * sq.math.cosh(1.5) / sq.math.cosh((x - 3) / 2) - 1
   end
   t.near(errors[2], 0, 1e-3)
   t.close(errors[1] / errors[2], 4, 0.05)
@@ -98,7 +98,8 @@ t.test("walls let nothing through, though they move", function()
   local world = sq.world { box = { 10, 4 } }
   local piston = world:add_wall { from = { 6, -1 }, to = { 6, 5 } }
   world:add_wall { center = { 8, 2 }, radius = 1, solid = true }
-  local field = world:add_field { name = "dye", diffusion = 50, spacing = 0.2, value = function(x) return x < 2 and 3 or 0 end }
+  local field =
+    world:add_field { name = "dye", diffusion = 50, spacing = 0.2, value = function(x) return x < 2 and 3 or 0 end }
   piston:move(sq.motion.linear { velocity = { -1, 0 } }, { start = 1, finish = 4 })
   world:run { duration = 5 }
   t.close(field:total(), 24, 1e-12)
@@ -108,7 +109,13 @@ end)
 
 t.test("reactions follow their equations, and may read other fields", function()
   local world = sq.world { box = { 2, 2 }, periodic = "xy" }
-  local a = world:add_field { name = "a", diffusion = 1, spacing = 0.5, value = 0.1, reaction = function(q) return q.a * (1 - q.a) end }
+  local a = world:add_field {
+    name = "a",
+    diffusion = 1,
+    spacing = 0.5,
+    value = 0.1,
+    reaction = function(q) return q.a * (1 - q.a) end,
+  }
   local b = world:add_field { name = "b", diffusion = 0, spacing = 0.25, reaction = function(q) return q.a end }
   world:run { duration = 4 }
   local grown = 0.9 + 0.1 * math.exp(4)
@@ -127,7 +134,13 @@ t.test("a cell climbs a gradient by a force or by an energy, and a rate reads th
   } do
     local world = sq.world { box = { 20, 6 }, drag = 2 }
     local cell = world:add_cell { shape = DISK, at = { 5, 3 } }
-    world:add_field { name = "food", diffusion = 9, spacing = 0.5, edges = { left = 0, right = 2 }, value = function(x) return x / 10 end }
+    world:add_field {
+      name = "food",
+      diffusion = 9,
+      spacing = 0.5,
+      edges = { left = 0, right = 2 },
+      value = function(x) return x / 10 end,
+    }
     world:add_law(law)
     world:add_property { name = "fed", rate = function(c) return 50 * (c.food - c.fed) end }
     world:run { duration = 6 }

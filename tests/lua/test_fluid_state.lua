@@ -15,7 +15,7 @@ t.test("one state for 1, 2 and 3 threads, with observers on and off", function()
     world:at(0.01, function() fluid.left = function(time) return time end end)
     if sq.params({ observers = false }).observers then
       world:record(sq.out "a.apng", { every = 0.04, background = "pressure", streamlines = true, width = 100 })
-      world:every(0.007, function() world.data.seen = { fluid:flux({ 1, 0 }, { 9, 6 }), world:pressure(), world:clone() } end)
+      world:every(0.007, function() return fluid:flux({ 1, 0 }, { 9, 6 }), world:pressure(), world:clone() end)
     end
     world:run { to = 0.1 }
     print(chip.state(world))]])
@@ -48,7 +48,7 @@ end
 
 t.test("a damaged fluid in a checkpoint is refused", function()
   chip.build(0.5):save(sq.out "good.sq")
-  for _, change in ipairs { "fluid.columns=7", "fluid.rows=100000000", "fluid.east=nan", "fluid.dt=0", "fluid.id=99" } do
+  for _, change in ipairs { "fluid.columns=7", "fluid.rows=99999", "fluid.east=nan", "fluid.dt=0", "fluid.id=99" } do
     reader.script("read_checkpoint", sq.out "good.sq", sq.out "bad.sq", change)
     t.fails(function() sq.load(sq.out "bad.sq") end, "bad.sq", "fluid")
   end

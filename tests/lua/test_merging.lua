@@ -117,8 +117,10 @@ end
 t.test("a drop splits where its neck has closed, and keeps all that it had", function()
   local world, heard = sq.world { box = { 12, 12 } }, nil
   local material = DROP:with { pinch_off = true, tension = 1e-6, k_contact = 1e-6, damping = 0 }
-  local drop = world:add_cell { shape = dumbbell(0.08), material = material, at = { 6, 6 }, velocity = { 1, 0 }, spin = 0.1 }
-  local inner = world:add_cell { shape = circle(0.25), material = material, at = { 4.6, 6 }, velocity = { 1, 0 }, inside = drop }
+  local drop =
+    world:add_cell { shape = dumbbell(0.08), material = material, at = { 6, 6 }, velocity = { 1, 0 }, spin = 0.1 }
+  local inner =
+    world:add_cell { shape = circle(0.25), material = material, at = { 4.6, 6 }, velocity = { 1, 0 }, inside = drop }
   drop.tag, drop.data.name = "oil", "first"
   world.integrator.dt = 1e-6
   world:run { steps = 31 }

@@ -27,8 +27,10 @@ end)
 
 t.test("the host's fluid fills only the space between, so a nucleus that swells presses on it", function()
   local world = sq.world { box = { 12, 12 } }
-  local host = world:add_cell { shape = circle(2, 64), material = sq.droplet { tension = 1, bulk = 1e4 }, at = { 6, 6 } }
-  local inner = world:add_cell { shape = circle(0.5, 64), material = sq.droplet { tension = 2, bulk = 1e4 }, inside = host }
+  local host =
+    world:add_cell { shape = circle(2, 64), material = sq.droplet { tension = 1, bulk = 1e4 }, at = { 6, 6 } }
+  local inner =
+    world:add_cell { shape = circle(0.5, 64), material = sq.droplet { tension = 2, bulk = 1e4 }, inside = host }
   local between = host.area - inner.area
   inner.rest_area = 2 * inner.rest_area
   assert(world:minimize { force_tol = 1e-7 }.converged)
@@ -119,7 +121,8 @@ t.test("nesting that was not asked for, or that is too deep, is refused", functi
   nucleus:translate(-5, 0)
   local inner = nucleus
   for depth = 2, 8 do
-    inner = world:add_cell { shape = circle(0.8 * 0.7 ^ depth), material = SHELL:with { width = 0.005 }, inside = inner }
+    inner =
+      world:add_cell { shape = circle(0.8 * 0.7 ^ depth), material = SHELL:with { width = 0.005 }, inside = inner }
   end
   world:run { steps = 2 }
   t.fails(function() world:add_cell { shape = circle(0.001), inside = inner } end, "at most 8 deep")

@@ -27,7 +27,8 @@ t.test("any outline keeps its mass, momenta, area and amounts, and the range of 
     end
     world:add_property { name = "kind", default = 7 }
     local cell = seed % 3 == 0 and world:add_fiber { points = { { 1, 1 }, { 4, 1 } }, n = n, material = SHELL }
-      or world:add_cell { shape = sq.shapes.ellipse { a = 2, b = 1, n = n }, material = seed % 3 == 1 and SHELL or DROP }
+      or world:add_cell { shape = sq.shapes.ellipse { a = 2, b = 1, n = n },
+        material = seed % 3 == 1 and SHELL or DROP }
     t.rumple(cell, 0.01)
     local velocities, amounts = {}, {}
     for i = 1, n do
@@ -80,7 +81,8 @@ t.test("a finer circle is rounder, and a bent ring is as stiff as it was", funct
   local bent = world:energy().bend
   ring:resample(96)
   t.close(world:energy().bend, bent, 0.05)
-  local fresh = world:add_cell { shape = circle(1, 96), material = sq.shell { young = 1e4, width = 0.03 }, at = { 4, 4 } }
+  local fresh =
+    world:add_cell { shape = circle(1, 96), material = sq.shell { young = 1e4, width = 0.03 }, at = { 4, 4 } }
   t.close(ring.k_bend, fresh.k_bend, 0.005)
   t.close(ring.k_edge, fresh.k_edge, 0.005)
   t.close(ring.mass, fresh.mass, 0.005)
@@ -168,7 +170,8 @@ end)
 for name, material in pairs { drop = DROP, shell = SHELL } do
   t.test("a " .. name .. " that grows a hundredfold keeps its resolution", function()
     local world = sq.world { box = { 30, 30 }, drag = 0.5 }
-    local cell = world:add_cell { shape = circle(0.5, 16), material = material:with { remesh = { 0.15, 0.3 }, growth = 0.1 } }
+    local cell =
+      world:add_cell { shape = circle(0.5, 16), material = material:with { remesh = { 0.15, 0.3 }, growth = 0.1 } }
     local mass = cell.mass * cell.n
     world:every(1, function()
       local least, most = edge_range(cell)
@@ -210,7 +213,8 @@ t.test("daughters of a remeshing cell start at their rest area, with room or wit
   for _, material in ipairs { DROP:with { tension = 0.01, bulk = 50 }, SHELL } do
     for _, confined in ipairs { false, true } do
       local world = sq.world { box = { 9, 9 } }
-      local cell = world:add_cell { shape = circle(1, 40), material = material:with { remesh = { 0.05, 0.3 } }, at = { 4, 4 } }
+      local cell =
+        world:add_cell { shape = circle(1, 40), material = material:with { remesh = { 0.05, 0.3 } }, at = { 4, 4 } }
       local _ = confined and world:add_wall { center = { 4, 4 }, radius = 1.05 }
       local before = t.totals { cell }
       local new = cell:divide()

@@ -28,6 +28,10 @@ local function run(name, ...)
   return columns
 end
 
+local function whole_path(name)
+  return shell.must({ "realpath", sq.here("../../scenarios/" .. name .. ".lua") }):sub(1, -2)
+end
+
 -- Over the last third.
 local function mean(values)
   local first, sum = 2 * #values // 3, 0
@@ -92,11 +96,7 @@ t.test(
 )
 
 t.test("jamming: it prints and draws an onset", function()
-  local output = t.command(
-    0,
-    { shell.must({ "realpath", sq.here "../../scenarios/jamming.lua" }):sub(1, -2), "cells=12", "pressure=1e-5" },
-    "shear_modulus"
-  )
+  local output = t.command(0, { whole_path "jamming", "cells=12", "pressure=1e-5" }, "shear_modulus")
   t.near(tonumber(output:match "packing_fraction +(%S+)"), 0.88, 0.04)
   assert(reader.picture(sq.out "out/jamming/jamming.png").colors > 100)
 end)
@@ -157,13 +157,13 @@ t.test("starved_colony: the core starves", function()
 end)
 
 t.test("foam: bubbles grow and shrink as von Neumann said", function()
-  local output = t.command(0, { shell.must({ "realpath", sq.here "../../scenarios/foam.lua" }):sub(1, -2), "bubbles=20", "duration=10" })
+  local output = t.command(0, { whole_path "foam", "bubbles=20", "duration=10" })
   t.near(tonumber(output:match "the slope is (%S+)"), 1, 0.3)
 end)
 
 t.test("epithelium: it prints the shares for each adhesion", function()
-  local path = shell.must({ "realpath", sq.here "../../scenarios/epithelium.lua" }):sub(1, -2)
-  local five, six, seven = t.command(0, { path, "cells=50", "cycle=12" }):match "1.0 +(%d+)%% +(%d+)%% +(%d+)%%"
+  local output = t.command(0, { whole_path "epithelium", "cells=50", "cycle=12" })
+  local five, six, seven = output:match "1.0 +(%d+)%% +(%d+)%% +(%d+)%%"
   assert(five + six + seven > 80)
 end)
 

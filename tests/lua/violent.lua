@@ -126,8 +126,11 @@ end
 
 -- Returns a check of what must be conserved.
 local function add_tissue(world)
-  local drop = sq.droplet { tension = between(10, 100), thickness = 0.1, pinch_off = true, coalesce_after = between(1e-3, 0.05) }
-  for _, cell in ipairs(world:fill { count = 8, shape = sq.shapes.circle { radius = 0.6, n = 24 }, material = drop, partial = true }) do
+  local drop =
+    sq.droplet { tension = between(10, 100), thickness = 0.1, pinch_off = true, coalesce_after = between(1e-3, 0.05) }
+  for _, cell in
+    ipairs(world:fill { count = 8, shape = sq.shapes.circle { radius = 0.6, n = 24 }, material = drop, partial = true })
+  do
     throw(cell)
   end
   for _, cell in ipairs(world:cells()) do
@@ -142,14 +145,16 @@ local function add_tissue(world)
   for _ = 1, 6 do
     local x, y, angle = between(2, SIZE - 2), between(2, SIZE - 2), 7 * math.random()
     local points = { { x, y }, { x + 1.8 * math.cos(angle), y + 1.8 * math.sin(angle) } }
-    local fiber = keep_if_free(world:add_fiber { points = points, n = math.random(3, 16), material = random_material() })
+    local fiber =
+      keep_if_free(world:add_fiber { points = points, n = math.random(3, 16), material = random_material() })
     if fiber then
       fiber.remesh, fiber.friction = { 0.15, 0.3 }, math.random(0, 1)
     end
   end
   world:add_property { name = "stock", on = "vertex", divide = "share", default = 1 }
   local stock = world.vertex_count
-  local field = world:add_field { name = "dye", diffusion = between(0.01, 1e4), spacing = 0.7, value = function(x) return x end }
+  local field =
+    world:add_field { name = "dye", diffusion = between(0.01, 1e4), spacing = 0.7, value = function(x) return x end }
   local dye = field:total()
   world:every(0.02, function()
     local cells = world:cells()
@@ -160,7 +165,10 @@ local function add_tissue(world)
       cell,
       choice == 1 and math.random(8, 40) or choice == 2 and other or nil
     )
-    assert(ok or message:find "cannot" or message:find "no room" or message:find "at least" or message:find "a cell,", message)
+    assert(
+      ok or message:find "cannot" or message:find "no room" or message:find "at least" or message:find "a cell,",
+      message
+    )
   end)
   return function()
     local sum = 0

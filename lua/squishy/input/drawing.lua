@@ -100,7 +100,8 @@ function Drawing:take(pen, rule, reason)
       area, perimeter = polygon.size(outline.points)
     end
     if math.abs(area) > 1e-12 * perimeter ^ 2 then
-      outline.arc, outline.closed = outline.closed and outline.arc and not outline.arc.angles and outline.arc or nil, true
+      outline.arc = outline.closed and outline.arc and not outline.arc.angles and outline.arc or nil
+      outline.closed = true
       rings[#rings + 1], self.rings[#self.rings + 1], drawn = outline, outline, true
     elseif outline.points[2] and joins.measure(outline) > 1e-60 then
       outline.arc = not (outline.closed and outline.arc and outline.arc.angles) and outline.arc or nil
@@ -173,7 +174,8 @@ end
 ---@return WallOptions[]
 return function(path, options)
   local o, source = check.options(WHAT, options, OPTIONS), Source.open(WHAT, path)
-  local drawing = setmetatable({ source = source, scale = o.scale, omitted = Omissions.new(), point_count = 0 }, Drawing)
+  local drawing =
+    setmetatable({ source = source, scale = o.scale, omitted = Omissions.new(), point_count = 0 }, Drawing)
   drawing.layers, drawing.said, drawing.lines, drawing.fills, drawing.rings = {}, {}, {}, {}, {}
   for _, layer in ipairs(type(o.layer) == "table" and o.layer or { o.layer }) do
     drawing.wanted = drawing.wanted or {}

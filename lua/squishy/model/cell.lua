@@ -121,8 +121,10 @@ for name, q in pairs(quantities) do
 end
 
 class.define("cell", properties, function(c)
-  return c.alive and ("cell %d (%s%d vertices at %g, %g)"):format(c.id, c.is_fiber and "a fibre of " or "", c.n, c:center())
-    or ("cell %d (removed)"):format(c.id)
+  if not c.alive then
+    return ("cell %d (removed)"):format(c.id)
+  end
+  return ("cell %d (%s%d vertices at %g, %g)"):format(c.id, c.is_fiber and "a fibre of " or "", c.n, c:center())
 end)
 
 local cell = {}

@@ -96,8 +96,8 @@ function fluid.follow_time(w)
   local timed = world.state(w).timed_sides
   for _, side in ipairs(SIDES) do
     local value = timed and timed[side] and value_at(side, timed[side], (core.time(w)))
-    if value and timed == world.state(w).timed_sides and timed[side] then
-      core.fluid_set_side(handles.of(w, "fluid", core.fluid(w)), side, value)
+    if value and timed and timed == world.state(w).timed_sides and timed[side] then
+      core.fluid_set_side(handles.of(w, "fluid", (assert(core.fluid(w)))), side, value)
     end
   end
 end
@@ -250,7 +250,7 @@ local OPTIONS = {
   top = SIDE,
 }
 
----@alias Side { velocity: SideValue }|{ pressure: SideValue }
+---@alias FluidSide { velocity: SideValue }|{ pressure: SideValue }
 
 ---@class FluidOptions
 ---@field viscosity number
@@ -258,10 +258,10 @@ local OPTIONS = {
 ---@field spacing number
 ---@field force? number[] on each unit of area
 ---@field coupled? boolean
----@field left? Side
----@field right? Side
----@field bottom? Side
----@field top? Side
+---@field left? FluidSide
+---@field right? FluidSide
+---@field bottom? FluidSide
+---@field top? FluidSide
 
 ---@param w World
 ---@param old? Fluid
@@ -275,13 +275,13 @@ end
 
 ---Fills the box with a fluid at rest, in place of any other. Nil takes it away.
 ---@param options FluidOptions?
----@return Fluid?
+---@return Fluid fluid or nil, if it was taken away
 function WorldCreates:set_fluid(options)
   local what, old = "world:set_fluid", core.fluid(self) and self:fluid()
   if options == nil then
     forget_timed_sides(self, old)
     core.remove_fluid(self)
-    return nil
+    return nil ---@diagnostic disable-line: return-type-mismatch
   end
   local o, sides = check.options(what, options, OPTIONS), {}
   for i, side in ipairs(SIDES) do

@@ -31,7 +31,11 @@ end
 ---@return table<string, any>
 local function of_cell(c)
   local shortest, longest, coalesce_after, pinch_off = core.cell_habits(c)
-  return { remesh = longest > 0 and { shortest, longest } or nil, coalesce_after = coalesce_after, pinch_off = pinch_off }
+  return {
+    remesh = longest > 0 and { shortest, longest } or nil,
+    coalesce_after = coalesce_after,
+    pinch_off = pinch_off,
+  }
 end
 
 ---@type table<string, Property> of cells

@@ -10,7 +10,7 @@ local text = require "squishy.input.text"
 ---@field codes integer[]
 ---@field values string[]
 ---@field rows integer[] of the values
----@field parts Entity[] a polyline's vertices, or what is in a block
+---@field parts? Entity[] a polyline's vertices, or what is in a block
 local Entity = {}
 Entity.__index = Entity
 

@@ -30,7 +30,7 @@ end
 ---@param reach? number by default, round-off
 function joins.close(outline, reach)
   local points = outline.points
-  if #points > 3 and distance(points[1], points[#points]) <= (reach or 1e-9 * joins.measure(outline)) then
+  if #points > 3 and distance(points[1], points[#points]) <= (reach or (1e-9 * joins.measure(outline))) then
     points[#points], outline.closed = nil, true
   end
   outline.closed = outline.closed and #points > 2 or nil
@@ -48,7 +48,8 @@ function joins.tidy(outline)
   end
   local length = distance(least, most)
   for _, p in ipairs(kept) do
-    if math.abs((p[1] - least[1]) * (most[2] - least[2]) - (p[2] - least[2]) * (most[1] - least[1])) > tiny * length then
+    local cross = (p[1] - least[1]) * (most[2] - least[2]) - (p[2] - least[2]) * (most[1] - least[1])
+    if math.abs(cross) > tiny * length then
       outline.points = kept
       return
     end

@@ -86,7 +86,7 @@ function splines.through(pen, s)
           end
         end
         local size = given and math.sqrt(given[1] ^ 2 + given[2] ^ 2) or 0
-        slope[i] = size > 0 and given[axis] / size or sum / weight
+        slope[i] = given and size > 0 and given[axis] / size or sum / weight
       end
     end
   end

@@ -87,7 +87,9 @@ local function visit(file, element, at, root)
   local style, pen = file.sheet:of(element, at.style), drawing:pen(name_of(element), element.row, at.map)
   local node = setmetatable({ pen = pen, element = element, size = at.size }, Node)
   local label = name == "g" and (a["inkscape:label"] or a["data-name"])
-  local named = drawing.wanted and name == "g" and (label and drawing:wants(label) or a.id and drawing:wants(a.id, label))
+  local named = drawing.wanted
+    and name == "g"
+    and (label and drawing:wants(label) or a.id and drawing:wants(a.id, label))
   local chosen, hidden = at.chosen or named, not group and (style.visibility or "visible") ~= "visible"
   if hidden or style.display == "none" and not named and (chosen or not group) then
     return chosen and drawing:omit(pen.name, "hidden")
@@ -129,7 +131,8 @@ return function(drawing)
   end)
   local node = setmetatable({ pen = drawing:pen("<svg>", root.row, affine.IDENTITY), element = root }, Node)
   local page = node:view_box() or { 0, 0, node:length "width", node:length "height" }
-  local map = affine.compose(affine.scale(drawing.scale, -drawing.scale), affine.shift(-page[1], -page[2] - (page[4] or 0)))
+  local map =
+    affine.compose(affine.scale(drawing.scale, -drawing.scale), affine.shift(-page[1], -page[2] - (page[4] or 0)))
   local size = page[3] and page[4] and { page[3], page[4] }
   visit(file, root, { map = map, style = {}, size = size, chosen = not drawing.wanted }, true)
   drawing.floats = not page[4]

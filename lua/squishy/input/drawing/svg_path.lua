@@ -57,7 +57,8 @@ local function arc_to(pen, a, b, degrees, large, positive, x, y)
 end
 
 -- What each command takes: coordinates, other numbers, and flags.
-local TAKES = { M = "xy", L = "xy", H = "x", V = "y", C = "xyxyxy", S = "xyxy", Q = "xyxy", T = "xy", A = "nnnffxy", Z = "" }
+local TAKES =
+  { M = "xy", L = "xy", H = "x", V = "y", C = "xyxyxy", S = "xyxy", Q = "xyxy", T = "xy", A = "nnnffxy", Z = "" }
 
 ---@param pen Pen
 ---@param data string

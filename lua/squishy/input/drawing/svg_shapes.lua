@@ -82,7 +82,8 @@ end
 function Node:view_box()
   local given = self.element.attributes.viewBox
   local box = given and svg_path.numbers(given)
-  return given and (box and #box == 4 and box[3] > 0 and box[4] > 0 and box or self:refuse("viewBox", "x y width height"))
+  return given
+    and (box and #box == 4 and box[3] > 0 and box[4] > 0 and box or self:refuse("viewBox", "x y width height"))
 end
 
 ---What fits the viewBox of a symbol, or of an svg within another, into its place.
@@ -145,7 +146,11 @@ function Node.shapes.rect(node, pen)
   for corner = 0, width > 0 and height > 0 and 3 or -1 do
     local right, low = (corner == 1 or corner == 2) and 1 or 0, corner // 2
     if a > 0 and b > 0 then
-      pen:arc({ a, 0, 0, b, x + a + right * (width - 2 * a), y + b + low * (height - 2 * b) }, (corner + 2) * math.pi / 2, math.pi / 2)
+      pen:arc(
+        { a, 0, 0, b, x + a + right * (width - 2 * a), y + b + low * (height - 2 * b) },
+        (corner + 2) * math.pi / 2,
+        math.pi / 2
+      )
     else
       pen:line(x + right * width, y + low * height)
     end

@@ -28,7 +28,8 @@ end
 ---@param css string
 ---@return string
 local function without_comments(css)
-  local parts, at = {}, 1
+  local parts = {}
+  local at = 1 ---@type integer?
   while at do
     local first = css:find("/*", at, true)
     local last = first and select(2, css:find("*/", first + 2, true))
@@ -53,7 +54,8 @@ function Sheet.new(drawing, all)
         self.rules[selector] = self.rules[selector] or {}
         for _, names in ipairs { INHERITED, OWN } do
           for _, name in ipairs(names) do
-            self.rules[selector][name] = style[name] and { value = style[name], order = order } or self.rules[selector][name]
+            self.rules[selector][name] = style[name] and { value = style[name], order = order }
+              or self.rules[selector][name]
           end
         end
         if (style.fill or style.display) and selector:find "[%s>:%[+~]" then

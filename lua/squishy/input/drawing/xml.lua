@@ -47,7 +47,7 @@ end
 function Reader:decode(value)
   return (value:gsub("&([#%w_.-]+);", function(name)
     local code = name:find "^#x?%x%x?%x?%x?%x?%x?$" and tonumber("0" .. name:sub(2))
-    local meant = math.type(code) == "integer" and utf8.char(code) or self.entities[name]
+    local meant = math.type(code) == "integer" and utf8.char(code --[[@as integer]]) or self.entities[name]
     self.expanded = self.expanded + #(meant or "")
     return self.expanded > MAX_EXPANDED and self:fail "its entities stand for over 64 MB" or meant
   end))
@@ -94,8 +94,8 @@ end
 return function(source)
   local entities = { lt = "<", gt = ">", amp = "&", quot = '"', apos = "'" }
   local body, all, open = source.bytes, {}, { { parts = {}, text = {} } }
-  local r =
-    setmetatable({ source = source, body = body, at = 1, row = 1, counted = 1, entities = entities, expanded = 0 }, Reader)
+  local r = setmetatable({ source = source, body = body, entities = entities }, Reader)
+  r.at, r.row, r.counted, r.expanded = 1, 1, 1, 0
   while body:find("<", r.at, true) do
     local parent, before = open[#open], r:skip_past "<"
     parent.text[#parent.text + 1] = parent.name == "style" and r:decode(before) or nil
@@ -112,7 +112,12 @@ return function(source)
     end
   end
   if open[2] then
-    source:fail(open[#open].row, nil, "<%s> is never closed; the file may have been cut short", open[#open].name:sub(1, 40))
+    source:fail(
+      open[#open].row,
+      nil,
+      "<%s> is never closed; the file may have been cut short",
+      open[#open].name:sub(1, 40)
+    )
   end
   return all
 end
