@@ -11,12 +11,12 @@ static const double TOLERANCE = 1e-8, ROUND_OFF = 1e-32;
 enum { MAX_ITERATIONS = 5000 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
-#define EACH_VECTOR(i, level) for (int i = 0; (i) < (level)->count; (i) += LANES)
+#define EACH_LANES_OF(i, level) for (int i = 0; (i) < (level)->count; (i) += LANES)
 
 // In differences, so that a uniform x loses nothing to round-off however large the weights are.
 static void multiply(const Level *l, const double *x, double *out) {
     int row = l->columns;
-    EACH_VECTOR (i, l) {
+    EACH_LANES_OF (i, l) {
         Lanes here = v_load(x + i), sum = v_load(l->own + i) * here;
         sum = v_fma(v_load(l->right + i), here - v_load(x + i + 1), sum);
         sum = v_fma(v_load(l->right + i - 1), here - v_load(x + i - 1), sum);
@@ -32,14 +32,14 @@ static void multiply(const Level *l, const double *x, double *out) {
 
 static void find_smoothing(const Level *l) {
     double *diagonal = l->smoothing;
-    EACH_VECTOR (i, l)
+    EACH_LANES_OF (i, l)
         v_store(diagonal + i, v_load(l->own + i) + v_load(l->right + i) + v_load(l->right + i - 1) +
                                   v_load(l->up + i) + v_load(l->up + i - l->columns));
     for (size_t k = 0; k < l->wraps.count; k++) {
         Wrap wrap = l->wraps.at[k];
         diagonal[wrap.from] += wrap.weight, diagonal[wrap.to] += wrap.weight;
     }
-    EACH_VECTOR (i, l) {
+    EACH_LANES_OF (i, l) {
         Lanes sum = v_load(diagonal + i);
         v_store(diagonal + i, v_select(v_less(v_zero(), sum), v_set(DAMPING) / sum, v_zero()));
     }
@@ -48,7 +48,7 @@ static void find_smoothing(const Level *l) {
 static void pass_down(const Level *coarse, const Level *fine) {
     multiply(fine, fine->x, fine->spare);
     double *left = fine->spare;
-    EACH_VECTOR (i, fine) v_store(left + i, v_load(fine->b + i) - v_load(left + i));
+    EACH_LANES_OF (i, fine) v_store(left + i, v_load(fine->b + i) - v_load(left + i));
     for (size_t row = 0, columns = (size_t)fine->columns; row < (size_t)coarse->rows; row++) {
         const double *restrict lower = left + 2 * row * columns, *restrict upper = lower + columns;
         double *restrict out = coarse->b + row * (size_t)coarse->columns;
@@ -70,14 +70,14 @@ static void pass_up(const Level *coarse, const Level *fine) {
 // Gives the first level an x for its b.
 static void cycle(const Level *first, const Level *last) {
     for (const Level *l = first; l <= last; l++) {
-        EACH_VECTOR (i, l) v_store(l->x + i, v_load(l->smoothing + i) * v_load(l->b + i));
+        EACH_LANES_OF (i, l) v_store(l->x + i, v_load(l->smoothing + i) * v_load(l->b + i));
         if (l < last) pass_down(l + 1, l);
     }
     for (ptrdiff_t k = last - first; k >= 0; k--) {
         const Level *l = first + k;
         if (l < last) pass_up(l + 1, l);
         multiply(l, l->x, l->spare);
-        EACH_VECTOR (i, l)
+        EACH_LANES_OF (i, l)
             v_store(l->x + i, v_fma(v_load(l->smoothing + i),
                                     v_load(l->b + i) - v_load(l->spare + i), v_load(l->x + i)));
     }
@@ -85,13 +85,13 @@ static void cycle(const Level *first, const Level *last) {
 
 static double dot(const Level *l, const double *a, const double *b) {
     Lanes sum = v_zero();
-    EACH_VECTOR (i, l) sum = v_fma(v_load(a + i), v_load(b + i), sum);
+    EACH_LANES_OF (i, l) sum = v_fma(v_load(a + i), v_load(b + i), sum);
     return v_sum(sum);
 }
 
 // out = a + factor * b
 static void combine(const Level *l, double *out, const double *a, double factor, const double *b) {
-    EACH_VECTOR (i, l) v_store(out + i, v_fma(v_set(factor), v_load(b + i), v_load(a + i)));
+    EACH_LANES_OF (i, l) v_store(out + i, v_fma(v_set(factor), v_load(b + i), v_load(a + i)));
 }
 
 SolverResult SIMD_DEFINE(solver_solve)(Solver *s, const double *b, double reach) {

@@ -158,7 +158,7 @@ bool immersion_check(const World *w, Error *err) {
 void immersion_measure_crowding(Lattice *l, World *w) {
     Fluid *f = w->fluid;
     int row = world_find_quantity(w, CROWDING);
-    Scratch own;
+    Scratch own = {0};
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         Ring ring = world_ring(w, c);
         for (int i = 0; i < c->n; i++)

@@ -34,9 +34,9 @@ static Between between(double place, double corner, double h, int count, bool pe
 }
 
 typedef struct {
-    int column, row, node;
     double weight;
     Vec apart; // from the node to the point
+    int column, row, node;
     bool seen;
 } Corner;
 

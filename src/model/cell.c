@@ -50,7 +50,7 @@ static bool find_place_inside(const World *w, CellDef *def, Error *err) {
     if (host->open) return FAIL(err, "a fibre has no inside, so it cannot be a host");
     if (cell_depth(w, host) == MAX_NESTING)
         return FAIL(err, "cells can be nested at most %d deep", MAX_NESTING);
-    double x[MAX_VERTICES], y[MAX_VERTICES];
+    double x[MAX_VERTICES] = {0}, y[MAX_VERTICES] = {0};
     Ring outer = world_ring(w, host), rest = shape_ring(def->shape), inner = rest;
     inner.x = x, inner.y = y;
     for (int i = 0; i < rest.n; i++)

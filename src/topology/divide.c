@@ -206,6 +206,11 @@ static Outcome check_room(const Surgery *s, const Plan *p) {
     return DONE;
 }
 
+// A lodger without an id is a half of the content that was divided; those come first.
+static Cell *lodger_cell(const World *w, const Plan *p, size_t i, const int halves[2]) {
+    return world_cell(w, p->lodgers.at[i].id ? p->lodgers.at[i].id : halves[i == 1]);
+}
+
 static void shift_cell(World *w, Cell *c, Vec shift) {
     if (shift.x == 0 && shift.y == 0) return;
     for (int i = c->first; i < c->first + c->n; i++)
@@ -216,13 +221,11 @@ static void shift_cell(World *w, Cell *c, Vec shift) {
 
 // Each daughter's fluid has made way for the contents that she gets, in the measure that the
 // mother's had.
-static void share_displaced(const World *w, const Cell *mother, Cell *const *contents,
-                            const Plan *p, Cell daughters[2]) {
+static void share_displaced(const World *w, const Cell *mother, const int halves[2], const Plan *p,
+                            Cell daughters[2]) {
     double areas[2] = {0, 0};
-    for (size_t i = 0; i < p->lodgers.count; i++) {
-        const Cell *c = p->lodgers.at[i].id ? world_cell(w, p->lodgers.at[i].id) : contents[i];
-        areas[p->lodgers.at[i].side] += c->rest_area;
-    }
+    for (size_t i = 0; i < p->lodgers.count; i++)
+        areas[p->lodgers.at[i].side] += lodger_cell(w, p, i, halves)->rest_area;
     for (int k = 0; k < 2; k++)
         daughters[k].displaced =
             areas[k] > 0 ? mother->displaced * areas[k] / (areas[0] + areas[1]) : 0;
@@ -230,8 +233,9 @@ static void share_displaced(const World *w, const Cell *mother, Cell *const *con
 
 static Cell *carry_out(const Surgery *s, const Plan *p) {
     World *w = s->world;
-    Cell *mother = world_cell(w, p->id), *halves[2] = {NULL, NULL};
-    if (p->inner) halves[1] = carry_out(s, p->inner), halves[0] = world_cell(w, p->inner->id);
+    Cell *mother = world_cell(w, p->id);
+    int halves[2] = {0, 0};
+    if (p->inner) halves[0] = p->inner->id, halves[1] = carry_out(s, p->inner)->id;
     Cell daughters[2] = {daughter_of(w, *mother, p->share), daughter_of(w, *mother, 1 - p->share)};
     share_displaced(w, mother, halves, p, daughters);
     for (int k = 0; k < 2; k++) {
@@ -247,7 +251,7 @@ static Cell *carry_out(const Surgery *s, const Plan *p) {
     if (host) nesting_link(w, second, host);
     for (size_t i = 0; i < p->lodgers.count; i++) {
         const Lodger *l = &p->lodgers.at[i];
-        Cell *c = l->id ? world_cell(w, l->id) : halves[i];
+        Cell *c = lodger_cell(w, p, i, halves);
         shift_cell(w, c, l->ring.shift);
         nesting_unlink(w, c);
         nesting_link(w, c, l->side ? second : mother);

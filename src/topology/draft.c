@@ -74,7 +74,7 @@ static int find_reaches(const Draft *d, const double *weights, Reach *reaches) {
 
 // Each further edge goes to the reach whose edges are the longest, and ties to the first.
 static void deal_parts(Reach *reaches, int count, int parts) {
-    for (int left = parts - count; left > 0; left--) {
+    for (int left = parts - count; count > 0 && left > 0; left--) {
         Reach *best = reaches;
         for (Reach *r = reaches + 1; r < reaches + count; r++) {
             if (r->weight / (r->parts + 0.5) > (1 + 1e-9) * best->weight / (best->parts + 0.5))
@@ -160,19 +160,20 @@ void draft_follow(Draft *to, const Draft *from, const double *places, int n) {
 // Newton's method, along the normals that it starts with.
 void draft_swell(Draft *d, double area) {
     Vec normals[DRAFT_ROOM];
-    Ring ring = draft_ring(d);
-    for (int i = 0; i < d->n; i++) {
+    const Ring ring = draft_ring(d);
+    const int n = d->n;
+    for (int i = 0; i < n; i++) {
         Vec chord = vec_sub(ring_end(&ring, i), ring_previous(&ring, i));
         normals[i] = vec_scale(vec_perp(chord),
                                d->origins[i].marks ? 0 : -1 / greater(vec_length(chord), 1e-300));
     }
     for (int round = 0; round < 8; round++) {
         double lack = area - ring_area(&ring), slope = 0;
-        for (int i = 0; i < d->n; i++)
+        for (int i = 0; i < n; i++)
             slope +=
                 vec_cross(normals[i], vec_sub(ring_end(&ring, i), ring_previous(&ring, i))) / 2;
         if (!(slope > 0) || fabs(lack) <= 4e-16 * area) return;
-        for (int i = 0; i < d->n; i++)
+        for (int i = 0; i < n; i++)
             vecs_set((VecArray){d->x, d->y}, i,
                      vec_step(ring_point(&ring, i), lack / slope, normals[i]));
     }
