@@ -14,6 +14,7 @@
 ---@field fluid_set_force fun(f: Fluid, fx: number, fy: number)
 ---@field fluid_set_coupled fun(f: Fluid, coupled: boolean)
 ---@field fluid_settle fun(f: Fluid, wall_velocities: string, roughly?: boolean): integer?, string?
+---@field fluid_oddity fun(f: Fluid): (string|number)?, number?, number?, number?
 ---@field fluid_velocity fun(f: Fluid, x: number, y: number): number, number
 ---@field fluid_pressure fun(f: Fluid, x: number, y: number): number
 ---@field fluid_mean_velocity fun(f: Fluid): number, number

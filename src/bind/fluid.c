@@ -147,6 +147,32 @@ static int l_settle(lua_State *L) {
     return 1;
 }
 
+// The bounds of the walls, if the fluid meets none or they dwarf the box; else the name of a side
+// that has a pressure and that walls cover; else nothing.
+static int l_oddity(lua_State *L) {
+    Sim *sim = arg_fluid(L);
+    const World *w = &sim->world;
+    const Lattice *l = &sim->lattice;
+    Error err;
+    bind_must(L, lattice_fit(&sim->lattice, w, &err), &err);
+    bool met = false, leads_out[BOX_EDGES] = {0};
+    for (const Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->kind == LINK_TO_OUTLET) leads_out[cut->owner] = true;
+    }
+    Bounds all = bounds_empty();
+    for (size_t i = 0; i < w->walls.count; i++) {
+        all = bounds_join(all, wall_bounds(&w->walls.at[i]));
+        met |= l->by_wall.at[i].count > 0;
+    }
+    bool huge = vec_distance(all.lo, all.hi) > 500 * vec_length(w->box.size);
+    if (w->walls.count > 0 && (!met || huge)) return push_bounds(L, all);
+    for (int edge = 0; edge < BOX_EDGES; edge++) {
+        if (w->fluid->sides[edge].kind == SIDE_PRESSURE && !leads_out[edge])
+            return lua_pushstring(L, edge_names[edge]), 1;
+    }
+    return 0;
+}
+
 static int l_velocity(lua_State *L) {
     Sim *sim = measured(L, false);
     return push_vec(L, fluid_velocity_at(&sim->lattice, &sim->world, arg_vec(L, 2)));
@@ -261,6 +287,7 @@ void bind_fluid(lua_State *L) {
         {"fluid_set_force", l_set_force},
         {"fluid_set_coupled", l_set_coupled},
         {"fluid_settle", l_settle},
+        {"fluid_oddity", l_oddity},
         {"fluid_velocity", l_velocity},
         {"fluid_pressure", l_pressure},
         {"fluid_mean_velocity", l_mean_velocity},

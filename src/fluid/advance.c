@@ -8,15 +8,18 @@
 #include "fluid/inlets.h"
 #include "fluid/paint.h"
 #include "fluid/shores.h"
+#include "fluid/slack.h"
 #include "fluid/stream.h"
 #include "fluid/sweep.h"
 
 // In lattice units. The step aims at these, and is changed once it is twice as long as they allow.
 static const double NU = 1.0 / 6, SPEED = 0.05, DENSITY = 0.02, FORCE = 1e-3;
-static const double MOST_REYNOLDS = 6; // of the highest speed and one spacing
-static const double LEAST_STEP = 1e-3; // of that which the viscosity allows
+static const double MOST_REYNOLDS = 6;      // of the highest speed and one spacing
+static const double LEAST_STEP = 1e-3;      // of that which the viscosity allows
+static const double LEAST_FIRM_STEP = 0.02; // likewise, for the sake of fluid/slack.h
 static const double PEAK_OVER_MEAN = 1.5;
 enum { STEPS_BETWEEN_PAINTS = 8, STEPS_BETWEEN_LOOKS = 16, STEPS_BETWEEN_RISES = 1024 };
+enum { STEPS_BETWEEN_SLACKS = 32 };
 
 static double viscous_dt(const Fluid *f) { return NU * fluid_mass_unit(f) / f->viscosity; }
 
@@ -64,6 +67,8 @@ bool fluid_begin(Fluid *f, const Box *box, Error *err) {
         if (side->kind == SIDE_PRESSURE) sum += side->value, count++;
     }
     f->base_pressure = count > 0 ? sum / count : 0;
+    for (FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++)
+        side->last = side->kind == SIDE_PRESSURE ? f->base_pressure : 0;
     fluid_lay_out(f, box);
     f->dt = viscous_dt(f);
     if (!(f->dt >= 1e-60 && f->dt <= 1e60 && fluid_pressure_unit(f) < 1e100 &&
@@ -113,6 +118,7 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double longest, 
     Demand d = demand_of(f, fastest_wall(l, w, given));
     if (!inlets_check(l, w, err) || !check_demand(f, d, err)) return false;
     double allowed = allowed_dt(f, d, most_density);
+    if (f->firm_dt > 0) allowed = lesser(allowed, greater(f->firm_dt, LEAST_FIRM_STEP * longest));
     bool may_rise = f->steps % STEPS_BETWEEN_RISES == STEPS_BETWEEN_RISES - 1 && f->dt < longest;
     if (f->dt > 2 * allowed || f->dt > longest || (may_rise && allowed > 1.5 * f->dt))
         lattice_rescale(l, f, lesser(lesser(allowed, longest), 2 * f->dt));
@@ -157,6 +163,7 @@ bool fluid_catch_up(Lattice *l, World *w, bool has_inner_viscosity, Error *err) 
     profile_lap("the fluid's walls and viscosity");
     lattice_step(l, w, w->cells.count > 0);
     profile_lap("the fluid's step");
+    if (f->steps % STEPS_BETWEEN_SLACKS == 0) slack_measure(l, w, STEPS_BETWEEN_SLACKS * f->dt);
     if (looks) immersion_measure_crowding(l, w);
     profile_lap("cells in the fluid");
     f->steps++, f->behind = 0, f->settled_walls = -1;
@@ -250,7 +257,7 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
     Wetting *wettings = calloc(w->walls.count + 1, sizeof *wettings);
     f->populations = doubles_new_grid(DIRECTIONS * f->plane);
     f->impulses = (Vec *)doubles_new_grid(2 * fluid_nodes(f));
-    f->fluidity = NULL, f->kicked = 0;
+    f->fluidity = NULL, f->kicked = f->firm_dt = 0;
     bool ok = (last && wettings && f->populations && f->impulses) || FAIL_MEMORY(err);
     if (ok) {
         memcpy(f->populations, before.populations, DIRECTIONS * f->plane * sizeof(double));

@@ -116,15 +116,30 @@ void immersion_accept(Lattice *l, World *w, double dt) {
     f->kicked += hardest * scale;
 }
 
+// The still side that a point is beyond, or BOX_EDGES. One that has left by an open side is free.
+static int still_side_beyond(const World *w, Vec p) {
+    Bounds box = box_bounds(&w->box);
+    const double beyond[BOX_EDGES] = {box.lo.x - p.x, p.x - box.hi.x, box.lo.y - p.y,
+                                      p.y - box.hi.y};
+    int found = BOX_EDGES;
+    for (int edge = 0; edge < BOX_EDGES; edge++) {
+        if (edge <= EDGE_RIGHT ? w->box.periodic_x : w->box.periodic_y) continue;
+        if (w->fluid->sides[edge].kind != SIDE_STILL && beyond[edge] > 0) return BOX_EDGES;
+        if (beyond[edge] > w->fluid->spacing / 4) found = edge;
+    }
+    return found;
+}
+
 static bool check_within(const World *w, const Cell *c, Error *err) {
     Ring ring = world_ring(w, c);
-    Bounds b = ring_bounds(&ring), box = bounds_grow(box_bounds(&w->box), w->fluid->spacing / 4);
-    const bool beyond[BOX_EDGES] = {b.lo.x<box.lo.x, b.hi.x> box.hi.x,
-                                    b.lo.y<box.lo.y, b.hi.y> box.hi.y};
-    for (int edge = 0; edge < BOX_EDGES; edge++) {
-        if (beyond[edge] && w->fluid->sides[edge].kind == SIDE_STILL &&
-            !(edge <= EDGE_RIGHT ? w->box.periodic_x : w->box.periodic_y) && !c->group &&
-            bounds_overlap(b, box))
+    Bounds b = ring_bounds(&ring), box = box_bounds(&w->box);
+    bool along_x = w->box.periodic_x || (b.lo.x >= box.lo.x && b.hi.x <= box.hi.x),
+         along_y = w->box.periodic_y || (b.lo.y >= box.lo.y && b.hi.y <= box.hi.y),
+         touches = (w->box.periodic_x || (b.hi.x > box.lo.x && b.lo.x < box.hi.x)) &&
+                   (w->box.periodic_y || (b.hi.y > box.lo.y && b.lo.y < box.hi.y));
+    for (int i = 0; !c->group && touches && !(along_x && along_y) && i < ring.n; i++) {
+        int edge = still_side_beyond(w, ring_point(&ring, i));
+        if (edge != BOX_EDGES)
             return FAIL(err,
                         "at time %.9g cell %d reaches through the %s side of the box, which holds "
                         "the fluid but not the cells; put a wall there",

@@ -73,13 +73,6 @@ static void shape_side(Lattice *l, const Side *s, bool needs_outlet) {
     }
 }
 
-static bool has_side(const Fluid *f, SideKind kind) {
-    for (int edge = 0; edge < BOX_EDGES; edge++) {
-        if (f->sides[edge].kind == kind) return true;
-    }
-    return false;
-}
-
 bool inlets_shape(Lattice *l, const World *w) {
     const Fluid *f = w->fluid;
     for (int edge = 0; edge < BOX_EDGES; edge++) {
@@ -96,7 +89,7 @@ bool inlets_shape(Lattice *l, const World *w) {
                 s.cuts[upright ? 3 * cut->row + 1 + STEP_Y[cut->direction]
                                : 3 * cut->column + 1 + STEP_X[cut->direction]] = cut;
         }
-        shape_side(l, &s, has_side(f, SIDE_PRESSURE));
+        shape_side(l, &s, fluid_has_side(f, SIDE_PRESSURE));
         free(s.cuts);
     }
     return true;
@@ -118,7 +111,7 @@ static bool check_balance(const Compartment *c, const Fluid *f, Error *err) {
 bool inlets_check(const Lattice *l, const World *w, Error *err) {
     const Fluid *f = w->fluid;
     const Compartment *all = l->compartments.at;
-    if (!has_side(f, SIDE_VELOCITY)) return true;
+    if (!fluid_has_side(f, SIDE_VELOCITY)) return true;
     for (int edge = 0; edge < BOX_EDGES; edge++) {
         double width = 0;
         for (size_t i = 0; i < l->compartments.count; i++) width += all[i].fed[edge];

@@ -4,31 +4,58 @@
 
 #include "fluid/probe.h"
 
-// Every `skip`th node, with one more row and column across a periodic side.
+// The stream function at every `skip`th node, with one more row and column across a periodic side.
 typedef struct {
     int skip, columns, rows;
     double *values;
+    Vec *rises; // from each to the next along x, and along y
     double least, most;
 } Samples;
 
-// Along the bottom row, and from there up each column, by the trapezoid rule.
-static void integrate(Samples *s, const Lattice *l, const World *w) {
+// The flux between a node and that `skip` further on, by the trapezoid rule.
+static Vec rise_from(const Lattice *l, const World *w, int x, int y, int skip) {
     const Fluid *f = w->fluid;
-    double base = 0;
-    for (int x = 0; x <= (s->columns - 1) * s->skip; x++) {
-        int column = x % f->columns;
-        if (x > 0)
-            base -= (fluid_node_velocity(l, w, wrapped(column - 1, f->columns), 0).y +
-                     fluid_node_velocity(l, w, column, 0).y) /
-                    2;
-        double value = base, before = 0;
-        for (int y = 0; x % s->skip == 0 && y <= (s->rows - 1) * s->skip; y++) {
-            double u = fluid_node_velocity(l, w, column, y % f->rows).x;
-            value += y > 0 ? (before + u) / 2 : 0, before = u;
-            if (y % s->skip == 0) s->values[y / s->skip * s->columns + x / s->skip] = value;
-            s->least = lesser(s->least, value), s->most = greater(s->most, value);
+    Vec sum = {0, 0};
+    for (int k = 0; k <= skip; k++) {
+        double weight = k == 0 || k == skip ? 0.5 : 1;
+        sum.x -= weight * fluid_node_velocity(l, w, (x + k) % f->columns, y % f->rows).y;
+        sum.y += weight * fluid_node_velocity(l, w, x % f->columns, (y + k) % f->rows).x;
+    }
+    return sum;
+}
+
+// Along the bottom row, and from there up each column.
+static void integrate(Samples *s, const Lattice *l, const World *w) {
+    for (int y = 0, i = 0; y < s->rows; y++) {
+        for (int x = 0; x < s->columns; x++, i++) {
+            s->rises[i] = rise_from(l, w, x * s->skip, y * s->skip, s->skip);
+            s->values[i] = y > 0   ? s->values[i - s->columns] + s->rises[i - s->columns].y
+                           : x > 0 ? s->values[i - 1] + s->rises[i - 1].x
+                                   : 0;
         }
     }
+}
+
+// The velocities have a little divergence where an outline pushes hard, and that would run up the
+// whole column as a kink. These sweeps go toward the best fit to the fluxes along both axes.
+static void relax(Samples *s) {
+    enum { SWEEPS = 32 };
+    double *v = s->values;
+    for (int half = 0; half < 2 * SWEEPS; half++) {
+        for (int y = 0, up = s->columns; y < s->rows; y++) {
+            for (int x = (y + half) % 2; x < s->columns; x += 2) {
+                int i = y * up + x;
+                double sum = 0, count = 0;
+                if (x > 0) sum += v[i - 1] + s->rises[i - 1].x, count++;
+                if (y > 0) sum += v[i - up] + s->rises[i - up].y, count++;
+                if (x + 1 < s->columns) sum += v[i + 1] - s->rises[i].x, count++;
+                if (y + 1 < s->rows) sum += v[i + up] - s->rises[i].y, count++;
+                v[i] += 1.8 * (sum / count - v[i]);
+            }
+        }
+    }
+    for (int i = 0; i < s->columns * s->rows; i++)
+        s->least = lesser(s->least, v[i]), s->most = greater(s->most, v[i]);
 }
 
 static bool is_in_solid(const Lattice *l, const Fluid *f, int x, int y) {
@@ -65,13 +92,15 @@ bool streamlines_find(const Lattice *l, const World *w, int count, int most_acro
                           lesser(f->columns, f->rows) / 2);
     Samples s = {skip, (f->columns - !w->box.periodic_x) / skip + 1,
                  (f->rows - !w->box.periodic_y) / skip + 1, .least = INFINITY, .most = -INFINITY};
-    if (!(s.values = calloc((size_t)s.columns * (size_t)s.rows, sizeof(double)))) return false;
-    integrate(&s, l, w);
-    bool ok = true, flows = s.most - s.least > 1e-13 * fluid_speed_unit(f);
+    size_t size = (size_t)s.columns * (size_t)s.rows;
+    s.values = calloc(size, sizeof *s.values), s.rises = calloc(size, sizeof *s.rises);
+    bool ok = s.values && s.rises;
+    if (ok) integrate(&s, l, w), relax(&s);
+    bool flows = s.most - s.least > 1e-13 * fluid_speed_unit(f);
     for (int row = 0; flows && ok && row + 1 < s.rows; row++) {
         for (int column = 0; ok && column + 1 < s.columns; column++)
             ok = trace_square(&s, l, f, column, row, count, out);
     }
-    free(s.values);
+    free(s.values), free(s.rises);
     return ok;
 }

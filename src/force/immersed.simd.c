@@ -18,6 +18,11 @@ static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.307;
 // speed.
 static const double MENDING_STEPS = 32, MENDING_SPEED = 0.01;
 
+// Beyond an open side there is no fluid to take the reaction, so a vertex held there would dam the
+// cells behind it. Its drag weakens as that of a film as thick as it is far out, up to this many
+// spacings.
+static const double THICKEST_FILM = 10;
+
 // By vertex. `normal` is the slope of the area, and `held` the part of a pressure that the drag
 // bears.
 typedef struct {
@@ -55,6 +60,15 @@ INLINE Pair free_velocity(const TileForces *f, const Outline *o, int i, Lanes ga
     return pair_step(load_pair(w->velocity, c->first + i), gain, force);
 }
 
+// In spacings.
+INLINE Lanes film_beyond(const World *w, Pair p) {
+    Bounds box = box_bounds(&w->box);
+    Lanes far = v_zero();
+    if (!w->box.periodic_x) far = v_max(far, v_max(v_set(box.lo.x) - p.x, p.x - v_set(box.hi.x)));
+    if (!w->box.periodic_y) far = v_max(far, v_max(v_set(box.lo.y) - p.y, p.y - v_set(box.hi.y)));
+    return v_min(far * v_set(1 / w->fluid->spacing), v_set(THICKEST_FILM));
+}
+
 INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
     const World *w = f->world;
     const Fluid *fluid = w->fluid;
@@ -66,6 +80,7 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
     Vec half = vec_scale(fluid_body_force(fluid), 0.5), origin = ring_point(&ring, 0),
         prior = ring_previous(&ring, 0);
     Pair before = {v_set(prior.x), v_set(prior.y)};
+    bool open = fluid_has_side(fluid, SIDE_PRESSURE) || fluid_has_side(fluid, SIDE_VELOCITY);
     Sums sums = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
     for (int i = 0; i < c->n; i += LANES) {
         Mask real = ring_lanes(i, c->n);
@@ -79,8 +94,9 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
         if (o->pins) gain = v_select(v_less(v_zero(), v_load(o->pins + i)), v_zero(), gain);
         // Each is the coefficient of drag, less what the vertex's own inertia yields in the step.
         Lanes most = length * v_set(per_length),
-              lack = v_set(BEFORE_COLLISION) * v_max(v_load(o->crowding + i), v_set(0.5)),
-              inertia = v_fma(most, gain, lack), across = most / inertia,
+              lack = v_set(BEFORE_COLLISION) * v_max(v_load(o->crowding + i), v_set(0.5));
+        if (open) lack = v_fma(film_beyond(w, p), v_set(0.5 / fluid_nu(fluid)), lack);
+        Lanes inertia = v_fma(most, gain, lack), across = most / inertia,
               along = most / (inertia + v_set(smoothed));
         Pair free = pair_only(real, free_velocity(f, o, i, gain)), u = load_pair(a.velocity, i),
              slip = pair_only(real, (Pair){v_fma(u.x + v_set(half.x), v_set(unit), -free.x),

@@ -36,6 +36,8 @@ static const Attribute attributes[] = {
     REAL("fastest", fastest, 0, 1e200),
     REAL("squeezed", squeezed, 0, 1e200),
     REAL("kicked", kicked, 0, 1e200),
+    REAL("firm_dt", firm_dt, 0, 1e100),
+    REAL("usual_pressure", usual_pressure, -1e300, 1e300),
     {0},
 };
 

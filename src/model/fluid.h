@@ -48,6 +48,8 @@ typedef struct {
     // In lattice units: the highest speed and density of the last step, and the largest impulse
     // that a vertex has given since.
     double fastest, squeezed, kicked;
+    // See fluid/slack.h: the longest step that keeps it firm, or 0; and its recent total pressure.
+    double firm_dt, usual_pressure;
 
     // A population that moves up or down does so by where its rows start, which `turn` shifts.
     int turn;
@@ -80,6 +82,13 @@ static inline int fluid_node(const Fluid *f, int column, int row) {
 }
 static inline Vec fluid_point(const Fluid *f, int column, int row) {
     return (Vec){f->corner.x + (column + 0.5) * f->h.x, f->corner.y + (row + 0.5) * f->h.y};
+}
+
+static inline bool fluid_has_side(const Fluid *f, SideKind kind) {
+    for (int edge = 0; edge < BOX_EDGES; edge++) {
+        if (f->sides[edge].kind == kind) return true;
+    }
+    return false;
 }
 
 static inline int wrapped(int i, int count) {

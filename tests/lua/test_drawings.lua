@@ -225,3 +225,12 @@ t.test("a damaged drawing gives walls or a message", function()
     assert(line:find "sq.read.drawing: cannot read", line)
   end
 end)
+
+t.test("the origin is a point of the drawing, in its units", function()
+  local path = svg '<circle cx="10" cy="20" r="2" fill="none"/><line x1="1" x2="3"/>'
+  local plain, moved = sq.read.drawing(path, { scale = 2 }), sq.read.drawing(path, { scale = 2, origin = { 5, -1 } })
+  for i, wall in ipairs(moved) do
+    local now, before = wall.center or wall.points[2], plain[i].center or plain[i].points[2]
+    t.near(t.distance(now, { before[1] - 10, before[2] + 2 }), 0, 1e-12)
+  end
+end)

@@ -1,6 +1,7 @@
 -- The fluid by itself: among walls, through the box's sides, and with a field in it.
 local sq = require "squishy"
 local t = require "harness"
+local reader = require "reader"
 local flows = require "flows"
 
 local function channel(options, length, height)
@@ -67,6 +68,33 @@ t.test("two pressures drive the same flow along either axis, between still sides
     fluid:settle()
     t.close(select(axis, fluid:mean_velocity()), axis == 1 and 0.5 or -0.5, 0.005)
   end
+end)
+
+t.test("only the difference of two pressures matters", function()
+  local fluxes = {}
+  for i, outlet in ipairs { 0, 1e9 } do
+    local world = sq.world { box = { 4, 2 } }
+    local fluid = world:set_fluid {
+      viscosity = 1, spacing = 0.25, left = { pressure = outlet + 1 }, right = { pressure = outlet },
+    }
+    world:run { duration = 1 }
+    fluxes[i] = fluid:flux({ 2, 0 }, { 2, 2 })
+    t.near(fluid:pressure(2, 1), outlet + 0.5, 0.01)
+  end
+  t.close(fluxes[2], fluxes[1], 1e-6)
+end)
+
+t.test("walls that miss the box, or that cover a side with a pressure, bring a warning", function()
+  local function said(build)
+    local world = sq.world { box = { 4, 2 } }
+    build(world)
+    world:set_fluid { viscosity = 1, spacing = 0.25, left = { pressure = 1 }, right = { pressure = 0 } }
+    return (reader.warnings(world.run, world, { steps = 1 }))
+  end
+  assert(said(function(world) world:add_wall { from = { 100, 50 }, to = { 104, 50 } } end):find "x from 100 to 104")
+  assert(said(function(world) world:add_wall { from = { 0, 0 }, to = { 4000, 0 } } end):find "check its 'scale'")
+  assert(said(function(world) world:enclose() end):find "the left side has a pressure, but walls cover")
+  t.equal(said(function(world) world:add_wall { from = { 0, 0 }, to = { 4, 0 } } end), "")
 end)
 
 t.test("a flow starts as the series for a channel says, whatever the density", function()
@@ -173,6 +201,7 @@ end)
 
 t.test("with coupled = false, the steady flow is the drag's background", function()
   local world, fluid = channel({ coupled = false }, 12)
+  t.close(fluid:velocity(2.7, 1), 0.75, 0.01)
   local cell = world:add_cell { shape = sq.shapes.circle { radius = 0.1, n = 8 }, at = { 2, 1 },
     material = sq.shell { young = 10, width = 0.02 } }
   t.fails(function() world:run { steps = 1 } end, "coupled = false needs a drag")

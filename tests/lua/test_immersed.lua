@@ -123,6 +123,36 @@ t.test("a cell is carried out through an outlet, and goes on until it is removed
   world:run { duration = 0.1 }
 end)
 
+t.test("a drop that is forced through a neck does not make the fluid behind it yield", function()
+  local world = sq.world { box = { 20, 4 } }
+  for _, y in ipairs { 0.4, 3.6 } do
+    world:add_wall { center = { 16, y }, radius = 1, solid = true }
+  end
+  local oil = sq.droplet { tension = 60, density = 10, thickness = 0.15, remesh = { 0.15, 0.3 } }
+  local drop = world:add_cell { shape = DISK, at = { 14.2, 2 }, material = oil }
+  local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, left = { velocity = 0.1 }, right = { pressure = 0 } }
+  local behind = 0
+  world:every(0.02, function()
+    behind = behind + 0.02 * (0.4 - fluid:flux({ 19, 0 }, { 19, 4 }))
+    t.near(behind, 0, 0.15 * drop.area)
+  end)
+  world:run { duration = 10 }
+  assert(drop:center() > 15.5, drop:center())
+end)
+
+t.test("a cell that has left by an outlet yields to a push, so that it dams no others", function()
+  local world = sq.world { box = { 5, 4 } }
+  local gone = world:add_cell { shape = DISK, at = { 6.1, 2 }, material = sq.materials.stiff }
+  world:set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 0 }, right = { pressure = 0 } }
+  gone:set_force(0, 1)
+  world:run { duration = 1 }
+  local drag = 1 / select(2, gone:velocity())
+  assert(drag > 3 and drag < 30, drag) -- about that of a free cell
+  gone:set_force(0, 30)
+  world:run { duration = 1 }
+  assert(select(2, gone:center()) > 3.5) -- past the end of the still side
+end)
+
 t.test("a pinned fibre bends downstream, and the fluid moves with it", function()
   local world, fluid = flows.sheared(6, 4, 0.2, 0.5)
   local material = sq.shell { young = 5000, width = 0.15 }

@@ -13,6 +13,7 @@ local MAX_SHAPES, MAX_DEPTH, MAX_WALL_POINTS = 500000, 100, 1000000
 
 local OPTIONS = {
   scale = kinds.default(kinds.positive, 1),
+  origin = kinds.default(kinds.point, { 0, 0 }),
   layer = kinds.either(kinds.string, kinds.list(kinds.string, 1, 1000, "names")),
 }
 
@@ -127,17 +128,26 @@ function Drawing:outlines()
 end
 
 ---@param outlines Outline[]
-local function rest_on_the_axis(outlines)
+---@return number
+local function lowest_of(outlines)
   local lowest = math.huge
   for _, outline in ipairs(outlines) do
     for _, p in ipairs(outline.points) do
       lowest = math.min(lowest, p[2])
     end
   end
-  for _, outline in ipairs(outlines) do
-    for _, p in ipairs(outline.arc and { outline.arc.center } or outline.points) do
-      p[2] = p[2] - lowest
-    end
+  return lowest
+end
+
+---@param outline Outline
+---@param x number
+---@param y number
+local function count_from(outline, x, y)
+  for i, p in ipairs(outline.points) do
+    outline.points[i] = { p[1] - x, p[2] - y }
+  end
+  if outline.arc then
+    outline.arc.center = { outline.arc.center[1] - x, outline.arc.center[2] - y }
   end
 end
 
@@ -189,10 +199,9 @@ return function(path, options)
   elseif omitted.count > 0 then
     source:warn(nil, "left out %s", omitted:list())
   end
-  if drawing.floats then
-    rest_on_the_axis(outlines)
-  end
+  local x0, y0 = o.scale * o.origin[1], o.scale * o.origin[2] + (drawing.floats and lowest_of(outlines) or 0)
   for i, outline in ipairs(outlines) do
+    count_from(outline, x0, y0)
     joins.tidy(outline)
     if #outline.points > MAX_WALL_POINTS then
       source:fail(nil, nil, "one of its walls has over %d points, the most that a wall can have", MAX_WALL_POINTS)

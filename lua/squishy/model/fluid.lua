@@ -4,6 +4,7 @@ local class = require "squishy.base.class"
 local core = require "squishy.core"
 local handles = require "squishy.model.handles"
 local kinds = require "squishy.base.kinds"
+local progress = require "squishy.base.progress"
 local world = require "squishy.model.world"
 
 ---@class World
@@ -47,16 +48,43 @@ local function is_coupled(handle)
   return (select(2, core.fluid(core.owner(handle))))
 end
 
+---Warns of walls that cannot be meant as they are, when a fluid first flows.
+---@param handle Fluid
+local function look_at_walls(handle)
+  local w = core.owner(handle)
+  local state = world.state(w)
+  if state.advised_fluid == handle then
+    return
+  end
+  state.advised_fluid = handle
+  local first, y0, x1, y1 = core.fluid_oddity(handle)
+  if y0 then
+    local message = "the walls span x from %g to %g and y from %g to %g, but the fluid's box is %g by %g; "
+      .. "if they are from a drawing, check its 'scale' and 'origin'"
+    progress.warn(message:format(first, x1, y0, y1, w:box()))
+  elseif first then
+    progress.warn(("the %s side has a pressure, but walls cover all of it, so nothing flows there"):format(first))
+  end
+end
+
+---@param handle Fluid
+---@param roughly? boolean
+---@return integer? steps, string? reason
+local function try_settling(handle, roughly)
+  local velocities = {}
+  for i, wall in ipairs(core.owner(handle):walls()) do
+    velocities[i] = ("ddd"):pack(wall:velocity())
+  end
+  return core.fluid_settle(handle, table.concat(velocities), roughly)
+end
+
 ---@param handle Fluid
 ---@param what string
 ---@param roughly? boolean
 ---@return integer steps
 local function settle(handle, what, roughly)
-  local velocities = {}
-  for i, wall in ipairs(core.owner(handle):walls()) do
-    velocities[i] = ("ddd"):pack(wall:velocity())
-  end
-  local steps, reason = core.fluid_settle(handle, table.concat(velocities), roughly)
+  look_at_walls(handle)
+  local steps, reason = try_settling(handle, roughly)
   return steps or check.fail("%s: %s", what, reason)
 end
 
@@ -66,6 +94,8 @@ function fluid.before_run(w)
   local id, coupled, unsettled = core.fluid(w)
   if id and unsettled then
     settle(handles.of(w, "fluid", id), "world:run", coupled)
+  elseif id then
+    look_at_walls(handles.of(w, "fluid", id))
   end
 end
 
@@ -299,6 +329,10 @@ function WorldCreates:set_fluid(options)
     if o[side] and type(o[side].value) == "function" then
       handle[side] = o[side].value
     end
+  end
+  -- So that it can be read at once. The walls may not all be there, so the first run looks again.
+  if not o.coupled and try_settling(handle) then
+    core.fluid_set_force(handle, o.force[1], o.force[2])
   end
   return handle
 end

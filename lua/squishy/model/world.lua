@@ -37,6 +37,7 @@ local WorldCreates = class.calls("world", "creates")
 ---@field done? table<string|number, true> the names that `once` has had
 ---@field tag_numbers? table<string|number, integer> of the tags that the core must know
 ---@field handles? table<string, any> the laws, properties and bonds that scripts hold, by name
+---@field advised_fluid? Fluid whose walls have been looked at
 ---@field timed_sides? table<string, fun(time: number): number> of the fluid; nil if there are none
 ---@field advice? Advice
 ---@field checkpointer? Checkpointer if it came from sq.resume

@@ -71,7 +71,9 @@ function background.measure(w, style, memo)
   memo.background_least, memo.background_most = least, most
   ---@type Key
   local key = { title = name, low = 0.0, high = 1.0 }
-  if most > 0 or least < 0 then
+  if name == "pressure" and least > 10 * (most - least) then -- an absolute one
+    key.low, key.high = ticks.widen(least, most, 8)
+  elseif most > 0 or least < 0 then
     key.low, key.high = ticks.widen(least < -1e-3 * most and least or 0.0, math.max(most, 0.0), 8)
   end
   if range then
