@@ -265,6 +265,9 @@ static bool list_cuts(Lattice *l, const World *w) {
             Cut cut = cut_of(l, w, s, i);
             Compartment *own = &l->compartments.at[cut.compartment];
             own->has_outlet |= cut.kind == LINK_TO_OUTLET;
+            own->has_two_owners |=
+                cut.kind != LINK_TO_WALL || (own->weight > 0 && own->last_owner != cut.owner);
+            own->last_owner = cut.owner;
             own->weight += cut.kind == LINK_TO_WALL ? WEIGHT[i] : 0;
             if (!ARRAY_PUSH(l->cuts, cut)) return false;
         }

@@ -52,6 +52,8 @@ typedef struct {
 typedef struct {
     int solid_wall; // that it is inside, or NO_WALL
     bool has_outlet;
+    bool has_two_owners; // its links are not all to one wall, so that its area can change
+    int last_owner;
     double weight;         // of its links to walls
     double fed[BOX_EDGES]; // the width of its inlets, in spacings
     double leak;           // in this step

@@ -83,7 +83,8 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
 }
 
 // Interpolation does not keep mass exactly, and a compartment with no outlet would slowly gain
-// pressure. What a wall displaces as it travels is no leak.
+// pressure. What a wall displaces as it travels is no leak, unless it is all that
+// bounds the compartment.
 static void find_leaks(Lattice *l, const World *w) {
     for (size_t i = 0; i < l->compartments.count; i++) l->compartments.at[i].leak = 0;
     int wall = NO_WALL;
@@ -96,8 +97,8 @@ static void find_leaks(Lattice *l, const World *w) {
             travels = wall != NO_WALL &&
                       wall_outline_travel(&w->walls.at[wall], l->wall_velocities.at[wall]) > 0;
         }
-        own->leak += cut->returned - cut->sent +
-                     (cut->kind == LINK_TO_WALL && travels ? wall_term(l, cut) : 0);
+        bool displaces = cut->kind == LINK_TO_WALL && travels && own->has_two_owners;
+        own->leak += cut->returned - cut->sent + (displaces ? wall_term(l, cut) : 0);
     }
     for (Compartment *c = l->compartments.at; c && c < l->compartments.at + l->compartments.count;
          c++)

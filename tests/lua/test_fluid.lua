@@ -141,6 +141,18 @@ t.test("a post that moves through the grid has the drag of one that stands in a 
   t.close(forces[2], forces[1], 0.02)
 end)
 
+t.test("a small hollow ring carries the fluid within it, and does not squeeze it", function()
+  math.randomseed(1)
+  for _ = 1, 20 do
+    local world = sq.world { box = { 4, 4 }, periodic = "xy" }
+    local ring = world:add_wall { center = { 2 + math.random(), 2 }, radius = 0.15 + 0.15 * math.random() }
+    ring:set_velocity(0.3, 0.5)
+    local fluid = world:set_fluid { viscosity = 1, spacing = 0.2 }
+    world:run { duration = 2 }
+    t.near(fluid:pressure(ring:pivot()), 0, 100)
+  end
+end)
+
 t.test("a loaded piston drives out the flux that it sweeps, at Poiseuille's speed", function()
   local world, fluid = channel { left = { pressure = 0 } }
   local piston = world:add_wall { from = { 2, -0.5 }, to = { 2, 2.5 } }
