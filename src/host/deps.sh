@@ -77,7 +77,7 @@ for job in "$@"; do
     bench)
         need lammps command -v lmp
         need openmpi-bin command -v mpirun
-        need libopenmpi-dev command -v mpicxx
+        need libopenmpi-dev pkg-config --exists ompi-cxx
         need g++ command -v g++
         need libplb-dev test -d /usr/include/palabos
         need python3-scipy has_python scipy
