@@ -171,6 +171,8 @@ static bool evolve(FieldWork *work, const World *w, Error *err) {
     return true;
 }
 
+static const double MOST_SQUARES = 1e4;
+
 // For half of the time before the rest, and half after.
 static bool evolve_in_fluid(FieldWork *work, Lattice *l, const World *w, Error *err) {
     if (!lattice_measure(l, w, err)) return false;
@@ -179,6 +181,13 @@ static bool evolve_in_fluid(FieldWork *work, Lattice *l, const World *w, Error *
         if (!currents_measure(&s->currents, l, w, &work->fields[i].mesh, &s->diffuser.solver,
                               s->whole, err))
             return false;
+        if (!(w->fields.behind * s->currents.fastest <= MOST_SQUARES)) {
+            error_format(err,
+                         "the fluid would carry it over %g spacings in one step; make "
+                         "world.integrator.max_dt smaller",
+                         MOST_SQUARES);
+            return blame(work, i, w->time, err);
+        }
         advect(&work->fields[i], &s->currents, w->fields.behind / 2, s->start);
     }
     if (!evolve(work, w, err)) return false;

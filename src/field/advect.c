@@ -196,7 +196,7 @@ static void carry_along(const Pass *p, double *values) {
 void advect(Field *f, const Currents *c, double time, double *spare) {
     const Mesh *m = &f->mesh;
     Vec h = mesh_spacing(m);
-    int steps = (int)lesser(ceil(time * c->fastest / COURANT), 1e9);
+    int steps = (int)ceil(time * c->fastest / COURANT);
     for (int step = 0; step < steps && !machine.signal; step++) {
         double scale = time / steps / (h.x * h.y);
         memcpy(spare, f->values, (size_t)mesh_count(m) * sizeof *spare);

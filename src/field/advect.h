@@ -17,4 +17,5 @@ void currents_free(Currents *c);
 bool currents_measure(Currents *c, const Lattice *l, const World *w, const Mesh *m, Solver *solver,
                       double *spare, Error *err);
 
+// It takes about time * fastest steps, which the caller bounds.
 void advect(Field *f, const Currents *c, double time, double *spare);

@@ -259,6 +259,12 @@ t.test("a field that is held at an inlet fills the channel evenly", function()
   t.close(dye:at(2.4, 0.9), 2, 0.001)
 end)
 
+t.test("a step that would carry a field absurdly far is refused", function()
+  local world = channel({ coupled = false }, 12)
+  world:add_field { name = "dye", diffusion = 1, spacing = 0.5 }
+  t.fails(function() world:run { duration = 1e12 } end, "dye", "max_dt")
+end)
+
 t.test("what cannot work is refused, with the remedy", function()
   t.fails(function() channel { left = { velocity = 100 } } end, "too fast for its grid", "'spacing' at most")
   t.fails(function() channel { spacing = 1 } end, "make 'spacing' at most 0.5")
