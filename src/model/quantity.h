@@ -26,7 +26,8 @@ enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_ALL = 7 };
 #define ANY_NUMBER .least = -1e60, .most = 1e60
 
 // The constants of a material: each is a member of Material, and the rest sets its Quantity. A
-// checkpoint that lacks one reads it as 0, so in a new one 0 must mean that it is off.
+// checkpoint that lacks one reads it as 0, so in a new one 0 must mean that it is off. It
+// must also yield its name, which a user's script may have given to a property.
 #define MATERIAL_CONSTANTS(ROW)                                                                    \
     ROW(k_edge, ABOVE_ZERO, .options = IN_PLAIN)                                                   \
     ROW(k_bend, ZERO_OR_MORE, .options = IN_PLAIN)                                                 \
@@ -44,7 +45,7 @@ enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_ALL = 7 };
     ROW(persistence, ZERO_OR_MORE, .options = IN_ALL)                                              \
     ROW(plasticity, ZERO_OR_MORE, .options = IN_PLAIN | IN_SHELL)                                  \
     ROW(growth, ZERO_OR_MORE, .options = IN_ALL)                                                   \
-    ROW(inner_viscosity, ZERO_OR_MORE, .options = IN_ALL)
+    ROW(inner_viscosity, ZERO_OR_MORE, .options = IN_ALL, .yields = true)
 
 // The other numbers of a cell, which are members of Cell.
 #define CELL_NUMBERS(ROW)                                                                          \
@@ -69,6 +70,7 @@ typedef struct {
     double least, most;
     double initial;      // in a new cell
     int options;         // 0 unless it is a constant of the material
+    bool yields;         // an added one may take its name, and then hides it
     bool is_angle;       // it reads back within pi of 0
     bool only_if_pushed; // its array is made for the first cell with an outside force
     size_t offset;       // of a built-in one: in Cell, or of its array in World

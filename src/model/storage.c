@@ -44,7 +44,8 @@ int world_find_quantity(const World *w, const char *name) {
 }
 
 static bool may_add(const World *w, const Quantity *q, Error *err) {
-    if (world_find_quantity(w, q->name) >= 0)
+    int namesake = world_find_quantity(w, q->name);
+    if (namesake >= 0 && !world_quantity(w, namesake)->yields)
         return FAIL(err, "cells have a quantity named '%s' already", q->name);
     if (w->added.count == MAX_ADDED_QUANTITIES)
         return FAIL(err, "a world holds at most %d quantities of its own", MAX_ADDED_QUANTITIES);

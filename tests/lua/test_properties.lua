@@ -119,3 +119,18 @@ t.test("wrong names, indices and values are refused", function()
   world:add_property { name = "wild", default = 1, rate = function(c) return 1 / (c.wild - 1) end }
   t.fails(function() world:run { steps = 1 } end, "rate of 'wild'", "cell 1", "wild = 1")
 end)
+
+t.test("a property may be named inner_viscosity, and is then apart from the cell's own", function()
+  for _, on in ipairs { "cell", "edge" } do
+    local world = sq.world { box = { 9, 9 } }
+    local cell = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 8 }, at = { 4, 4 } }
+    world:add_property { name = "inner_viscosity", on = on }
+    cell:set("inner_viscosity", -3)
+    cell.inner_viscosity = 5
+    world:add_law { name = "mine", on = on, energy = function(q) return q.inner_viscosity end }
+    local copy = world:clone()
+    t.equal(copy:energy().mine, on == "cell" and -3 or -24)
+    t.equal(copy:cell(1).inner_viscosity, 5)
+    t.fails(function() world:add_property { name = "inner_viscosity" } end, "has a meaning")
+  end
+end)

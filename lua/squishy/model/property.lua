@@ -41,6 +41,12 @@ for name, own in pairs {
   LOCAL[name] = { name = name, on = own[1], key = name, kind = own[2] }
 end
 
+-- Names of cells' members that a property may take too. In cell:get, laws and files, it then hides the member.
+local FREE = {}
+for name in ("host parent is_fiber remesh coalesce_after pinch_off inner_viscosity"):gmatch "%S+" do
+  FREE[name] = true
+end
+
 ---The properties that a world has been given, in order.
 ---@param w World
 ---@return PropertyColumn[]
@@ -85,7 +91,8 @@ end
 ---@return PropertyColumn? column a user's property, or a built-in number
 function property.column(w, name)
   local q = quantities[name]
-  return LOCAL[name] or q and { name = name, on = "cell", key = q.row, kind = q.kind } or find(w, "name", name)
+  local built_in = LOCAL[name] or q and { name = name, on = "cell", key = q.row, kind = q.kind }
+  return (FREE[name] or not built_in) and find(w, "name", name) or built_in
 end
 
 function class.all.cell.advise(c, key)
@@ -174,8 +181,9 @@ function CellChanges:set(name, value, index)
   end
   local values = check.value("cell:set", name, value, kind)
   if type(values) == "number" then
-    if column.on == "cell" or quantities[name] and not at then
-      return core.cell_set(self, quantities[name] and quantities[name].row or column.key, values)
+    local constant = not column.id and quantities[name]
+    if column.on == "cell" or constant and not at then
+      return core.cell_set(self, constant and constant.row or column.key, values)
     end
     values = {}
     for i = 1, at and 1 or n do
@@ -266,16 +274,15 @@ for name in ("cell vertex vertices offsets velocity velocities forces fx fy box 
   property.taken[name] = true
 end
 
--- Members of cells that no law and no file has, and that a property may therefore be named after.
-local FREE = { host = true, parent = true, is_fiber = true, remesh = true, coalesce_after = true, pinch_off = true }
-
 ---Whether a name is not to be had for a new property or field.
 ---@param w World
 ---@param name string
 ---@return boolean
 function property.is_taken(w, name)
+  if FREE[name] then
+    return find(w, "name", name) ~= nil or w:field(name) ~= nil
+  end
   local taken = property.taken[name] or core.variable_names()[name] or class.all.cell.properties[name]
-  taken = taken and not FREE[name]
   return (taken or property.column(w, name)) and true or core.can_read(w, "vertex", "reaction", name)
 end
 
