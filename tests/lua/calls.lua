@@ -410,7 +410,8 @@ add("world:snapshot of a fluid", function(f)
     { { width = 20, background = "speed", background_range = { 0, 1 }, streamlines = 3 } }
 end)
 add("sq.read.drawing", function()
-  return sq.read.drawing, { sq.here "../../scenarios/t_junction.dxf", { scale = 2, origin = { 1, 1 }, layer = { "chip" } } }
+  return sq.read.drawing,
+    { sq.here "../../scenarios/t_junction.dxf", { scale = 2, origin = { 1, 1 }, layer = { "chip" } } }
 end)
 
 add("sq.math.where", function() return sq.math.where, { 1, 2, 3 } end)
