@@ -1,6 +1,6 @@
 -- Drops reach a T-junction, each longer than the last. A short one is pushed whole into one arm. A
 -- long one is stretched along both, and breaks in two. The chip is read from a drawing.
--- Try: squishy run scenarios/t_junction.lua capillary=0.03
+-- Try: squishy run scenarios/t_junction.lua capillary=0.06
 local sq = require "squishy"
 
 local p = sq.params {

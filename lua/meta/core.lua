@@ -81,7 +81,7 @@
 ---@field shape_size fun(s: Shape): integer, number, number
 ---@field shape_center fun(s: Shape): number, number
 ---@field shape_points fun(s: Shape, centred: boolean?): number[][]
----@field quantity fun(row: integer): string?, number, number, number, boolean, boolean, boolean
+---@field quantity fun(row: integer): string?, number, number, number, boolean, boolean, boolean, boolean
 ---@field material fun(options: table<string, number>, shortest, longest, coalesce_after, pinch_off): Material
 ---
 ---@field add_cell fun(w: World, shape, material, x, y, angle, vx, vy, spin, host?: Cell): Cell

@@ -33,7 +33,8 @@ static int l_quantity(lua_State *L) {
     lua_pushboolean(L, q->options & IN_PLAIN);
     lua_pushboolean(L, q->options & IN_SHELL);
     lua_pushboolean(L, q->options & IN_DROP);
-    return 7;
+    lua_pushboolean(L, q->yields);
+    return 8;
 }
 
 static int arg_row(lua_State *L, const World *w) {

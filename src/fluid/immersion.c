@@ -133,11 +133,10 @@ static int still_side_beyond(const World *w, Vec p) {
 static bool check_within(const World *w, const Cell *c, Error *err) {
     Ring ring = world_ring(w, c);
     Bounds b = ring_bounds(&ring), box = box_bounds(&w->box);
-    bool along_x = w->box.periodic_x || (b.lo.x >= box.lo.x && b.hi.x <= box.hi.x),
-         along_y = w->box.periodic_y || (b.lo.y >= box.lo.y && b.hi.y <= box.hi.y),
-         touches = (w->box.periodic_x || (b.hi.x > box.lo.x && b.lo.x < box.hi.x)) &&
-                   (w->box.periodic_y || (b.hi.y > box.lo.y && b.lo.y < box.hi.y));
-    for (int i = 0; !c->group && touches && !(along_x && along_y) && i < ring.n; i++) {
+    if (w->box.periodic_x) box.lo.x = -INFINITY, box.hi.x = INFINITY;
+    if (w->box.periodic_y) box.lo.y = -INFINITY, box.hi.y = INFINITY;
+    if (c->group || bounds_contain(box, b) || !bounds_overlap(box, b)) return true;
+    for (int i = 0; i < ring.n; i++) {
         int edge = still_side_beyond(w, ring_point(&ring, i));
         if (edge != BOX_EDGES)
             return FAIL(err,

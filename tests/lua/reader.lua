@@ -33,6 +33,9 @@ end
 -- What one of the Python helpers in `tests` prints.
 function reader.script(name, ...) return shell.must { reader.python, sq.here("../" .. name .. ".py"), ... } end
 
+-- The arrays of an .npz in the test's folder by name, their kinds, and how many the file has.
+function reader.arrays(name, prefix) return assert(load(reader.script("read_arrays", sq.out(name), prefix)))() end
+
 -- The rows of a CSV file as Python reads them, each by the names in the header.
 function reader.csv(path)
   local rows, names = {}, nil

@@ -4,11 +4,6 @@ local t = require "harness"
 local reader = require "reader"
 local shell = require "shell"
 
--- The arrays by name, their kinds, and how many the file has.
-local function load_npz(name, prefix)
-  return assert(load(reader.script("read_arrays", sq.out(name), prefix)))()
-end
-
 local function python(code, name) return shell.must { reader.python, "-c", code, sq.out(name) } end
 
 local function pressed()
@@ -31,7 +26,7 @@ t.test("numpy reads every number of a snapshot exactly", function()
   local world = pressed()
   local function is_odd(c) return c.id % 2 == 1 end
   world:snapshot(sq.out "a.npz", { columns = { "speed", "x", { "odd", is_odd }, { "list", { 6, 5, 4, 3, 2, 1 } } } })
-  local data, kinds = load_npz "a.npz"
+  local data, kinds = reader.arrays "a.npz"
   assert(data.time == world.time and data.box[3] == 1.8 and data.periodic[2] == true and #data.id == 6)
   t.equal(kinds.id .. kinds.offsets .. kinds.tag .. kinds.odd .. kinds.vx, "iiUbf")
   for i, cell in ipairs(world:cells()) do
@@ -57,7 +52,7 @@ t.test("a recording is valid after each frame, whatever the number of cells", fu
   } do
     change()
     recorder:capture()
-    local data = load_npz "b.npz"
+    local data = reader.arrays "b.npz"
     assert(#data["0/vertices"] == 903 and #data[frame - 1 .. "/tag"] == 3 - frame)
     t.equal(#data[frame - 1 .. "/vertices"], world.vertex_count)
   end
@@ -72,7 +67,7 @@ t.test("a recording passes 65535 arrays, and its size keeps in proportion", func
     world:cell(1).tag = frame
     recorder:capture()
   end
-  local data, _, count = load_npz("long.npz", frames - 1 .. "/")
+  local data, _, count = reader.arrays("long.npz", frames - 1 .. "/")
   assert(count > 65535 and count % frames == 0 and data[frames - 1 .. "/tag"][1] == tostring(frames))
   world:snapshot(sq.out "one.npz")
   assert(#t.read(sq.out "long.npz") < 1.5 * frames * #t.read(sq.out "one.npz"))
@@ -104,7 +99,7 @@ t.test("a resumed recording drops the later frames, even with its directory torn
   t.write("cut/r.npz", written:sub(1, #written // 2))
   t.command(0, { "run", script, "--out", "cut", "--resume" })
   assert(t.read(sq.out "cut/r.npz") == t.read(sq.out "whole/r.npz"))
-  t.near(load_npz("cut/r.npz")["30/x"][1], 4.3, 1e-9)
+  t.near(reader.arrays("cut/r.npz")["30/x"][1], 4.3, 1e-9)
 end)
 
 t.test("pandas, VTK and ASE read columns of one's own", function()
@@ -150,7 +145,7 @@ t.test("sq.write writes columns and grids", function()
   t.equal(text, "note,x,y,z\n*,0.5,10,1\n*,1.5,10,2\n*,2.5,10,3\n*,0.5,20,4\n*,1.5,20,5\n*,2.5,20,0.1\n")
   grid.none, grid.cube, grid["größe"] = {}, { { { true, false } }, { { false, true } } }, math.maxinteger
   sq.write(sq.out "g.npz", grid)
-  local data, kinds = load_npz "g.npz"
+  local data, kinds = reader.arrays "g.npz"
   assert(data.z[2][3] == 0.1 and data.note == "=é" and #data.none == 0 and data.cube[2][1][2] == true)
   assert(data["größe"] == math.maxinteger and kinds.y == "i" and kinds.z == "f")
   sq.write(sq.out "p.csv", { { "b", { 1, 2 } }, { "a", { false, "x,y" } } })

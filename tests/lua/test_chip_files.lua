@@ -9,8 +9,6 @@ local world, fluid = chip.build(0.25)
 world:run { to = 0.5 }
 local dye, flap, grid = world:field "dye", world:fibers()[1], fluid:grid()
 
-local function arrays(name) return assert(load(reader.script("read_arrays", sq.out(name))))() end
-
 -- A point of the fluid's grid, and the nearest of the dye's.
 local ROW, COLUMN = 7, 10
 local x, y = grid.x[COLUMN], grid.y[ROW]
@@ -27,7 +25,8 @@ t.test("numpy and a CSV reader find the grids", function()
   world:snapshot(sq.out "all.npz")
   fluid:snapshot(sq.out "fluid.npz")
   fluid:snapshot(sq.out "fluid.csv")
-  local all, own, row = arrays "all.npz", arrays "fluid.npz", reader.csv(sq.out "fluid.csv")[(ROW - 1) * 48 + COLUMN]
+  local all, own = reader.arrays "all.npz", reader.arrays "fluid.npz"
+  local row = reader.csv(sq.out "fluid.csv")[(ROW - 1) * 48 + COLUMN]
   for _, name in ipairs { "ux", "uy", "pressure", "solid" } do
     local value = grid[name][ROW][COLUMN]
     assert(all["fluid." .. name][ROW][COLUMN] == value and own[name][ROW][COLUMN] == value and row[name] == value, name)

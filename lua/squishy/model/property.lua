@@ -42,9 +42,9 @@ for name, own in pairs {
 end
 
 -- Names of cells' members that a property may take too. In cell:get, laws and files, it then hides the member.
-local FREE = {}
-for name in ("host parent is_fiber remesh coalesce_after pinch_off inner_viscosity"):gmatch "%S+" do
-  FREE[name] = true
+local FREE = { host = true, parent = true, is_fiber = true, remesh = true, coalesce_after = true, pinch_off = true }
+for name, q in pairs(quantities) do
+  FREE[name] = q.yields or nil
 end
 
 ---The properties that a world has been given, in order.
