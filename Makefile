@@ -35,6 +35,7 @@ BREW := $(shell brew --prefix 2>/dev/null || echo /usr/local)
 PACKAGE_SEARCH := PKG_CONFIG_PATH="$(PKG_CONFIG_PATH):$(BREW)/opt/lua@5.4/lib/pkgconfig:$(BREW)/opt/openblas/lib/pkgconfig"
 SHARED_SUFFIX := dylib
 SYSTEM_FLAGS := -D_DARWIN_C_SOURCE
+SYSTEM_LINK := -liconv
 MODULE_LINK := -bundle -undefined dynamic_lookup
 # Apple's clang knows OpenMP's pragmas, but refuses -fopenmp and comes without the library.
 ifeq ($(shell $(CC) -fopenmp -E -include omp.h -x c /dev/null >/dev/null 2>&1 || echo no),no)
@@ -48,13 +49,16 @@ endif
 found = $(shell $(PKG_CONFIG) --exists $1 2>/dev/null && echo $1)
 LUA_PACKAGE = $(firstword $(foreach p,lua5.4 lua-5.4 lua54,$(call found,$p)) lua)
 TIFF = $(call found,libtiff-4)
+GEOS = $(shell $(PKG_CONFIG) --exists 'geos >= 3.10' 2>/dev/null && echo geos)
 # LAPACK is loaded when it is first called, so that no other run waits for it or gets its threads.
 LAPACK = $(firstword $(call found,openblas) $(call found,lapack))
-lapack_file = $(abspath $(shell $(PKG_CONFIG) --variable=libdir $1)/lib$1.$(SHARED_SUFFIX))
-PACKAGES = zlib libpng $(TIFF)
+lapack_file = $(call by_soname,$(abspath $(shell $(PKG_CONFIG) --variable=libdir $1)/lib$1.$(SHARED_SUFFIX)))
+# The link without a version comes with the headers, which a compute node may lack.
+by_soname = $(dir $1)$(or $(shell objdump -p $1 2>/dev/null | sed -n 's/^ *SONAME *//p'),$(notdir $1))
+PACKAGES = zlib libpng $(TIFF) $(GEOS)
 LIBRARY_FLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE) $(PACKAGES))) $(if $(TIFF),-DHAVE_TIFF) \
-	$(foreach name,$(LAPACK),-DLAPACK_FILE=$(call lapack_file,$(name)))
-libraries = $(shell $(PKG_CONFIG) --libs $1) $(OPENMP_LINK) -ldl -lm
+	$(if $(GEOS),-DHAVE_GEOS) $(foreach name,$(LAPACK),-DLAPACK_FILE=$(call lapack_file,$(name)))
+libraries = $(shell $(PKG_CONFIG) --libs $1) $(OPENMP_LINK) $(SYSTEM_LINK) -ldl -lm
 DEPS = CC='$(CC)' OPENMP='$(OPENMP)' $(PACKAGE_SEARCH) sh src/host/deps.sh
 
 # Without contraction, a result depends only on the operations as written.

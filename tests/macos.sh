@@ -9,12 +9,14 @@ command -v "$zig" >/dev/null || { echo "make check-macos needs zig; name it with
 # The libraries' headers are copied, so that none of this system's own can stand in for a Mac's.
 include=$build/include
 mkdir -p "$include"
-tiff=
+tiff= geos=
 case " $* " in *" -DHAVE_TIFF "*) tiff=-DHAVE_TIFF ;; esac
+case " $* " in *" -DHAVE_GEOS "*) geos=-DHAVE_GEOS ;; esac
 # shellcheck disable=SC2086 # CC may be several words
-for header in $(printf '#include <%s.h>\n' lauxlib lualib png zlib ${tiff:+tiffio} | $CC "$@" -x c -M -); do
+for header in $(printf '#include <%s.h>\n' lauxlib lualib png zlib ${tiff:+tiffio} ${geos:+geos_c} | $CC "$@" -x c -M -); do
     case ${header##*/} in
-    lua*.h | lauxlib.h | png*.h | zlib.h | zconf.h | tiff*.h) cp -p "$header" "$include" ;;
+    lua*.h | lauxlib.h | png*.h | zlib.h | zconf.h | tiff*.h | geos_c.h) cp -p "$header" "$include" ;;
+    export.h) mkdir -p "$include/geos" && cp -p "$header" "$include/geos" ;;
     esac
 done
 cp -p "$(clang -print-resource-dir)/include/omp.h" "$include"
@@ -24,5 +26,5 @@ for processor in aarch64 x86_64; do
     wide= # zig turns 512-bit vectors off by name, which Apple's clang does not
     [ $processor = aarch64 ] || wide=-mevex512
     $MAKE --no-print-directory objects SYSTEM=Darwin PROCESSOR=$processor BUILD="$build/$processor" \
-        CC="$zig cc -target $processor-macos" CFLAGS="-O1 $wide" LIBRARY_FLAGS="-isystem $include $tiff"
+        CC="$zig cc -target $processor-macos" CFLAGS="-O1 $wide" LIBRARY_FLAGS="-isystem $include $tiff $geos"
 done

@@ -32,6 +32,7 @@ for job in "$@"; do
         need zlib1g-dev pkg-config --exists zlib
         need libpng-dev pkg-config --exists libpng
         want libtiff-dev pkg-config --exists libtiff-4
+        want libgeos-dev pkg-config --exists 'geos >= 3.10'
         want libopenblas-serial-dev pkg-config --exists openblas
         ;;
     test | sanitize)
@@ -87,13 +88,13 @@ for job in "$@"; do
 done
 [ -n "$missing$optional" ] || exit 0
 
-without() { echo "Going on without$optional, which only TIFF masks (libtiff) and sq.analysis.modes (OpenBLAS) need." >&2; }
+without() { echo "Going on without$optional, which only TIFF masks (libtiff), filled drawings (GEOS) and sq.analysis.modes (OpenBLAS) need." >&2; }
 
 if ! command -v apt-get >/dev/null; then
     [ -n "$missing" ] || { without; exit 0; }
     echo "Squishy needs a C11 compiler with OpenMP, pkg-config, and the headers of Lua 5.4, zlib and libpng." >&2
     echo "Install your system's equivalents of these Debian packages:$missing" >&2
-    [ "$(uname -s)" != Darwin ] || echo "To build with Homebrew: brew install pkgconf libomp lua@5.4 libpng libtiff openblas" >&2
+    [ "$(uname -s)" != Darwin ] || echo "To build with Homebrew: brew install pkgconf libomp lua@5.4 libpng libtiff geos openblas" >&2
     exit 1
 fi
 as_root=
