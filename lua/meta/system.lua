@@ -14,3 +14,4 @@
 ---@field real_path fun(path: string): string?
 ---@field program_path fun(): string?
 ---@field remove_drafts fun(folder: string)
+---@field set_step_share fun(share: number) of every time step

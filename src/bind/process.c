@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/refinement.h"
 #include "bind/bind.h"
 
 static int l_raise(lua_State *L) { bind_raise(L, luaL_checkstring(L, 1)); }
@@ -59,6 +60,11 @@ static int l_set_threads(lua_State *L) {
     return 0;
 }
 
+static int l_set_step_share(lua_State *L) {
+    step_share = arg_number(L, 1);
+    return 0;
+}
+
 static int l_state(lua_State *L) {
     luaL_checktype(L, 1, LUA_TUSERDATA);
     bool only_look = lua_toboolean(L, 2);
@@ -91,6 +97,7 @@ void bind_process(lua_State *L) {
         {"clock", l_clock},
         {"is_terminal", l_is_terminal},
         {"set_threads", l_set_threads},
+        {"set_step_share", l_set_step_share},
         {"set_path", l_set_path},
         {"state", l_state},
         {"owner", l_owner},

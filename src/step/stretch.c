@@ -1,5 +1,7 @@
 #include "step/stretch.h"
 
+#include "base/refinement.h"
+
 // Within the delay, each of these is the most that may happen.
 static const double SPEED_CHANGE = 1e-3; // relative, of the root mean square speed
 static const double TRAVEL = 0.04;       // of a vertex's or a body's room
@@ -52,9 +54,9 @@ static double track_speed(Sim *sim) {
            change = speed - in->trailing_speed,
            negligible = NEGLIGIBLE * sim->neighbours.features.most.thickness;
     in->trailing_speed += weight * change;
-    return change == 0
-               ? 0
-               : fabs(change) / (SPEED_CHANGE * speed + negligible * weight / sim->attempt.dt);
+    return change == 0 ? 0
+                       : fabs(change) / (step_share * SPEED_CHANGE * speed +
+                                         negligible * weight / sim->attempt.dt);
 }
 
 void stretch_adapt(Sim *sim, double longest) {
@@ -63,7 +65,7 @@ void stretch_adapt(Sim *sim, double longest) {
     // The error goes as s squared, and takes s / 2 steps to show. This corrects it in as many.
     double last = sim->attempt.stretch, wanted = last + clamp(-log(track_speed(sim)), -last / 2, 1);
     double rate = greater(sim->neighbours.features.fastest_rate, sim->terms.laws.all.speed),
-           delay = lesser(TRAVEL / sim->report.speed_per_room.value, AGEING / rate);
+           delay = step_share * lesser(TRAVEL / sim->report.speed_per_room.value, AGEING / rate);
     double allowed = lesser(0.5 + sqrt(0.25 + 2 * delay / in->next_dt), longest / in->next_dt);
     in->stretch = clamp(lesser(wanted, allowed), 1, MOST_STRETCH);
 }

@@ -1,0 +1,3 @@
+#include "base/refinement.h"
+
+double step_share = 1;
