@@ -3,6 +3,7 @@
 
 #include "bind/bind.h"
 #include "fluid/probe.h"
+#include "model/conflicts.h"
 
 // From a table with the names of Flow's members, and its nodes as a flat list; or from nil.
 static int l_set_flow(lua_State *L) {
@@ -22,9 +23,9 @@ static int l_set_flow(lua_State *L) {
                       NULL};
     }
     Sim *sim = arg_sim(L, 1);
-    if (flow.on && sim->world.fluid)
-        bind_raise(L, "world:set_flow: the world has a fluid, which makes its flow; call "
-                      "set_fluid(nil) first");
+    Error err;
+    bind_must(L, !flow.on || !sim->world.fluid || conflict_refuse(USE_FLOW, USE_FLUID, NULL, &err),
+              &err);
     bind_level(L, sim);
     size_t nodes = flow_node_count(&flow);
     if (nodes > 0 && !(flow.nodes = malloc(nodes * sizeof(Vec))))
@@ -51,8 +52,11 @@ static int l_set_pressure(lua_State *L) {
     Barostat given = {lua_toboolean(L, 2), lua_toboolean(L, 3), .pressure = arg_number(L, 4),
                       .time = arg_number(L, 5)};
     Sim *sim = arg_sim(L, 1);
-    if (barostat_is_on(&given) && sim->world.fluid)
-        bind_raise(L, "world:set_pressure: the box cannot breathe while it holds a fluid");
+    Error err;
+    bind_must(L,
+              !barostat_is_on(&given) || !sim->world.fluid ||
+                  conflict_refuse(USE_BAROSTAT, USE_FLUID, NULL, &err),
+              &err);
     bind_level(L, sim);
     given.skew = sim->world.barostat.skew;
     sim->world.barostat = given;

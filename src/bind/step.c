@@ -19,7 +19,9 @@ static int l_plan(lua_State *L) {
     Sim *sim = arg_sim(L, 1);
     Error err;
     bind_poll(L);
-    bind_must(L, sim_plan(sim, arg_number(L, 2), arg_number(L, 3), &err), &err);
+    bool ok = sim_plan(sim, arg_number(L, 2), arg_number(L, 3), &err);
+    if (!ok) bind_poll(L);
+    bind_must(L, ok, &err);
     return push_number(L, sim->attempt.end);
 }
 

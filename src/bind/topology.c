@@ -1,7 +1,6 @@
 // Fibres and cells within cells; dividing, merging and resampling; and the events of those.
 #include "bind/bind.h"
 #include "model/nesting.h"
-#include "step/habits.h"
 #include "topology/divide.h"
 #include "topology/merge.h"
 #include "topology/resample.h"

@@ -106,6 +106,7 @@ static int l_set_drag(lua_State *L) {
     bind_level(L, sim);
     sim->world.drag = arg_number(L, 2);
     sim->world.revision.state++;
+    sim->world.revision.terms++;
     return 0;
 }
 

@@ -12,7 +12,8 @@ typedef struct {
 // step, damping for both halves, the half kick that opens this step, and the drift.
 typedef struct {
     Kick close, open;
-    double damping_time;
+    double kick_time;       // for which the forces act, in both kicks
+    double lag;             // by which the velocities trail the positions afterwards
     double overdamped_drag; // not 0 if damping shares the load with this drag instead
     double dt;
     Strain strain;       // of the box in this step, which carries the cells

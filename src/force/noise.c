@@ -15,7 +15,7 @@ static bool is_on(const World *w, const Features *features) {
 // Each kick gives back the variance of velocity that drag and `damping` took in its time.
 static Shaking shaking_for(const World *w, const Motion *m, double damping) {
     double rate = w->drag + damping, temperature = w->integrator.temperature,
-           gain = m->open.keep * exp(-damping * m->damping_time) * m->close.gain + m->open.gain;
+           gain = m->open.keep * exp(-damping * m->kick_time) * m->close.gain + m->open.gain;
     return (Shaking){exp(-rate * m->dt / 2) *
                          sqrt(-expm1(-2 * rate * w->integrator.lag) * temperature) / gain,
                      sqrt(-expm1(-rate * m->dt) * temperature) / gain};
@@ -54,7 +54,7 @@ static void shake(const TileForces *f, const Cell *c, Shaking rigid, Shaking wob
 
 static void add(const TileForces *f) {
     const World *w = f->world;
-    if (f->motion->damping_time == 0) return;
+    if (f->motion->kick_time == 0) return;
     Shaking rigid = shaking_for(w, f->motion, 0), wobbling = rigid;
     double damping = 0;
     EACH_CELL (c, f) {

@@ -229,10 +229,4 @@ void laws_accept(const LawSet *set, World *w) {
         memcpy(cell_values(w, w->cells.at, law->row), law_next_values(set, w, law),
                count * sizeof(double));
     }
-    for (const LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
-        for (size_t k = 0; k < log->broken.count; k++) {
-            w->bonds.at[log->broken.at[k]].removed = true;
-            w->revision.bonds++;
-        }
-    }
 }

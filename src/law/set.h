@@ -91,7 +91,7 @@ void laws_free(LawSet *set);
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err);
 bool laws_gather(LawSet *set, const World *w, bool stepping, Error *err);
 
-// Once a step is accepted: properties change, and bonds break.
+// Once a step is accepted: properties change.
 void laws_accept(const LawSet *set, World *w);
 
 // From the next evaluation on, or no longer.

@@ -68,6 +68,7 @@ Field *world_add_field(World *w, const Field *like, Error *err) {
         (void)FAIL_MEMORY(err);
         return NULL;
     }
+    w->revision.terms++;
     return &w->fields.list.at[w->fields.list.count - 1];
 }
 
@@ -94,6 +95,7 @@ bool world_remove_field(World *w, Field *field, Error *err) {
         if (own) world_remove_law(w, own);
     }
     field_free(field);
+    w->revision.terms++;
     Field *end = w->fields.list.at + --w->fields.list.count;
     memmove(field, field + 1, (size_t)(end - field) * sizeof *field);
     if (w->fields.list.count == 0) w->fields.behind = w->fields.urgency = w->fields.pace = 0;

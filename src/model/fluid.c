@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/conflicts.h"
 #include "model/storage.h"
 
 const char *const edge_names[BOX_EDGES + 1] = {"left", "right", "bottom", "top", NULL};
@@ -48,12 +49,9 @@ bool fluid_choose_grid(Fluid *f, const Box *box, double spacing, Error *err) {
 static bool check(const World *w, const Fluid *f, Error *err) {
     const Box *box = &w->box;
     double nodes = (double)f->columns * f->rows;
-    if (box->shear != 0) return FAIL(err, "a fluid cannot fill a sheared box; shear it with walls");
-    if (barostat_is_on(&w->barostat))
-        return FAIL(err, "a fluid cannot fill a box that holds a pressure; call set_pressure(nil)");
-    if (w->flow.on)
-        return FAIL(err, "the world has a flow from set_flow, which a fluid would replace; call "
-                         "set_flow(nil) first");
+    if (box->shear != 0) return conflict_refuse(USE_SHEARED_BOX, USE_FLUID, NULL, err);
+    if (barostat_is_on(&w->barostat)) return conflict_refuse(USE_BAROSTAT, USE_FLUID, NULL, err);
+    if (w->flow.on) return conflict_refuse(USE_FLOW, USE_FLUID, NULL, err);
     for (int edge = 0; edge < BOX_EDGES; edge++) {
         if (f->sides[edge].kind != SIDE_STILL &&
             (edge <= EDGE_RIGHT ? box->periodic_x : box->periodic_y))

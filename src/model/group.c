@@ -32,6 +32,7 @@ Body *group_add(World *w, const int *cell_ids, int count, const char *label, Err
     if (!ARRAY_PUSH(w->groups, body) && !FAIL_MEMORY(err)) return NULL;
     w->last_group_id++;
     w->revision.bodies++;
+    w->revision.terms++;
     for (int k = 0; k < count; k++) world_cell(w, cell_ids[k])->group = body.id;
     group_spread_velocity(w, &body);
     w->integrator.next_dt = 0;
@@ -46,6 +47,7 @@ void group_remove(World *w, Body *group) {
     }
     w->groups.count--;
     w->revision.bodies++;
+    w->revision.terms++;
     memmove(group, group + 1, (size_t)(w->groups.at + w->groups.count - group) * sizeof *group);
     w->integrator.next_dt = 0;
 }

@@ -89,3 +89,10 @@ void locals_scale(const World *w, const Cell *c, double factor) {
         if (*own > 0) *own *= material_scaled(unit, factor).k_bend;
     }
 }
+
+void pins_clear(const World *w, VecArray values) {
+    const double *pinned = w->cells.count > 0 ? cell_pins(w, w->cells.at) : NULL;
+    for (int i = 0; pinned && i < w->stored; i++) {
+        if (pinned[i] > 0) vecs_set(values, i, (Vec){0, 0});
+    }
+}

@@ -2,6 +2,7 @@
 
 #include "collide/swept.h"
 #include "model/cell.h"
+#include "model/conflicts.h"
 #include "model/group.h"
 #include "model/nesting.h"
 #include "step/stretch.h"
@@ -33,8 +34,7 @@ static bool aim_walls_at_box(const World *w, Trial *trial, Error *err) {
 
 static bool box_may_change(const World *w, const Box *box, Error *err) {
     return !w->fluid || box_equal(&w->box, box) ||
-           FAIL(err, "the box cannot change while it holds a fluid; move walls instead, or call "
-                     "set_fluid(nil)");
+           conflict_refuse(USE_CHANGING_BOX, USE_FLUID, NULL, err);
 }
 
 bool bodies_follow_box(Sim *sim, Motion *motion, Error *err) {
@@ -52,13 +52,9 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
         const Body *b = world_body(w, *i);
         Move *move = &trial->moves.at[*i];
         if (move->path.points && sim_features(sim).dashpots)
-            return FAIL(err,
-                        "%s cannot be reshaped during a run while cells have contact_damping or "
-                        "contact_drag, which need its velocity; use move, or set them to 0",
-                        b->label);
+            return conflict_refuse(USE_RESHAPE, USE_DASHPOTS, b->label, err);
         if (move->path.points && w->fluid)
-            return FAIL(err, "%s cannot be reshaped in a fluid, which needs its velocity; use move",
-                        b->label);
+            return conflict_refuse(USE_RESHAPE, USE_FLUID, b->label, err);
         move->pose = b->steered ? steering_pose(&b->steering, b->steering.value)
                                 : pose_step(b->pose, motion->dt, b->velocity);
         move->velocity =

@@ -201,7 +201,7 @@ void SIMD_DEFINE(note_stiffness)(const TileForces *f) {
 
 static double surviving(const Motion *m, double damping) {
     return m->overdamped_drag > 0 ? m->overdamped_drag / (m->overdamped_drag + damping)
-                                  : exp(-damping * m->damping_time);
+                                  : exp(-damping * m->kick_time);
 }
 
 // A damped cell's rigid motion ends a long chain of dependent operations. It is found for a batch

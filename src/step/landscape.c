@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "model/cell.h"
+#include "model/local.h"
 #include "step/bodies.h"
-#include "step/pins.h"
 #include "step/vectors.h"
 
 // A tenth of the thickness, for a cell that is not hard pressed.

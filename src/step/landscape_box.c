@@ -4,7 +4,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "step/breathe.h"
+#include "model/conflicts.h"
 #include "step/landscape.h"
 
 static const double UNBALANCED = 1e-9; // of a typical force: less is round-off
@@ -29,7 +29,8 @@ bool landscape_box_open(Landscape *land, Error *err) {
         reach2 += c->n * pow(c->scale * c->shape->radius + c->material.thickness, 2);
     }
     box->scale = 1 / sqrt(reach2);
-    return breathing_check(w, err);
+    Features features = world_features(w);
+    return barostat_check(w, err) && conflicts_check_use(w, &features, USE_BAROSTAT, err);
 }
 
 static double strain_at(const Landscape *land, const double *vector) {
@@ -89,7 +90,7 @@ bool landscape_box_evaluate(Landscape *land, Error *err) {
     land->noise += 16 * DBL_EPSILON * fabs(load) * (1 + fabs(growth));
     land->force[box->entry] = -box->scale * slope;
     land->max_force = greater(land->max_force, fabs(land->force[box->entry]));
-    return (w->barostat.pressure >= 0 || breathing_check(w, err)) &&
+    return (w->barostat.pressure >= 0 || barostat_check(w, err)) &&
            (!(land->load || sim->terms.laws.on) || check_balance(land, err));
 }
 

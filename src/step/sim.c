@@ -6,9 +6,8 @@
 
 #include "base/profile.h"
 #include "collide/folds.h"
-#include "fluid/immersion.h"
 #include "step/bodies.h"
-#include "step/pins.h"
+#include "step/fix.h"
 
 enum {
     SORT_ABOVE_VERTICES = 4096, // smaller worlds fit in cache in any order
@@ -191,9 +190,9 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
     tile_shift_links(&sim->neighbours.tiles.at[index], &sim->world.box);
     terms_apply(&sim->terms, f);
     if (asked.motion) {
-        pins_bear(&f);
+        FIXES_CALL(sim->fixes, pre_integrate, &f)
         SIMD_CALL(integrate)(&f, asked.motion);
-        pins_hold(&f);
+        FIXES_CALL(sim->fixes, post_integrate, &f)
     } else {
         SIMD_CALL(note_stiffness)(&f);
         keep_forces(sim, &f);
@@ -230,7 +229,7 @@ static void evaluate_tiles(Sim *sim, Evaluation asked, double started) {
     team_note(team, ended - started, ended - forked - least_work);
 }
 
-static void add_response(Sim *sim, Reaction reaction) {
+void sim_react(Sim *sim, Reaction reaction) {
     Response *sum = &sim->on_bodies.at[reaction.body];
     if (!sum->listed) sim->pressed.at[sim->pressed.count++] = reaction.body;
     sum->listed = true;
@@ -257,7 +256,7 @@ static bool gather(Sim *sim) {
         all.plunged |= r->plunged;
         all.lists_spent |= r->lists_spent;
         if (all.folded < 0) all.folded = r->folded;
-        for (size_t k = 0; k < log->reactions.count; k++) add_response(sim, log->reactions.at[k]);
+        for (size_t k = 0; k < log->reactions.count; k++) sim_react(sim, log->reactions.at[k]);
     }
     sim->report = all;
     sim->neighbours.cells_stale |= all.lists_spent;
@@ -266,6 +265,9 @@ static bool gather(Sim *sim) {
 
 bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
     world_compact(&sim->world);
+    sim->asked = asked;
+    if (!FIXES_RUN(sim, pre_force, err)) return false;
+    asked = sim->asked;
     profile_lap(NULL);
     double started = machine.threads > 1 ? machine_clock() : 0;
     if (!trial_fit(&sim->trial, &sim->world) || !trial_fit_history(&sim->trial, &sim->world))
@@ -280,15 +282,11 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
          !nests_measure(&sim->nests, &sim->world, sim->neighbours.team.size)))
         return FAIL_MEMORY(err);
     profile_lap("neighbour lists");
-    if (asked.motion && sim->world.fluid && !immersion_prepare(&sim->lattice, &sim->world, err))
-        return false;
     sim->measured = 0;
     if (!asked.motion) sim->trial.box = sim->world.box;
     evaluate_tiles(sim, asked, started);
     if (!gather(sim)) return FAIL_MEMORY(err);
-    for (int i = 0; sim->world.fluid && !asked.frictionless && i < world_body_count(&sim->world);
-         i++)
-        add_response(sim, (Reaction){i, {.wrench = world_body(&sim->world, i)->wetting.wrench}});
+    if (!FIXES_RUN(sim, post_force, err)) return false;
     return !laws->on || laws_gather(laws, &sim->world, asked.motion != NULL, err);
 }
 
@@ -340,8 +338,7 @@ bool sim_velocities(Sim *sim, VecArray *velocity, Error *err) {
 bool sim_level(Sim *sim, Error *err) {
     World *w = &sim->world;
     VecArray velocity;
-    if (w->fields.list.count > 0 && !fields_before_change(&sim->field_work, &sim->lattice, w, err))
-        return false;
+    if (!FIXES_RUN(sim, pre_change, err)) return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
     if (sim->neighbours.features.dashpots) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;

@@ -37,19 +37,33 @@ typedef struct {
 // The step that is being tried.
 typedef struct {
     double dt, end;
+    Motion motion;
     double wanted;  // its length before it was stretched, or cut to land on a time
     double stretch; // its length in Euler steps, if it is stretched, and else 1
     bool lands;
     int refused;        // attempts before it
-    double box_jitter;  // the thermal part of the rate at which the box breathes
+    double box_jitter;  // the thermal part of the rate at which the barostat moves the box
     Barostat barostat;  // after it
-    double box_speeds2; // what the box's breathing adds to the sum of StepLimits.speeds2
+    double box_speeds2; // what the barostat adds to the sum of StepLimits.speeds2
 } Attempt;
+
+// At least one of `motion` and `energies` is set.
+typedef struct {
+    Motion *motion;         // integrate into the trial
+    bool energies;          // keep tallies, and without a motion the forces too
+    bool virial, touches;   // with energies
+    bool frictionless;      // and without dashpots
+    Curvatures *curvatures; // gets the second derivatives
+} Evaluation;
 
 typedef struct {
     World world;
     Trial trial;
     TermList terms;
+    unsigned fixes; // a bit for each that is on: see fix.h
+    uint64_t fixes_revision;
+    uint64_t compatible; // the revision of the terms that was found to have no conflict
+    Evaluation asked;    // while one is being made
     Neighbours neighbours;
     Nests nests;
     OverlapSearch overlap_search;
@@ -82,20 +96,18 @@ static inline Features sim_features(const Sim *sim) {
                                                                 : world_features(&sim->world);
 }
 
+static inline Surgery sim_surgery(Sim *sim, Error *err) {
+    return (Surgery){&sim->world, &sim->overlap_search, &sim->events, err};
+}
+
 // Forgets the last trial, and makes room for the next.
 bool sim_clear_trial(Sim *sim, Error *err);
 
-// At least one of `motion` and `energies` is set.
-typedef struct {
-    const Motion *motion;   // integrate into the trial
-    bool energies;          // keep tallies, and without a motion the forces too
-    bool virial, touches;   // with energies
-    bool frictionless;      // and without dashpots
-    Curvatures *curvatures; // gets the second derivatives
-} Evaluation;
-
 // Evaluates all forces at the present positions, tile by tile.
 bool sim_evaluate(Sim *sim, Evaluation asked, Error *err);
+
+// Adds to what acts on a body, at the end of an evaluation.
+void sim_react(Sim *sim, Reaction reaction);
 
 // Spends a cell's slack on a move to the trial's positions in which no vertex goes further than
 // `travel`.

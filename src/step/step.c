@@ -2,14 +2,10 @@
 
 #include <float.h>
 
-#include "base/profile.h"
 #include "collide/swept.h"
-#include "fluid/advance.h"
-#include "fluid/immersion.h"
+#include "model/conflicts.h"
 #include "step/bodies.h"
-#include "step/breathe.h"
-#include "step/habits.h"
-#include "step/remodel.h"
+#include "step/fix.h"
 #include "step/stretch.h"
 
 static const double ROOM_AIM = 0.4; // of its room that the fastest vertex is meant to use in a step
@@ -34,34 +30,13 @@ enum { MAX_ATTEMPTS = 200, MAX_STRAINED_STEPS = 20000 };
 
 static bool is_overdamped(const World *w) { return w->integrator.method == METHOD_OVERDAMPED; }
 
-static bool check_immersed(const Sim *sim, Error *err) {
-    const char *remedy = "or give the fluid coupled = false";
-    if (sim->world.integrator.method != METHOD_VERLET)
-        return FAIL(err,
-                    "cells in a fluid have its drag and no noise, so use the \"verlet\" method, %s",
-                    remedy);
-    return sim_features(sim).most.motility == 0 ||
-           FAIL(err,
-                "a cell in a fluid has nothing to crawl on; set its motility to 0 and use "
-                "set_force, %s",
-                remedy);
-}
-
-static bool check_method(const Sim *sim, Error *err) {
+static bool check_conflicts(Sim *sim, Error *err) {
     const World *w = &sim->world;
-    if (world_is_immersed(w)) return check_immersed(sim, err);
-    if (w->integrator.method == METHOD_VERLET && !w->flow.on && !w->fluid) return true;
+    if (sim->compatible == w->revision.terms) return true;
     Features features = sim_features(sim);
-    if (is_overdamped(w) && features.dashpots)
-        return FAIL(err, "contact_damping and contact_drag need inertia, which the overdamped "
-                         "method lacks; use \"verlet\" with a small mass, or set them to 0");
-    bool lossless = !features.dashpots && features.most.damping == 0;
-    const char *what = is_overdamped(w) ? "the overdamped method"
-                       : w->integrator.method == METHOD_LANGEVIN && lossless ? "the langevin method"
-                       : w->flow.on                                          ? "a flow"
-                       : w->fluid && w->cells.count > 0 ? "a fluid with coupled = false"
-                                                        : NULL;
-    return !what || w->drag > 0 || FAIL(err, "%s needs a drag; set the world's drag above 0", what);
+    if (!conflicts_check(w, &features, err)) return false;
+    sim->compatible = w->revision.terms;
+    return true;
 }
 
 double stability_limit(const World *w, double rate) {
@@ -116,7 +91,7 @@ static double stiff_dt(const Sim *sim) {
 static double suggested_dt(const Sim *sim) { return lesser(stiff_dt(sim), longest_dt(sim)); }
 
 bool sim_stable_dt(Sim *sim, double *dt, Error *err) {
-    if (!check_method(sim, err) || !sim_measure(sim, err)) return false;
+    if (!check_conflicts(sim, err) || !sim_measure(sim, err)) return false;
     *dt = stable_step(sim);
     return true;
 }
@@ -136,10 +111,10 @@ static Error fastest(const Sim *sim) {
 
 bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
     World *w = &sim->world;
-    if (!check_method(sim, err) || !overlaps_check(&sim->overlap_search, w, err)) return false;
+    if (!check_conflicts(sim, err) || !overlaps_check(&sim->overlap_search, w, err)) return false;
     const Integrator *in = &w->integrator;
     *dt = in->fixed_dt > 0 ? in->fixed_dt : lesser(in->next_dt * stretch_planned(w), in->max_dt);
-    double longest = world_is_immersed(w) ? w->fluid->dt : INFINITY;
+    double longest = fixes_cadence(sim).dt;
     if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = in->max_dt;
     if ((*dt = lesser(*dt, longest)) > 0) return true;
     if (!sim_dry_step(sim, err)) return false;
@@ -150,17 +125,9 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
                 w->time, fastest(sim).text);
 }
 
-static bool step_fluid(Sim *sim, Error *err) {
-    World *w = &sim->world;
-    return !world_is_immersed(w) || !fluid_is_due(w->fluid) ||
-           fluid_catch_up(&sim->lattice, w, sim_features(sim).most.inner_viscosity > 0, err);
-}
-
-// Equal steps fill what is left of the fluid's.
-static double fitted_to_fluid(const World *w, double dt) {
-    if (!world_is_immersed(w)) return dt;
-    double left = fluid_time_left(w->fluid);
-    return left / ceil(left / dt * (1 - 1e-6));
+// Equal steps fill what is left of a fix's own.
+static double fitted(Cadence cadence, double dt) {
+    return isfinite(cadence.left) ? cadence.left / ceil(cadence.left / dt * (1 - 1e-6)) : dt;
 }
 
 // A step that ends on `until` but for round-off keeps its length, so that stopping there does not
@@ -168,12 +135,13 @@ static double fitted_to_fluid(const World *w, double dt) {
 bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     World *w = &sim->world;
     double dt;
-    if (!sim_prepare(sim, err) || !step_fluid(sim, err) || !sim_clear_trial(sim, err) ||
+    if (!sim_prepare(sim, err) || !FIXES_RUN(sim, pre_step, err) || !sim_clear_trial(sim, err) ||
         !sim_planned_dt(sim, &dt, err))
         return false;
     if (!isfinite(dt)) dt = idle_dt;
     double wanted = dt;
-    dt = fitted_to_fluid(w, dt);
+    if (w->integrator.fixed_dt == 0) dt = lesser(dt, fixes_longest_dt(sim));
+    dt = fitted(fixes_cadence(sim), dt);
     double left = until - w->time - w->time_error,
            round_off = 1e-9 * dt + 4 * DBL_EPSILON * fabs(w->time);
     Attempt *s = &sim->attempt;
@@ -186,40 +154,29 @@ bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     return true;
 }
 
-static void accept(Sim *sim, const Motion *motion) {
+static void accept(Sim *sim) {
     World *w = &sim->world;
-    Attempt s = sim->attempt;
-    bool immersed = world_is_immersed(w);
-    if (immersed) {
-        profile_lap(NULL);
-        immersion_accept(&sim->lattice, w, s.dt);
-        w->fluid->behind += s.dt;
-        profile_lap("cells in the fluid");
-    }
+    const Attempt *s = &sim->attempt;
+    unsigned fixes = fixes_on(sim);
+    w->integrator.box_rate = strain_scaled(box_strain(&w->box, &sim->trial.box, true), 1 / s->dt);
+    w->integrator.shear_rate = s->motion.shear_rate;
+    FIXES_CALL(fixes, accept, sim)
     vecs_swap(&w->position, &sim->trial.position);
     vecs_swap(&w->velocity, &sim->trial.velocity);
-    w->integrator.box_rate = strain_scaled(box_strain(&w->box, &sim->trial.box, true), 1 / s.dt);
-    bodies_accept(sim, immersed ? s.dt : w->integrator.lag + s.dt / 2);
+    bodies_accept(sim, s->motion.kick_time);
     for (size_t i = 0; i < sim->trial.history.count; i++) {
         AnchorList *last = w->cells.at[i].history;
         w->cells.at[i].history = sim->trial.history.at[i];
         sim->trial.history.at[i] = last;
     }
-    if (sim->terms.laws.on) laws_accept(&sim->terms.laws, w);
-    if (w->fields.list.count > 0)
-        fields_note_step(w, s.dt,
-                         greater(sim->neighbours.features.fastest_rate, sim->terms.laws.all.speed),
-                         s.dt * sim->report.speed_per_room.value);
-    remodel(sim, s.dt);
-    w->time_error = s.lands ? 0 : (s.dt + w->time_error) - (s.end - w->time);
-    w->time = s.end;
-    w->steps++;
-    w->integrator.last_dt = s.dt;
-    w->integrator.lag = immersed ? 0 : s.dt / 2;
-    w->integrator.shear_rate = motion->shear_rate;
-    if (barostat_is_on(&w->barostat)) breathing_accept(sim);
-    w->revision.state++;
+    w->integrator.last_dt = s->dt;
+    w->integrator.lag = s->motion.lag;
     w->revision.places++;
+    FIXES_CALL(fixes, post_move, sim)
+    w->time_error = s->lands ? 0 : (s->dt + w->time_error) - (s->end - w->time);
+    w->time = s->end;
+    w->steps++;
+    w->revision.state++;
 }
 
 static bool is_clear(const Sim *sim, const Motion *motion, Error *what) {
@@ -261,14 +218,14 @@ static double retry_dt(const Sim *sim, double dt) {
     return used > ROOM_LIMIT ? dt * greater(sqrt(ROOM_AIM / used), 1e-3) : 0;
 }
 
-// A varying step drifts in energy, so without drag or damping it only shrinks, unless one hard
-// impact would otherwise hold it down for good.
+// A varying step of two half kicks drifts in energy, so without drag or damping it only shrinks,
+// unless one hard impact would otherwise hold it down for good.
 static double next_dt(const Sim *sim, double dt) {
     const Report *r = &sim->report;
     if (r->touching_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
-    bool may_grow = sim->world.drag > 0 || sim->world.fluid || r->damping > 0 || r->body_drag ||
-                    sim->neighbours.features.dashpots || dt < HELD_DOWN * allowed;
+    bool may_grow = sim->world.drag > 0 || sim->attempt.motion.lag == 0 || r->damping > 0 ||
+                    r->body_drag || sim->neighbours.features.dashpots || dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
 
@@ -365,39 +322,25 @@ static bool judge_automatic(Sim *sim, const Motion *motion, bool *taken, Error *
     return true;
 }
 
-static bool evaluate_step(Sim *sim, Motion *motion, Error *err) {
-    if (!barostat_is_on(&sim->world.barostat))
-        return sim_evaluate(sim, (Evaluation){.motion = motion}, err);
-    Motion felt = breathing_motion(&sim->world, *motion);
-    return breathing_check(&sim->world, err) &&
-           sim_evaluate(sim, (Evaluation){.motion = &felt, .energies = true, .virial = true},
-                        err) &&
-           breathe(sim, motion, err);
-}
-
 bool sim_try(Sim *sim, bool *taken, Error *err) {
     World *w = &sim->world;
-    Motion motion =
-        motion_stretched(motion_for(w, world_drag(w), sim->attempt.dt), sim->attempt.stretch);
+    Motion *motion = &sim->attempt.motion;
+    *motion = motion_stretched(motion_for(w, world_drag(w), sim->attempt.dt), sim->attempt.stretch);
     sim->levelled = 0;
-    *taken = !fields_are_due(w) || fields_catch_up(&sim->field_work, &sim->lattice, w, err);
-    if (!*taken) return machine.signal != 0; // which ends the run as it would after a step
-    bool ok = check_method(sim, err) && overlaps_check(&sim->overlap_search, w, err) &&
-              bodies_prescribe(sim, &motion, err) && evaluate_step(sim, &motion, err);
-    if (ok) bodies_respond(sim, &motion);
-    ok = ok && (w->integrator.fixed_dt > 0 ? judge_fixed(sim, &motion, err)
-                                           : judge_automatic(sim, &motion, taken, err));
-    if (ok && sim->neighbours.features.most.motility > 0 && w->drag == 0)
-        ok = FAIL(
-            err,
-            "a cell with a motility needs a drag to crawl against; set the world's drag above 0");
-    ok = ok && (!*taken || (remodel_check(sim, err) && note_broken_bonds(sim, err)));
+    *taken = true;
+    bool ok = check_conflicts(sim, err) && overlaps_check(&sim->overlap_search, w, err) &&
+              bodies_prescribe(sim, motion, err) &&
+              sim_evaluate(sim, (Evaluation){.motion = motion}, err) && FIXES_RUN(sim, adjust, err);
+    if (ok) bodies_respond(sim, motion);
+    ok = ok && (w->integrator.fixed_dt > 0 ? judge_fixed(sim, motion, err)
+                                           : judge_automatic(sim, motion, taken, err));
+    ok = ok && (!*taken || FIXES_RUN(sim, check, err));
     if (ok && *taken)
-        accept(sim, &motion);
+        accept(sim);
     else if (sim->trial.fitted.bodies == w->revision.bodies)
         trial_clear(&sim->trial, w);
     sim->attempt.refused = ok && !*taken ? sim->attempt.refused + 1 : 0;
-    return ok && (!*taken || (step_fluid(sim, err) && habits_follow(sim, err)));
+    return ok && (!*taken || FIXES_RUN(sim, end_of_step, err));
 }
 
 bool sim_advance(Sim *sim, RunLimits run, Error *err) {
@@ -405,7 +348,8 @@ bool sim_advance(Sim *sim, RunLimits run, Error *err) {
     double deadline = run.steps > 1 ? machine_clock() + run.seconds : INFINITY;
     for (int64_t done = 0; w->time < run.until && !machine.signal;) {
         bool taken;
-        if (!sim_plan(sim, run.until, run.idle_dt, err) || !sim_try(sim, &taken, err)) return false;
+        if (!sim_plan(sim, run.until, run.idle_dt, err)) return machine.signal != 0;
+        if (!sim_try(sim, &taken, err)) return false;
         if (taken && (++done >= run.steps || w->time >= run.pause || sim->events.count > 0 ||
                       machine_clock() > deadline))
             break;

@@ -191,7 +191,7 @@ t.test("bad coefficients and flows are refused by name, and change nothing", fun
   t.fails(function() world:set_flow { shear = 1 } end, "periodic")
   t.fails(function() world:set_flow { between = { 0, 1 } } end, "channel")
   assert(world:flow(1, 1) == 1 and #world:walls() == 0)
-  t.fails(function() world:run { steps = 1 } end, "a flow needs a drag")
+  t.fails(function() world:run { steps = 1 } end, "set_flow cannot go with a drag of 0")
 end)
 
 t.test("nothing that a drop does not touch changes its forces", function()

@@ -216,7 +216,7 @@ t.test("with coupled = false, the steady flow is the drag's background", functio
   t.close(fluid:velocity(2.7, 1), 0.75, 0.01)
   local cell = world:add_cell { shape = sq.shapes.circle { radius = 0.1, n = 8 }, at = { 2, 1 },
     material = sq.shell { young = 10, width = 0.02 } }
-  t.fails(function() world:run { steps = 1 } end, "coupled = false needs a drag")
+  t.fails(function() world:run { steps = 1 } end, "coupled = false cannot go with a drag of 0")
   world.drag = 20
   world:run { duration = 1 }
   t.close(cell:velocity(), 0.75, 0.01)
@@ -275,7 +275,7 @@ t.test("what cannot work is refused, with the remedy", function()
   t.fails(function() select(2, channel { right = { velocity = 0 } }):settle() end, "nowhere to go")
   local world, fluid = channel()
   t.fails(function() world:set_flow { shear = 1 } end, "has a fluid")
-  t.fails(function() world:set_box(7, 2) end, "cannot change while it holds a fluid")
+  t.fails(function() world:set_box(7, 2) end, "a change of the box cannot go with a fluid")
   t.fails(function() world:snapshot(sq.out "a.png", { background = "sped" }) end, "speed")
   world:add_wall { from = { 3, 0 }, to = { 3, 2 } }
   t.fails(function() world:run { steps = 2 } end, "walls close every way")
@@ -286,5 +286,5 @@ t.test("what cannot work is refused, with the remedy", function()
   local open = sq.world { box = { 2, 2 }, periodic = "xy" }
   t.fails(function() open:set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 1 } } end, "periodic")
   t.fails(function() open:set_fluid { viscosity = 1, spacing = 0.2, force = { 1, 0 } }:settle() end, "no steady flow")
-  t.fails(function() open:set_pressure { pressure = 1 } end, "holds a fluid")
+  t.fails(function() open:set_pressure { pressure = 1 } end, "set_pressure cannot go with a fluid")
 end)

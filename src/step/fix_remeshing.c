@@ -1,8 +1,8 @@
-#include "step/habits.h"
-
+// What outlines do of themselves: they coalesce, pinch off and are remeshed.
 #include <stdlib.h>
 
 #include "base/profile.h"
+#include "step/fix.h"
 #include "topology/merge.h"
 #include "topology/pinch.h"
 #include "topology/resample.h"
@@ -104,11 +104,15 @@ static bool change_each(Sim *sim, bool (*wants)(const World *, const Cell *),
     return ok;
 }
 
-bool habits_follow(Sim *sim, Error *err) {
-    Features f = sim->neighbours.features;
+static bool is_on(const World *w, const Features *f) {
+    return f->coalescing || f->pinching || f->remeshing || w->films.count > 0;
+}
+
+// It fails only for want of memory, or past a limit of the world's size.
+static bool look(Sim *sim, Error *err) {
     if (sim->world.steps % STEPS_BETWEEN_LOOKS != 0) return true;
+    Features f = sim_features(sim);
     if (!f.coalescing) sim->world.films.count = 0;
-    if (!f.coalescing && !f.pinching && !f.remeshing) return true;
     if (f.coalescing && !coalesce(sim, err)) return false;
     profile_lap(NULL);
     bool ok = (!f.pinching || change_each(sim, cell_may_pinch, cell_pinch, err)) &&
@@ -117,15 +121,4 @@ bool habits_follow(Sim *sim, Error *err) {
     return ok;
 }
 
-bool note_broken_bonds(Sim *sim, Error *err) {
-    const LawSet *set = &sim->terms.laws;
-    for (size_t i = 0; set->on && i < set->logs.count; i++) {
-        for (size_t k = 0; k < set->logs.at[i].broken.count; k++) {
-            const Bond *bond = &sim->world.bonds.at[set->logs.at[i].broken.at[k]];
-            Event event = {EVENT_BREAK, .bond = *bond,
-                           .bond_point = bond_end(&sim->world, bond, 1)};
-            if (!ARRAY_PUSH(sim->events, event)) return FAIL_MEMORY(err);
-        }
-    }
-    return true;
-}
+const Fix remeshing_fix = {.is_on = is_on, .end_of_step = look};

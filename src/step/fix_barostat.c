@@ -1,87 +1,44 @@
-#include "step/breathe.h"
-
-#include "model/local.h"
+// A box that holds a pressure moves as a piston with a drag and no mass.
 #include "step/bodies.h"
+#include "step/fix.h"
 
 static const double STIFFNESS_MARGIN = 4, DRAG_MARGIN = 2; // of the least drag, over their bounds
 static const double ROOM_SHARE = 0.1; // that the pressure alone may use in a step
 static const double FORGETS = 1e-4;   // of the least drag in a step
 static const double MOST_STRAIN = 0.5;
-static const double PULLED_APART = 1e4, BOUNDLESS = 1e30; // areas, over that of the cells
 
-static const char REMEDY[] = "remove that, or call set_pressure(nil)";
-
-static bool check_anchors(const World *w, Error *err) {
-    for (int i = 0; i < world_body_count(w); i++) {
-        const Wall *wall = world_body_wall(w, i);
-        if (!wall || wall->side == SIDE_NONE ||
-            (wall->side == SIDE_LEFT || wall->side == SIDE_RIGHT ? w->barostat.x : w->barostat.y))
-            return FAIL(err, "set_pressure cannot move the box, as %s does not follow it; %s",
-                        world_body(w, i)->label, REMEDY);
-    }
-    for (size_t i = 0; i < w->bonds.count; i++) {
-        const Bond *bond = &w->bonds.at[i];
-        if (!bond->ends[1].cell && bond_is_alive(w, bond))
-            return FAIL(err,
-                        "set_pressure cannot move the box, as a bond ties cell %d to a wall or a "
-                        "fixed point; %s",
-                        bond->ends[0].cell, REMEDY);
-    }
-    for (size_t i = 0; w->added.count > 0 && i < w->cells.count; i++) {
-        const Cell *c = &w->cells.at[i];
-        const double *pinned = cell_pins(w, c);
-        for (int k = 0; pinned && c->shape && k < c->n; k++) {
-            if (pinned[k] > 0)
-                return FAIL(err,
-                            "set_pressure cannot move the box, as cell %d has a pinned vertex; %s",
-                            c->id, REMEDY);
-        }
-    }
-    return true;
+static bool is_on(const World *w, const Features *features) {
+    (void)features;
+    return barostat_is_on(&w->barostat);
 }
 
-bool breathing_check(const World *w, Error *err) {
-    const Barostat *b = &w->barostat;
-    if ((b->x && !w->box.periodic_x) || (b->y && !w->box.periodic_y))
-        return FAIL(err, "set_pressure needs a box that is periodic along its axes");
-    if (world_cell_count(w) == 0)
-        return FAIL(err, "set_pressure needs cells to bear the pressure, and the world has none");
-    double area = w->box.size.x * w->box.size.y,
-           enough = b->pressure > 0 ? BOUNDLESS : PULLED_APART;
-    for (size_t i = 0; area > 0 && i < w->cells.count; i++)
-        area -= enough * (w->cells.at[i].open
-                              ? pow(w->cells.at[i].scale * w->cells.at[i].shape->perimeter, 2)
-                              : w->cells.at[i].rest_area);
-    if (area > 0 && (b->pressure < 0 || b->rate > 0))
-        return FAIL(err,
-                    "at time %.9g the box is growing without end, as the cells cannot hold "
-                    "together at a pressure of %g; give set_pressure a higher one",
-                    w->time, b->pressure);
-    return check_anchors(w, err);
-}
-
-static Strain plus_breath(Strain s, const Barostat *b, double rate) {
+static Strain plus_swelling(Strain s, const Barostat *b, double rate) {
     Vec share = barostat_shares(b);
     return (Strain){s.xx + rate * share.x, s.xy, s.yy + rate * share.y};
 }
 
-Motion breathing_motion(const World *w, Motion motion) {
-    motion.shear_rate =
-        strain_shearing(plus_breath(motion.shear_rate, &w->barostat, w->barostat.rate));
-    return motion;
+// In the step's evaluation, damping also resists the box's last move.
+static bool ask_for_virial(Sim *sim, Error *err) {
+    const World *w = &sim->world;
+    Motion *motion = sim->asked.motion;
+    if (!motion || motion->dt == 0) return true;
+    motion->shear_rate =
+        strain_shearing(plus_swelling(motion->shear_rate, &w->barostat, w->barostat.rate));
+    sim->asked.energies = sim->asked.virial = true;
+    return barostat_check(w, err);
 }
 
 // Dashpots and damping resist this step's rate for the whole of the next. So if this one was cut
 // short to land on a time, they get its thermal jump as if spread over a usual step.
-void breathing_accept(Sim *sim) {
+static void accept(Sim *sim) {
     const Attempt *s = &sim->attempt;
     Integrator *in = &sim->world.integrator;
     Barostat *b = &sim->world.barostat;
     double less = s->box_jitter * (s->dt / s->wanted - 1);
     *b = s->barostat;
     b->rate += less;
-    in->box_rate = plus_breath(in->box_rate, b, less);
-    in->shear_rate = strain_shearing(plus_breath(in->shear_rate, b, less));
+    in->box_rate = plus_swelling(in->box_rate, b, less);
+    in->shear_rate = strain_shearing(plus_swelling(in->shear_rate, b, less));
 }
 
 // The sum of what the cells do to the box, and of what bounds its drag.
@@ -167,9 +124,11 @@ static void carry_cells(Sim *sim, Strain strain, double dt) {
     sim->neighbours.cells_stale |= all->lists_spent;
 }
 
-bool breathe(Sim *sim, Motion *motion, Error *err) {
+// The forces are this step's, since a piston that lagged would feed vibrations.
+static bool move_box(Sim *sim, Error *err) {
     const World *w = &sim->world;
     Attempt *s = &sim->attempt;
+    Motion *motion = &s->motion;
     Barostat *next = &s->barostat;
     *next = w->barostat;
     Piston p = sum_piston(sim);
@@ -195,3 +154,6 @@ bool breathe(Sim *sim, Motion *motion, Error *err) {
     carry_cells(sim, (Strain){all.xx - before.xx, all.xy - before.xy, all.yy - before.yy}, s->dt);
     return true;
 }
+
+const Fix barostat_fix = {
+    .is_on = is_on, .pre_force = ask_for_virial, .adjust = move_box, .accept = accept};

@@ -1,0 +1,123 @@
+#include "model/conflicts.h"
+
+#include "model/local.h"
+
+#define USE_WORDS(name, words) words,
+const char *const use_names[] = {USES(USE_WORDS)};
+
+#define SET_A_DRAG "; set the world's drag above 0"
+#define OR_UNCOUPLE ", or give the fluid coupled = false"
+#define HELD "the box could not carry it along; remove it, or call set_pressure(nil)"
+
+const Conflict conflicts[] = {
+    {USE_OVERDAMPED, USE_COUPLED, "cells have the fluid's drag; use \"verlet\"" OR_UNCOUPLE},
+    {USE_LANGEVIN, USE_COUPLED, "the fluid has no thermal noise; use \"verlet\"" OR_UNCOUPLE},
+    {USE_MOTILITY, USE_COUPLED, "a cell has nothing to crawl on; use set_force" OR_UNCOUPLE},
+    {USE_OVERDAMPED, USE_DASHPOTS, "dashpots need inertia; use \"verlet\" with a small mass"},
+    {USE_OVERDAMPED, USE_NO_DRAG, "the drag sets every speed" SET_A_DRAG},
+    {USE_LANGEVIN, USE_NO_LOSSES, "noise comes with a loss" SET_A_DRAG},
+    {USE_FLOW, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
+    {USE_UNCOUPLED, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
+    {USE_MOTILITY, USE_NO_DRAG, "a cell crawls against the drag" SET_A_DRAG},
+    {USE_FLOW, USE_FLUID, "the fluid makes the flow; set one of them to nil"},
+    {USE_BAROSTAT, USE_FLUID, "the fluid's grid is fixed; press with a loaded wall"},
+    {USE_CHANGING_BOX, USE_FLUID, "the fluid's grid is fixed; move walls instead"},
+    {USE_SHEARED_BOX, USE_FLUID, "the fluid's grid is square; shear it with walls"},
+    {USE_BAROSTAT, USE_FIXED_BODY, HELD},
+    {USE_BAROSTAT, USE_ANCHOR, HELD},
+    {USE_BAROSTAT, USE_PIN, HELD},
+    {USE_RESHAPE, USE_DASHPOTS, "they need the wall's velocity; use move"},
+    {USE_RESHAPE, USE_FLUID, "it needs the wall's velocity; use move"},
+};
+
+const int CONFLICTS = sizeof conflicts / sizeof *conflicts;
+
+// Each of these three names what it finds.
+static bool has_fixed_body(const World *w, Error *culprit) {
+    for (int i = 0; i < world_body_count(w); i++) {
+        const Wall *wall = world_body_wall(w, i);
+        if (!wall || wall->side == SIDE_NONE ||
+            (wall->side == SIDE_LEFT || wall->side == SIDE_RIGHT ? w->barostat.x : w->barostat.y))
+            return !FAIL(culprit, "%s", world_body(w, i)->label);
+    }
+    return false;
+}
+
+static bool has_anchor(const World *w, Error *culprit) {
+    for (size_t i = 0; i < w->bonds.count; i++) {
+        const Bond *bond = &w->bonds.at[i];
+        if (!bond->ends[1].cell && bond_is_alive(w, bond))
+            return !FAIL(culprit, "on cell %d", bond->ends[0].cell);
+    }
+    return false;
+}
+
+static bool has_pin(const World *w, Error *culprit) {
+    for (size_t i = 0; w->added.count > 0 && i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        const double *pinned = cell_pins(w, c);
+        for (int k = 0; pinned && c->shape && k < c->n; k++) {
+            if (pinned[k] > 0) return !FAIL(culprit, "of cell %d", c->id);
+        }
+    }
+    return false;
+}
+
+static bool has_losses(const World *w, const Features *f) {
+    bool any = w->drag > 0 || f->dashpots || f->most.damping > 0;
+    for (size_t i = 0; !any && i < w->bonds.count; i++) any = w->bonds.at[i].damping > 0;
+    return any;
+}
+
+static bool uses(const World *w, const Features *f, Use use, Error *culprit) {
+    switch (use) {
+    case USE_OVERDAMPED: return w->integrator.method == METHOD_OVERDAMPED;
+    case USE_LANGEVIN: return w->integrator.method == METHOD_LANGEVIN;
+    case USE_NO_DRAG: return w->drag == 0;
+    case USE_NO_LOSSES: return !has_losses(w, f);
+    case USE_DASHPOTS: return f->dashpots;
+    case USE_MOTILITY: return f->most.motility > 0;
+    case USE_FLOW: return w->flow.on;
+    case USE_FLUID: return w->fluid != NULL;
+    case USE_COUPLED: return world_is_immersed(w);
+    case USE_UNCOUPLED: return w->fluid && !world_is_immersed(w) && world_cell_count(w) > 0;
+    case USE_BAROSTAT: return barostat_is_on(&w->barostat);
+    case USE_SHEARED_BOX: return w->box.shear != 0;
+    case USE_FIXED_BODY: return has_fixed_body(w, culprit);
+    case USE_ANCHOR: return has_anchor(w, culprit);
+    case USE_PIN: return has_pin(w, culprit);
+    default: return false; // it is a move, which is refused as it is made
+    }
+}
+
+static bool refuse(const Conflict *row, const char *culprit, Error *err) {
+    return FAIL(err, "%s cannot go with %s%s%s%s: %s", use_names[row->a], use_names[row->b],
+                culprit ? " (" : "", culprit ? culprit : "", culprit ? ")" : "", row->why);
+}
+
+static bool check_row(const World *w, const Features *f, const Conflict *row, Error *err) {
+    Error culprit;
+    culprit.text[0] = '\0';
+    return !uses(w, f, row->a, &culprit) || !uses(w, f, row->b, &culprit) ||
+           refuse(row, culprit.text[0] ? culprit.text : NULL, err);
+}
+
+bool conflicts_check(const World *w, const Features *features, Error *err) {
+    for (const Conflict *row = conflicts; row < conflicts + CONFLICTS; row++) {
+        if (!check_row(w, features, row, err)) return false;
+    }
+    return true;
+}
+
+bool conflicts_check_use(const World *w, const Features *features, Use a, Error *err) {
+    for (const Conflict *row = conflicts; row < conflicts + CONFLICTS; row++) {
+        if (row->a == a && !check_row(w, features, row, err)) return false;
+    }
+    return true;
+}
+
+bool conflict_refuse(Use a, Use b, const char *culprit, Error *err) {
+    const Conflict *row = conflicts;
+    while (row + 1 < conflicts + CONFLICTS && (row->a != a || row->b != b)) row++;
+    return refuse(row, culprit, err);
+}

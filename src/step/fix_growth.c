@@ -1,0 +1,52 @@
+// Cells grow.
+#include "model/cell.h"
+#include "step/fix.h"
+
+enum { STEPS_BETWEEN_CHECKS = 16 };
+// A cell under this part of its rest area is cramped. If it stays so while it grows by the second
+// factor, it is no passing blow: it has no room.
+static const double CRAMPED = 0.4, CRAMPED_GROWTH = 1.05;
+
+static bool is_on(const World *w, const Features *features) {
+    (void)w;
+    return features->most.growth > 0;
+}
+
+static bool check_room(Sim *sim, Error *err) {
+    World *w = &sim->world;
+    for (size_t i = 0; w->steps % STEPS_BETWEEN_CHECKS == 0 && i < w->cells.count; i++) {
+        Cell *c = &w->cells.at[i];
+        Ring ring = world_ring(w, c);
+        Error what;
+        if (c->material.growth == 0 || c->group) continue;
+        bool cramped = ring_area(&ring) < CRAMPED * c->rest_area;
+        if (!cramped || c->cramped_at == 0) c->cramped_at = cramped ? c->rest_area : 0;
+        if (cramped && c->rest_area > CRAMPED_GROWTH * c->cramped_at)
+            return sim_refuse(sim, (int)i, "has no room to grow",
+                              "give it room, or lower its growth", err);
+        if (!cell_check_fits(&w->box, c, ring_bounds(&ring), &what))
+            return sim_refuse(sim, (int)i, "has grown too large",
+                              "divide it, or set its growth to 0", err);
+    }
+    return true;
+}
+
+// The rest shape grows, and the outline follows by its own forces. A fibre grows in length.
+static void grow(Cell *c, double dt) {
+    double factor = exp(c->material.growth * dt / 2);
+    c->scale *= c->open ? factor * factor : factor;
+    c->rest_area *= factor * factor;
+    c->displaced *= factor * factor;
+    c->material.mass *= factor * factor;
+    material_keep_bulk(&c->material, factor * factor);
+}
+
+static void grow_all(Sim *sim) {
+    World *w = &sim->world;
+    for (Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
+        if (c->material.growth > 0 && !c->group) grow(c, sim->attempt.dt);
+    }
+    sim->row_mass_layout = 0;
+}
+
+const Fix growth_fix = {.is_on = is_on, .check = check_room, .post_move = grow_all};
