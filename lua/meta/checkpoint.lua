@@ -12,5 +12,8 @@
 ---@field set_path fun(name: string) a vector path, if the processor has it
 ---@field same fun(a: any, b: any): boolean
 ---@field differences fun(a: table, b: table): any[]? keys
+---@field fingerprint fun(value: table|function): integer of a table's contents, or of a function's first upvalue
+---@field changed fun(fingerprints: table<any, integer>): any[] the keys whose fingerprint is another by now
+---@field ordered_keys fun(t: table): any[]
 ---@field hash fun(...: any): integer
 ---@field generator fun(random: function, state?: string): string?

@@ -11,6 +11,7 @@
 ---@field sleep fun(seconds: number)
 ---@field lock fun(path: string): boolean?, string?
 ---@field file_size fun(path: string): integer?, string?
+---@field truncate fun(path: string, size: integer): true?, string?
 ---@field real_path fun(path: string): string?
 ---@field program_path fun(): string?
 ---@field remove_drafts fun(folder: string)

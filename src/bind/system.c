@@ -142,6 +142,12 @@ static int l_file_size(lua_State *L) {
     return 1;
 }
 
+static int l_truncate(lua_State *L) {
+    if (truncate(luaL_checkstring(L, 1), luaL_checkinteger(L, 2)) != 0) return push_errno(L, errno);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
 static int push_real_path(lua_State *L, const char *path) {
     char real[PATH_MAX];
     if (!realpath(path, real)) return push_errno(L, errno);
@@ -177,6 +183,7 @@ void bind_system(lua_State *L) {
         {"sleep", l_sleep},
         {"lock", l_lock},
         {"file_size", l_file_size},
+        {"truncate", l_truncate},
         {"real_path", l_real_path},
         {"program_path", l_program_path},
         {"remove_drafts", l_remove_drafts},

@@ -11,6 +11,8 @@ local result = require "squishy.resume.result"
 local session = require "squishy.base.session"
 local world = require "squishy.model.world"
 
+package.loaded._G.pairs = require "squishy.base.order" -- the script's; the library has its own globals
+
 ---@class World
 local WorldStages = class.calls("world", "stages")
 

@@ -55,6 +55,7 @@ end
 provide("sq", require "squishy")
 values.provide = provide
 provided[values.globals.print or print], by_name.print = "print", values.globals.print
+provide("pairs", require "squishy.base.order")
 provided[values.globals.require or require] = false
 provided[values.META], by_name.metatable = "metatable", values.META
 

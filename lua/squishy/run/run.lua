@@ -81,6 +81,9 @@ function Run:go_on(w, time, steps)
   repeat
     local before = steps
     local eventful
+    if owner.timed_sides then -- after the callbacks, whose variables a side may read
+      fluid.follow_time(w)
+    end
     if driven then
       time, steps, eventful = drives:advance(w, limit, pause, most, self.idle_dt)
     else
@@ -91,9 +94,6 @@ function Run:go_on(w, time, steps)
     end
     if time >= limit then
       drives:end_due(time)
-    end
-    if owner.timed_sides then
-      fluid.follow_time(w)
     end
     due:fire(w, time, steps, steps > before)
     self.stopping = stop and steps > before and stop(w) and true or self.stopping
@@ -174,6 +174,7 @@ function WorldRuns:run(options)
       line:show(run:status(time, steps))
     end
   end
+  fluid.follow_time(self)
   core.poll()
   return {
     steps = steps - run.start_steps + run.steps_before,
