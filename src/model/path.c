@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/cuts.h"
+
 static const double TOLERANCE = 1e-9; // relative: for directions that agree and ends that meet
 
 static bool goes_straight(Vec in, Vec out) {
@@ -68,6 +70,8 @@ static bool build_tree(Path *path) {
     if (!path->tree) return false;
     for (int i = 0; i < path->leaves; i++)
         path->tree[path->leaves + i] = i < path->pieces ? piece_bounds(path, i) : bounds_empty();
+    if (path->closed && !cuts_hide(path->points, path->pieces, path->tree + path->leaves))
+        return false;
     for (size_t i = (size_t)path->leaves - 1; i >= 1; i--)
         path->tree[i] = bounds_join(path->tree[2 * i], path->tree[2 * i + 1]);
     return true;

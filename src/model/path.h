@@ -30,7 +30,7 @@ typedef struct {
     Vec last;           // the last point, before a period shortened the wall
     bool endless;       // its end is the start of its own next image
     bool straight_seam; // and they meet without a corner
-    Bounds *tree;       // a binary heap of bounds over the pieces, rooted at 1
+    Bounds *tree;       // a binary heap of bounds over the pieces, from 1; a cut has none
     int leaves;
 } Path;
 
