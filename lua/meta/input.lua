@@ -3,6 +3,8 @@
 
 ---@class Core
 ---@field trace_mask fun(file: string, tiff: boolean, page: integer, least: integer): string?, ...
+---@field regions fun(operation: string, a: string, b: string, ...: number): string?, string?
+---@field to_utf8 fun(text: string, encoding: string): string?
 ---@field polygon_size fun(points: number[][]): number, number
 ---@field polygon_spread fun(points: number[][], count: integer): number[][]
 ---@field polygon_inset fun(points: number[][], distance: number): number[][]

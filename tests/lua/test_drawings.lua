@@ -101,8 +101,8 @@ t.test("touching pieces make one wall, whatever their order and direction", func
   local walls = sq.read.drawing(sq.out "chip.dxf", { layer = { "Guide", "Wide", "Fit" } })
   t.equal(#walls, 3)
   assert(walls[1].closed and not walls[1].solid and #walls[1].points == 98)
-  t.equal(walls[2].thickness, 0.4)
-  for _, p in ipairs(walls[3].closed and walls[3].points) do
+  assert(is_in_solid(walls, 4.99, 8.19) and not is_in_solid(walls, 5.01, 8))
+  for _, p in ipairs(walls[2].closed and walls[2].points) do
     t.near(t.distance(p, { 0, 12 }), 1, 5e-4)
   end
 end)
@@ -145,7 +145,7 @@ local PAGE = [=[
 t.test("an SVG file is solid just where librsvg paints it, with y up from the page's corner", function()
   local path = t.write("page.svg", PAGE)
   local walls, y, painted = sq.read.drawing(path), 40, 0
-  t.equal(#lines_of(walls), 16)
+  t.equal(#lines_of(walls), 12)
   for row in shell.must({ reader.python, sq.here "../read_drawing.py", path, 120 }):gmatch "%S+" do
     for column, pixel in row:gmatch "()([01])" do
       local x = (column - 0.5) / 2
@@ -155,7 +155,7 @@ t.test("an SVG file is solid just where librsvg paints it, with y up from the pa
     y = y - 0.5
   end
   assert(painted > 1500)
-  t.equal(#sq.read.drawing(path, { layer = "posts" }), 4)
+  t.equal(#sq.read.drawing(path, { layer = "posts" }), 3) -- two of the four overlap
 end)
 
 local function svg(body) return t.write("a.svg", '<svg viewBox="0 0 10 10">\n' .. body .. "</svg>") end
@@ -227,7 +227,7 @@ t.test("a damaged drawing gives walls or a message", function()
 end)
 
 t.test("the origin is a point of the drawing, in its units", function()
-  local path = svg '<circle cx="10" cy="20" r="2" fill="none"/><line x1="1" x2="3"/>'
+  local path = svg '<circle cx="10" cy="8" r="2"/><line x1="1" x2="3"/>'
   local plain, moved = sq.read.drawing(path, { scale = 2 }), sq.read.drawing(path, { scale = 2, origin = { 5, -1 } })
   for i, wall in ipairs(moved) do
     local now, before = wall.center or wall.points[2], plain[i].center or plain[i].points[2]

@@ -1,20 +1,28 @@
 -- sq.read.drawing: what the readers of DXF and SVG share, and the walls that come of their shapes.
+local Geos = require "squishy.input.drawing.geos"
 local Omissions = require "squishy.input.omissions"
+local Painter = require "squishy.input.drawing.painter"
 local Pen = require "squishy.input.drawing.pen"
 local Source = require "squishy.input.source"
 local check = require "squishy.base.check"
-local fill = require "squishy.input.drawing.fills"
+local core = require "squishy.core"
 local joins = require "squishy.input.drawing.joins"
 local kinds = require "squishy.base.kinds"
+local photomask = require "squishy.input.drawing.photomask"
 local polygon = require "squishy.base.polygon"
+local walls_of = require "squishy.input.drawing.walls"
 
 local WHAT = "sq.read.drawing"
 local MAX_SHAPES, MAX_DEPTH, MAX_WALL_POINTS = 500000, 100, 1000000
+local NEAR = 1e-5 -- of the drawing's size: programs round what they write
 
 local OPTIONS = {
   scale = kinds.default(kinds.positive, 1),
   origin = kinds.default(kinds.point, { 0, 0 }),
   layer = kinds.either(kinds.string, kinds.list(kinds.string, 1, 1000, "names")),
+  mask = kinds.boolean,
+  posts = kinds.boolean,
+  region = kinds.rectangle,
 }
 
 local OTHER_FORMS = {
@@ -33,11 +41,14 @@ local OTHER_FORMS = {
 ---@field layers table<string, string> those that were met, likewise
 ---@field omitted Omissions
 ---@field said table<string, true> what has been omitted
----@field lines Outline[]
----@field fills { rule: "nonzero"|"evenodd", rings: Outline[] }[]
----@field rings Outline[] of all the fills
+---@field marks Mark[] from the bottom up
+---@field bounds number[] of the ink
+---@field finest number about the least width of a closed shape
 ---@field point_count integer
+---@field page? number[] its width and height
 ---@field floats? boolean it has no origin along y
+---@field geos Geos once all is drawn
+---@field reach number within which two ends touch, likewise
 local Drawing = {}
 Drawing.__index = Drawing
 
@@ -89,66 +100,128 @@ end
 
 Drawing.pen = Pen.new
 
----@param pen Pen that has drawn a shape
----@param rule? "nonzero"|"evenodd" if that is filled
----@param reason? string why it is left out
-function Drawing:take(pen, rule, reason)
-  local rings, drawn = {}, false
-  for _, outline in ipairs(pen.outlines) do
-    joins.close(outline)
-    local area, perimeter = 0, 1
-    if rule and outline.points[3] then
-      area, perimeter = polygon.size(outline.points)
+---A clip that is an upright rectangle round a shape cuts nothing off.
+---@param clip? Clip
+---@param b number[] the shape's bounds
+---@return Clip?
+local function cutting(clip, b)
+  while clip and #clip.marks == 1 do
+    local mark = clip.marks[1]
+    local points = mark.outlines[1].points
+    local plain = mark.rule and not (mark.white or mark.clip or mark.outlines[2] or points[5])
+    local x0, y0, x1, y1 = core.polygon_bounds(points)
+    local upright = plain and math.abs(polygon.size(points)) >= (1 - 1e-12) * (x1 - x0) * (y1 - y0)
+    if not (upright and x0 <= b[1] and y0 <= b[2] and x1 >= b[3] and y1 >= b[4]) then
+      break
     end
-    if math.abs(area) > 1e-12 * perimeter ^ 2 then
-      outline.arc = outline.closed and outline.arc and not outline.arc.angles and outline.arc or nil
-      outline.closed = true
-      rings[#rings + 1], self.rings[#self.rings + 1], drawn = outline, outline, true
-    elseif outline.points[2] and joins.measure(outline) > 1e-60 then
+    clip = clip.outer
+  end
+  return clip
+end
+
+---@param bounds number[]
+---@param points number[][]
+local function widen(bounds, points)
+  local x0, y0, x1, y1 = core.polygon_bounds(points)
+  bounds[1], bounds[2] = math.min(bounds[1], x0), math.min(bounds[2], y0)
+  bounds[3], bounds[4] = math.max(bounds[3], x1), math.max(bounds[4], y1)
+end
+
+---@param outline Outline
+---@return boolean
+local function is_flat(outline)
+  local copy = { points = outline.points, closed = true }
+  joins.tidy(copy)
+  return not copy.closed
+end
+
+---Paints what a pen has drawn. Under a rule, an outline that encloses nothing is a line.
+---@param pen Pen
+---@param paint Paint
+---@param marks? Mark[] of a clip; by default the drawing's own
+---@return boolean whether it has any length
+function Drawing:take(pen, paint, marks)
+  local rings, lines, bounds = {}, {}, { math.huge, math.huge, -math.huge, -math.huge }
+  for _, drawn in ipairs(pen.outlines) do
+    joins.close(drawn)
+    local outline = { points = drawn.points, closed = drawn.closed, arc = drawn.arc, name = drawn.name }
+    if outline.points[2] and joins.measure(outline) > 1e-60 then
+      local filled = paint.rule and not is_flat(outline)
+      outline.closed = filled or outline.closed
       outline.arc = not (outline.closed and outline.arc and outline.arc.angles) and outline.arc or nil
-      self.lines[#self.lines + 1], drawn = outline, true
+      table.insert(filled and rings or lines, outline)
+      widen(bounds, outline.points)
+      local area, perimeter = polygon.size(outline.points)
+      local width = 2 * math.abs(area) / perimeter
+      self.finest = outline.closed and width > 1e-9 * perimeter and math.min(self.finest, width) or self.finest
     end
   end
-  self.fills[#self.fills + 1] = rings[1] and { rule = rule, rings = rings }
-  if not drawn then
-    self:omit(pen.name, reason or "it has no length")
+  local list, clip = marks or self.marks, paint.band and paint.clip or cutting(paint.clip, bounds)
+  if rings[1] then
+    list[#list + 1] = { outlines = rings, map = pen.map, rule = paint.rule, white = paint.white, clip = clip }
   end
+  if lines[1] and (paint.band or not (paint.white or paint.unlined or marks)) then
+    list[#list + 1] = { outlines = lines, map = pen.map, band = paint.band, white = paint.white, clip = clip }
+  end
+  if (rings[1] or lines[1]) and not (paint.white or marks) then
+    local m = pen.map
+    local half = paint.band and paint.band.width / 2 * math.sqrt(math.abs(m[1] * m[4] - m[2] * m[3])) or 0
+    widen(self.bounds, { { bounds[1] - half, bounds[2] - half }, { bounds[3] + half, bounds[4] + half } })
+    self.finest = half > 0 and math.min(self.finest, 2 * half) or self.finest
+  end
+  return rings[1] ~= nil or lines[1] ~= nil
 end
 
+---@param pen Pen that has drawn the window
+---@param outer? Clip
+---@return Clip
+function Drawing:clip(pen, outer)
+  local clip = { marks = {}, outer = outer }
+  self:take(pen, { rule = "evenodd" }, clip.marks)
+  return clip
+end
+
+---A line may lie on the page's edge, but a solid must reach into the page.
+---@param outline Outline
+---@return boolean
+function Drawing:is_on_page(outline)
+  local x0, y0, x1, y1 = core.polygon_bounds(outline.points)
+  local by = outline.solid and self.geos.grain or -self.reach
+  return not self.page or x1 > by and y1 > by and x0 < self.page[1] - by and y0 < self.page[2] - by
+end
+
+---@param o DrawingOptions
+---@param frame? number[] the option `region`, before the origin is moved
 ---@return Outline[]
-function Drawing:outlines()
-  local all = table.move(self.rings, 1, #self.rings, #self.lines + 1, table.move(self.lines, 1, #self.lines, 1, {}))
-  local reach = joins.reach(all)
-  all = joins.distinct(joins.chains(joins.distinct(self.lines, {}, reach), reach), self.rings, reach)
-  for _, filled in ipairs(self.fills) do
-    local solids = fill(filled.rings, filled.rule)
-    table.move(solids, 1, #solids, #all + 1, all)
+function Drawing:outlines(o, frame)
+  local size = math.max(self.bounds[3] - self.bounds[1], self.bounds[4] - self.bounds[2], 1e-95)
+  local grain = math.max(math.min(NEAR * size, self.finest / 100), 1e-9 * size)
+  self.reach, self.geos = NEAR * size, Geos.new(self.source, grain)
+  local painter = Painter.new(self.geos)
+  if o.mask then
+    return walls_of(self, photomask(self, painter, o.posts, frame), {})
   end
-  return all
-end
-
----@param outlines Outline[]
----@return number
-local function lowest_of(outlines)
-  local lowest = math.huge
-  for _, outline in ipairs(outlines) do
-    for _, p in ipairs(outline.points) do
-      lowest = math.min(lowest, p[2])
+  local painted, shown = painter:paint(self.marks), {}
+  for _, outline in ipairs(walls_of(self, painted.ink, painted.lines)) do
+    if self:is_on_page(outline) then
+      shown[#shown + 1] = outline
+    else
+      self:omit(outline.name or "part of a shape", "off the page")
     end
   end
-  return lowest
+  return shown
 end
 
 ---@param outline Outline
 ---@param x number
 ---@param y number
 local function count_from(outline, x, y)
+  local points, arc = {}, outline.arc
   for i, p in ipairs(outline.points) do
-    outline.points[i] = { p[1] - x, p[2] - y }
+    points[i] = { p[1] - x, p[2] - y }
   end
-  if outline.arc then
-    outline.arc.center = { outline.arc.center[1] - x, outline.arc.center[2] - y }
-  end
+  outline.points = points
+  outline.arc = arc and { center = { arc.center[1] - x, arc.center[2] - y }, radius = arc.radius, angles = arc.angles }
 end
 
 function Drawing:check_layers()
@@ -184,22 +257,26 @@ end
 ---@return WallOptions[]
 return function(path, options)
   local o, source = check.options(WHAT, options, OPTIONS), Source.open(WHAT, path)
-  local drawing =
-    setmetatable({ source = source, scale = o.scale, omitted = Omissions.new(), point_count = 0 }, Drawing)
-  drawing.layers, drawing.said, drawing.lines, drawing.fills, drawing.rings = {}, {}, {}, {}, {}
+  if not o.mask and (o.region or o.posts ~= nil) then
+    check.fail("%s: '%s' goes with mask = true", WHAT, o.region and "region" or "posts")
+  end
+  local drawing = setmetatable({ source = source, scale = o.scale }, Drawing)
+  drawing.layers, drawing.said, drawing.omitted, drawing.marks = {}, {}, Omissions.new(), {}
+  drawing.bounds, drawing.finest, drawing.point_count = { math.huge, math.huge, -math.huge, -math.huge }, math.huge, 0
   for _, layer in ipairs(type(o.layer) == "table" and o.layer or { o.layer }) do
     drawing.wanted = drawing.wanted or {}
     drawing.wanted[layer:lower()] = layer
   end
   require("squishy.input.drawing." .. form_of(source))(drawing)
   drawing:check_layers()
-  local outlines, omitted, walls = drawing:outlines(), drawing.omitted, {}
+  local x0, y0 = o.scale * o.origin[1], o.scale * o.origin[2] + (drawing.floats and drawing.bounds[2] or 0)
+  local frame = o.region and { o.region[1] + x0, o.region[2] + y0, o.region[3] + x0, o.region[4] + y0 }
+  local outlines, omitted, walls = drawing:outlines(o, frame), drawing.omitted, {}
   if not outlines[1] then
     source:fail(nil, nil, "it has nothing that can be a wall%s", omitted.count > 0 and ": " .. omitted:list() or "")
   elseif omitted.count > 0 then
     source:warn(nil, "left out %s", omitted:list())
   end
-  local x0, y0 = o.scale * o.origin[1], o.scale * o.origin[2] + (drawing.floats and lowest_of(outlines) or 0)
   for i, outline in ipairs(outlines) do
     count_from(outline, x0, y0)
     joins.tidy(outline)
@@ -207,7 +284,7 @@ return function(path, options)
       source:fail(nil, nil, "one of its walls has over %d points, the most that a wall can have", MAX_WALL_POINTS)
     end
     walls[i] = outline.arc or { points = outline.points, closed = outline.closed }
-    walls[i].solid, walls[i].thickness = outline.solid, outline.thickness
+    walls[i].solid = outline.solid
   end
   return walls
 end

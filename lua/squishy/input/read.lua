@@ -31,7 +31,11 @@ end
 
 ---@class DrawingOptions
 ---@field scale? number the length in the world of one unit of the drawing
+---@field origin? number[] the point of the drawing that becomes the world's (0, 0)
 ---@field layer? string|string[]
+---@field mask? boolean its closed shapes together are the channel, and all else is solid
+---@field posts? boolean whether a shape of a mask that lies wholly inside others is solid
+---@field region? number[] {x0, y0, x1, y1} in the world, to which a mask is cut
 
 ---@param path string of a DXF or an SVG file
 ---@param options? DrawingOptions

@@ -46,6 +46,14 @@ function affine.turn(degrees)
 end
 
 ---@param m Affine
+---@return Affine? nil if it flattens the plane
+function affine.inverse(m)
+  local det = m[1] * m[4] - m[2] * m[3]
+  local back = { m[4] / det, -m[2] / det, -m[3] / det, m[1] / det, 0, 0 }
+  return math.abs(det) > 1e-150 and affine.compose(back, affine.shift(-m[5], -m[6])) or nil
+end
+
+---@param m Affine
 ---@return number? radius of the unit circle's image, if that is a circle
 function affine.radius(m)
   local first, second = math.sqrt(m[1] ^ 2 + m[2] ^ 2), math.sqrt(m[3] ^ 2 + m[4] ^ 2)

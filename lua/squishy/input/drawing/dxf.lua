@@ -42,8 +42,28 @@ local function why_unseen(drawing, file, e, layer)
     or nil
 end
 
+---@param drawing Drawing
+---@param file DxfFile
+---@param e Entity an insert
+---@param map Affine of its block
+---@param outer? Clip
+---@return Clip?
+local function clip_of(drawing, file, e, map, outer)
+  local filter = file:attached(e, "ACAD_FILTER", "SPATIAL")
+  if not filter or filter:number(71, 1) == 0 then
+    return outer
+  end
+  local pen, more = drawing:pen(name_of(e), e.row, map), file:attached(filter, "ACAD_XREC_ROUNDTRIP")
+  if more and more:after "ACAD_INVERTEDCLIP_ROUNDTRIP" then
+    pen:fail "its clip is inverted, which is not read; explode the block and trim it"
+  end
+  shapes.draw_filter(pen, filter)
+  return drawing:clip(pen, outer)
+end
+
 ---@class DxfPlace
 ---@field map Affine
+---@field clip? Clip
 ---@field layer? string of the insert, which stands in for the layer 0
 ---@field chosen? boolean an insert around it is on a layer that is wanted
 
@@ -52,7 +72,7 @@ end
 ---@param e Entity
 ---@param at DxfPlace
 local function visit(drawing, file, e, at)
-  local layer, shape = e:text(8), shapes[e.kind]
+  local layer, shape = file:name(e:text(8)), shapes.of_kind[e.kind]
   layer = (layer == "0" or layer == "") and (at.layer or "0") or layer
   local chosen, unseen = drawing:wants(layer) or at.chosen, why_unseen(drawing, file, e, layer)
   local block = e.kind == "INSERT" and file.blocks[e:text(2):upper()]
@@ -68,13 +88,17 @@ local function visit(drawing, file, e, at)
     for k = 0, block.parts[1] and columns * rows - 1 or -1 do
       local shift = affine.shift(k % columns * e:number(44, 0), k // columns * e:number(45, 0))
       local within = { map = affine.compose(placed, shift, own), layer = layer, chosen = chosen }
+      within.clip = clip_of(drawing, file, e, within.map, at.clip)
       for _, part in ipairs(block.parts) do
         visit(drawing, file, part, within)
       end
     end
   elseif chosen and shape and not unseen then
     local pen = drawing:pen(name_of(e), e.row, map)
-    drawing:take(pen, shape.filled and "evenodd" or nil, shape.draw(pen, e))
+    local paint, reason = shape.draw(pen, e)
+    if not drawing:take(pen, { rule = paint and paint.rule, band = paint and paint.band, clip = at.clip }) then
+      drawing:omit(pen.name, reason or "it has no length")
+    end
   elseif chosen then
     local absent = e.kind == "INSERT" and ("the block %s is not in the file"):format(check.show(e:text(2)))
     drawing:omit(name_of(e), unseen or absent or "no outline")

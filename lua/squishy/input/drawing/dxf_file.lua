@@ -3,6 +3,8 @@ local check = require "squishy.base.check"
 local core = require "squishy.core"
 local text = require "squishy.input.text"
 
+local OBJECTS = { DICTIONARY = true, SPATIAL_FILTER = true, XRECORD = true }
+
 ---@class Entity
 ---@field source Source
 ---@field kind string
@@ -41,6 +43,17 @@ end
 ---@return string
 function Entity:text(code)
   return text.trimmed(self.values[self:find(code)] or "")
+end
+
+---The value that follows a name, as in a dictionary or the header.
+---@param name string
+---@return string?
+function Entity:after(name)
+  for i, value in ipairs(self.values) do
+    if text.trimmed(value):upper() == name then
+      return text.trimmed(self.values[i + 1] or ""):upper()
+    end
+  end
 end
 
 ---Whether a bit of the group 70 is set.
@@ -87,18 +100,59 @@ end
 ---@field entities Entity[]
 ---@field blocks table<string, Entity> by name, in upper case
 ---@field layers table<string, Entity> likewise
+---@field objects table<string, Entity> by handle
+---@field encoding? string of its text, if that is not UTF-8
+---@field names table<string, string> those that have been decoded
+local File = {}
+File.__index = File
+
+---Before AutoCAD 2007, text is in the code page that the header names.
+---@param header Entity
+---@return string? as iconv calls it
+local function encoding_of(header)
+  local page = (header:after "$ACADVER" or "") < "AC1021" and header:after "$DWGCODEPAGE"
+  return page and page:match "^[%w_-]+$" and page:gsub("^ANSI_", "CP"):gsub("^DOS", "CP") or nil
+end
+
+---@param written string
+---@return string in UTF-8
+function File:name(written)
+  if not self.names[written] then
+    local name = self.encoding and core.to_utf8(written, self.encoding) or written
+    self.names[written] = name:gsub("\\[Uu]%+(%x%x%x%x)", function(code)
+      return utf8.char(tonumber(code, 16))
+    end)
+  end
+  return self.names[written]
+end
+
+---What some names lead to, from the dictionary that extends an entity.
+---@param e Entity
+---@param ... string
+---@return Entity?
+function File:attached(e, ...)
+  local found = self.objects[e:text(360):upper()]
+  for _, name in ipairs { ... } do
+    found = found and self.objects[found:after(name)]
+  end
+  return found
+end
 
 ---@param source Source
 ---@return DxfFile
 return function(source)
-  local file = { entities = {}, blocks = {}, layers = {} }
+  local file = setmetatable({ entities = {}, blocks = {}, layers = {}, objects = {}, names = {} }, File)
   local list ---@type Entity[]?
   for _, record in ipairs(records_of(source)) do
     local kind = record.kind
     if kind == "SECTION" or kind == "ENDSEC" or kind == "ENDBLK" then
-      list = kind == "SECTION" and record:text(2):upper() == "ENTITIES" and file.entities or nil
+      local section = kind == "SECTION" and record:text(2):upper()
+      list = section == "ENTITIES" and file.entities or nil
+      file.encoding = section == "HEADER" and encoding_of(record) or file.encoding
     elseif kind == "LAYER" then
-      file.layers[record:text(2):upper()] = record
+      file.layers[file:name(record:text(2)):upper()] = record
+    elseif not list and OBJECTS[kind] and record:find(5) then
+      file.objects[record:text(5):upper()] = record
     elseif kind == "BLOCK" then
       list = {}
       file.blocks[record:text(2):upper()], record.parts = record, list

@@ -1,10 +1,10 @@
 -- How each kind of DXF entity is drawn.
+local affine = require "squishy.input.drawing.affine"
 local splines = require "squishy.input.drawing.splines"
 
 ---@class DxfShape
----@field draw fun(pen: Pen, e: Entity): string? returns why it is left out, if it is
+---@field draw fun(pen: Pen, e: Entity): Paint?, string? returns its fill or width, and why it is left out
 ---@field in_own_plane? boolean its coordinates are mirrored when it faces down
----@field filled? boolean
 
 ---@type table<string, DxfShape>
 local shapes = {}
@@ -53,19 +53,18 @@ local function draw_corners(pen, corners, closed)
   end
 end
 
----A polyline that is equally wide all along is a wall of that thickness.
+---A polyline that is equally wide all along is a band with flat ends.
 ---@param pen Pen
 ---@param widths number[]
-local function widen(pen, widths)
-  local m, width = pen.map, widths[1] or 0
+---@return Paint?
+local function widened(pen, widths)
+  local width = widths[1] or 0
   for _, other in ipairs(widths) do
     if other ~= width then
       return pen.drawing:omit("the width of " .. pen.name, "it varies")
     end
   end
-  if width > 0 and pen.outlines[1] then
-    pen.outlines[1].thickness = math.min(width * math.sqrt(math.abs(m[1] * m[4] - m[2] * m[3])), 1e60)
-  end
+  return width > 0 and { band = { width = math.min(width, 1e60) } } or nil
 end
 
 ---From one angle to the next, counter-clockwise. Equal ones make a whole turn.
@@ -111,11 +110,16 @@ shapes.ELLIPSE = {
 shapes.LWPOLYLINE = {
   in_own_plane = true,
   draw = function(pen, e)
-    local corners, widths = points(e, 10, 1, #e.codes), numbers(e, 40, 1, #e.codes)
+    local corners, widths, constant = points(e, 10, 1, #e.codes), {}, e:number(43, 0)
     draw_corners(pen, corners, e:has_flag(1))
-    local ends = numbers(e, 41, 1, #e.codes)
-    widths[#widths + 1] = widths[1] and #widths < #corners - 1 and 0 or nil
-    widen(pen, e:number(43, 0) > 0 and { e:number(43) } or table.move(ends, 1, #ends, #widths + 1, widths))
+    for i, code in ipairs(e.codes) do -- each corner has the widths at both ends of the piece that follows
+      if code == 10 then
+        widths[#widths + 1], widths[#widths + 2] = constant, constant
+      elseif (code == 40 or code == 41) and widths[1] and constant == 0 then
+        widths[#widths + code - 41] = e:number_at(i)
+      end
+    end
+    return widened(pen, table.move(widths, 1, #widths - (e:has_flag(1) and 0 or 2), 1, {}))
   end,
 }
 
@@ -123,7 +127,7 @@ shapes.POLYLINE = {
   in_own_plane = true,
   draw = function(pen, e)
     if e:has_flag(16) or e:has_flag(64) then
-      return "a mesh"
+      return nil, "a mesh"
     end
     local corners, widths, first, last = {}, {}, e:number(40, 0), e:number(41, 0)
     for _, v in ipairs(e.parts) do
@@ -133,7 +137,7 @@ shapes.POLYLINE = {
       end
     end
     draw_corners(pen, corners, e:has_flag(1))
-    widen(pen, table.move(widths, 1, #widths - (e:has_flag(1) and 0 or 2), 1, {}))
+    return widened(pen, table.move(widths, 1, #widths - (e:has_flag(1) and 0 or 2), 1, {}))
   end,
 }
 
@@ -160,11 +164,11 @@ shapes.SPLINE = {
 -- Its corners are listed in a zigzag.
 shapes.SOLID = {
   in_own_plane = true,
-  filled = true,
   draw = function(pen, e)
     for _, code in ipairs { 10, 11, e:find(13) and 13 or 12, 12 } do
       pen:line(e:number(code), e:number(code + 10))
     end
+    return { rule = "evenodd" }
   end,
 }
 shapes.TRACE = shapes.SOLID
@@ -209,7 +213,6 @@ end
 
 shapes.HATCH = {
   in_own_plane = true,
-  filled = true,
   draw = function(pen, e)
     local first = e:find(91) or 1
     local loops = starts(e, 92, first, (e:find(75, first) or e:find(98, first) or #e.codes + 1) - 1)
@@ -227,7 +230,27 @@ shapes.HATCH = {
         pen:close()
       end
     end
+    local style = e:find(75, first)
+    return { rule = style and ({ "outer", "ignore" })[e:number_at(style)] or "evenodd" }
   end,
 }
 
-return shapes
+---Draws the outline to which XCLIP has cut an insert, in the coordinates of its block. Two matrices of
+---3 rows end the filter: from the world to the block, and from the world to the outline's own plane.
+---@param pen Pen
+---@param filter Entity
+local function draw_filter(pen, filter)
+  local corners, n = points(filter, 10, 1, #filter.codes), numbers(filter, 40, 1, #filter.codes)
+  local function matrix(at)
+    return { n[at + 1], n[at + 5], n[at + 2], n[at + 6], n[at + 4], n[at + 8] }
+  end
+  local to_world = corners[2] and n[24] and affine.inverse(matrix(#n - 12))
+  pen.map = affine.compose(pen.map, matrix(#n - 24), to_world or pen:fail "its clip is damaged")
+  if corners[3] then
+    draw_corners(pen, corners, true)
+  else
+    pen:rectangle(corners[1][1], corners[1][2], corners[2][1], corners[2][2])
+  end
+end
+
+return { of_kind = shapes, draw_filter = draw_filter }

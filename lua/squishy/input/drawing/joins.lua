@@ -3,7 +3,6 @@ local core = require "squishy.core"
 
 local joins = {}
 
-local NEAR = 1e-5 -- of the drawing's size: programs round what they write
 local NEAR_OWN = 0.02 -- of an outline's own length, so that a tiny one keeps both of its ends
 
 ---@param p number[]
@@ -80,58 +79,96 @@ local function new_grid(side)
   end
 end
 
----@param outlines Outline[]
----@return number reach within which two ends touch
-function joins.reach(outlines)
-  local x0, y0, x1, y1 = math.huge, math.huge, -math.huge, -math.huge
-  for _, outline in ipairs(outlines) do
-    for _, p in ipairs(outline.points) do
-      x0, y0, x1, y1 = math.min(x0, p[1]), math.min(y0, p[2]), math.max(x1, p[1]), math.max(y1, p[2])
-    end
-  end
-  return math.max(NEAR * math.max(x1 - x0, y1 - y0), 1e-100)
-end
-
----How far apart two outlines are that have about the same middle and length, by their bounds or their ends.
+---Whether two outlines have the same points, from any start and in either direction.
 ---@param a Outline
 ---@param b Outline
----@return number
-local function mismatch(a, b)
-  local p, q = a.points, b.points
-  if not a.closed then
-    return math.min(distance(p[1], q[1]) + distance(p[#p], q[#q]), distance(p[1], q[#q]) + distance(p[#p], q[1]))
+---@param slack number
+---@return boolean
+local function coincide(a, b, slack)
+  local p, q, count = a.points, b.points, #a.points
+  if a.closed ~= b.closed or count ~= #q then
+    return false
+  elseif a.closed and a.arc and b.arc then
+    return distance(a.arc.center, b.arc.center) + math.abs(a.arc.radius - b.arc.radius) <= slack
   end
-  local first, second = { core.polygon_bounds(p) }, { core.polygon_bounds(q) }
-  return distance(first, second) + distance({ first[3], first[4] }, { second[3], second[4] })
+  for start = 1, count do
+    for step = -1, (a.closed or start == 1 or start == count) and 1 or -2, 2 do
+      local k = 0
+      while k < count and distance(p[k + 1], q[(start - 1 + step * k) % count + 1]) <= slack do
+        k = k + 1
+      end
+      if k == count then
+        return true
+      end
+    end
+  end
+  return false
 end
 
----A line that is drawn twice would push twice as hard, and a hatch usually comes with its own outline.
----@param outlines Outline[]
----@param rings Outline[] of the filled shapes
+---A set of outlines, in which one is found by its likeness.
 ---@param reach number
----@return Outline[] those that repeat none of either
-function joins.distinct(outlines, rings, reach)
-  local kept, add, find = {}, new_grid(10 * reach)
-  for _, list in ipairs { rings, outlines } do
-    for _, outline in ipairs(list) do
-      local length, middle = joins.measure(outline)
-      local slack = outline.closed and 1e-3 * length or math.min(2 * reach, 1e-3 * length)
-      local twin = list == outlines
-        and find(middle, function(other)
-          local same = other.outline.closed == outline.closed and other.outline.thickness == outline.thickness
-          return same and math.abs(other.length - length) <= slack and distance(other.middle, middle) <= slack
-            and mismatch(other.outline, outline) <= slack
-        end)
-      if twin then
-        twin.outline.arc = twin.outline.arc or outline.arc
-      else
-        add(middle, { outline = outline, length = length, middle = middle })
-        kept[#kept + 1] = list == outlines and outline or nil
-      end
-      core.poll()
+---@return fun(outline: Outline): Outline add, fun(outline: Outline): Outline? find
+function joins.twins(reach)
+  local add, find = new_grid(reach)
+  return function(outline)
+    add(select(2, joins.measure(outline)), outline)
+    return outline
+  end, function(outline)
+    local length, middle = joins.measure(outline)
+    core.poll()
+    return find(middle, function(other)
+      return coincide(outline, other, math.min(reach / 10, 1e-4 * length))
+    end)
+  end
+end
+
+---A line that is drawn twice would push twice as hard.
+---@param outlines Outline[]
+---@param reach number
+---@return Outline[] those that repeat none before them
+function joins.distinct(outlines, reach)
+  local kept, add, find = {}, joins.twins(reach)
+  for _, outline in ipairs(outlines) do
+    local twin = find(outline)
+    if twin then
+      twin.arc = twin.arc or outline.arc
+    else
+      kept[#kept + 1] = add(outline)
     end
   end
   return kept
+end
+
+---@param outline Outline
+---@return boolean
+function joins.repeats_a_point(outline)
+  local seen = {}
+  for _, p in ipairs(not outline.arc and outline.points or {}) do
+    local key = ("dd"):pack(p[1] + 0.0, p[2] + 0.0)
+    if seen[key] then
+      return true
+    end
+    seen[key] = true
+  end
+  return false
+end
+
+---@param outlines Outline[]
+---@param by number
+---@return Outline[] copies in which each open one is longer at both ends
+function joins.extended(outlines, by)
+  local function beyond(p, q)
+    local part = by / distance(p, q)
+    return { p[1] + part * (p[1] - q[1]), p[2] + part * (p[2] - q[2]) }
+  end
+  local longer = {}
+  for i, outline in ipairs(outlines) do
+    local p = outline.points
+    local points = table.move(p, 1, #p, 2, { beyond(p[1], p[2]) })
+    points[#p + 2] = beyond(p[#p], p[#p - 1])
+    longer[i] = outline.closed and outline or { points = points }
+  end
+  return longer
 end
 
 ---@param list any[]
@@ -140,6 +177,7 @@ local function reverse(list)
     list[i], list[#list + 1 - i] = list[#list + 1 - i], list[i]
   end
 end
+joins.reverse = reverse
 
 ---@param outlines Outline[]
 ---@param reach number
@@ -161,8 +199,7 @@ function joins.chains(outlines, reach)
         local last = points[#points]
         local found = not outline.closed
           and find(last, function(other)
-            local near = free[other.outline] and other.outline.thickness == outline.thickness
-            return near and distance(other.point, last) <= math.min(own, free[other.outline])
+            return free[other.outline] and distance(other.point, last) <= math.min(own, free[other.outline])
           end)
         if found then
           local more = found.outline.points

@@ -10,7 +10,7 @@ local MOST_HALVINGS = 7
 ---@field points number[][]
 ---@field closed? boolean
 ---@field solid? boolean
----@field thickness? number
+---@field name? string of its shape
 ---@field arc? { center: number[], radius: number, angles?: number[] } if it is that and no more
 
 ---@class Pen
@@ -57,7 +57,7 @@ function Pen:put(x, y)
 end
 
 function Pen:move(x, y)
-  self.outlines[#self.outlines + 1], self.x, self.y = { points = {} }, x, y
+  self.outlines[#self.outlines + 1], self.x, self.y = { points = {}, name = self.name }, x, y
   self:put(affine.apply(self.map, x, y))
 end
 
@@ -74,6 +74,14 @@ function Pen:close()
   if outline then
     outline.closed = true
   end
+end
+
+function Pen:rectangle(x0, y0, x1, y1)
+  self:move(x0, y0)
+  self:line(x1, y0)
+  self:line(x1, y1)
+  self:line(x0, y1)
+  self:close()
 end
 
 ---Part of the unit circle under `shape`, from an angle and through a signed sweep.

@@ -1,4 +1,4 @@
--- The geometry of SVG's elements: lengths, transforms, viewports and the basic shapes.
+-- The geometry of SVG's elements: lengths, viewports and the basic shapes.
 local affine = require "squishy.input.drawing.affine"
 local check = require "squishy.base.check"
 local svg_path = require "squishy.input.drawing.svg_path"
@@ -15,23 +15,37 @@ local Node = {}
 Node.__index = Node
 
 ---@return any ... never
-function Node:refuse(name, expected)
-  return self.pen:fail("its '%s' must be %s, not %s", name, expected, check.show(self.element.attributes[name]))
+function Node:refuse(name, expected, given)
+  given = given or self.element.attributes[name]
+  return self.pen:fail("its '%s' must be %s, not %s", name, expected, check.show(given))
+end
+
+---@param value number
+---@param unit string
+---@param name string of the length, for its axis
+---@return number? nil if the unit is unknown, or it is a part of an unknown whole
+function Node:pixels(value, unit, name)
+  local size = self.size
+  if unit == "%" then
+    return size and value / 100 * (size[AXES[name]] or math.sqrt((size[1] ^ 2 + size[2] ^ 2) / 2))
+  end
+  return PIXELS[unit] and value * PIXELS[unit]
 end
 
 ---@param name string
+---@param given? string by default the attribute
 ---@return number? pixels nil if it is not given, or is a part of an unknown whole
-function Node:length(name)
-  local given, size = self.element.attributes[name], self.size
+function Node:length(name, given)
+  given = given or self.element.attributes[name]
   if not given or given == "auto" then
     return nil
   end
   local value, after = svg_path.number(given, 1)
   local unit = text.trimmed(given:sub(after)):lower()
-  if value and unit == "%" then
-    return size and value / 100 * (size[AXES[name]] or math.sqrt((size[1] ^ 2 + size[2] ^ 2) / 2))
+  if not (value and (PIXELS[unit] or unit == "%")) then
+    self:refuse(name, "a length, such as 2.5 or 3mm", given)
   end
-  return value and PIXELS[unit] and value * PIXELS[unit] or self:refuse(name, "a length, such as 2.5 or 3mm")
+  return self:pixels(value --[[@as number]], unit, name)
 end
 
 ---@return number ... 0 for each that is not given
@@ -39,43 +53,6 @@ function Node:lengths(name, ...)
   if name then
     return self:length(name) or 0, self:lengths(...)
   end
-end
-
----@type table<string, fun(...: number): Affine> by name and count of numbers
-local TRANSFORMS = {
-  matrix6 = function(...)
-    return { ... }
-  end,
-  translate1 = function(x)
-    return affine.shift(x, 0)
-  end,
-  translate2 = affine.shift,
-  scale1 = function(by)
-    return affine.scale(by, by)
-  end,
-  scale2 = affine.scale,
-  rotate1 = affine.turn,
-  rotate3 = function(degrees, x, y)
-    return affine.compose(affine.shift(x, y), affine.turn(degrees), affine.shift(-x, -y))
-  end,
-  skewX1 = function(degrees)
-    return { 1, 0, math.tan(math.rad(degrees)), 1, 0, 0 }
-  end,
-  skewY1 = function(degrees)
-    return { 1, math.tan(math.rad(degrees)), 0, 1, 0, 0 }
-  end,
-}
-
----@return Affine
-function Node:transform()
-  local given, map, at = self.element.attributes.transform or "", affine.IDENTITY, 1
-  while given ~= "none" and given:find("[^%s,]", at) do
-    local name, within, after = given:match("^[%s,]*(%a+)%s*%(([^)]*)%)()", at)
-    local numbers = svg_path.numbers(within or "?")
-    local make = numbers and TRANSFORMS[name .. #numbers] or self:refuse("transform", "such as rotate(30) scale(2, 1)")
-    map, at = affine.compose(map, make(table.unpack(numbers or {}))), after
-  end
-  return map
 end
 
 ---@return number[]? box x, y, width and height

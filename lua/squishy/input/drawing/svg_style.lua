@@ -1,10 +1,20 @@
--- The few properties of an SVG element that decide whether it is a wall, and whether that is solid.
+-- The properties of an SVG element that decide where it is and what of it is seen.
 local text = require "squishy.input.text"
 
-local INHERITED = { "fill", "fill-rule", "fill-opacity", "visibility" }
-local OWN = { "display", "clip-path", "mask" }
+---@type table<string, "inherited"|"own"|"css"> the last are not inherited, and are no attributes
+local PROPERTIES = {}
+for kind, names in pairs {
+  inherited = [[color fill fill-rule fill-opacity clip-rule visibility stroke stroke-opacity stroke-width
+    stroke-linecap stroke-linejoin stroke-miterlimit]],
+  own = "display opacity overflow clip-path mask mask-type transform transform-origin transform-box",
+  css = "translate rotate scale",
+} do
+  for name in names:gmatch "%S+" do
+    PROPERTIES[name] = kind
+  end
+end
 
----@alias SvgStyle table<string, string>
+---@alias SvgStyle table<string, string> with `translucent` if it is, or a group round it is
 
 ---@class StyleSheet
 ---@field rules table<string, table<string, { value: string, order: integer }>> by selector, and then property
@@ -12,15 +22,21 @@ local OWN = { "display", "clip-path", "mask" }
 local Sheet = {}
 Sheet.__index = Sheet
 
+---@param name string
+---@param value string
+---@return string in lower case, unless it may hold an id
+local function tidied(name, value)
+  return text.trimmed((name == "clip-path" or name == "mask") and value or value:lower())
+end
+
 ---@param block string
 ---@return SvgStyle
 local function declarations(block)
   local style = {}
-  for part in block:lower():gmatch "[^;]+" do
+  for part in block:gmatch "[^;]+" do
     local name, value = part:match "^([^:]*):([^!]*)"
-    if name then
-      style[text.trimmed(name)] = text.trimmed(value)
-    end
+    name = text.trimmed(name or ""):lower()
+    style[name] = PROPERTIES[name] and tidied(name, value)
   end
   return style
 end
@@ -52,13 +68,10 @@ function Sheet.new(drawing, all)
       for selector in (selectors or ""):gmatch "[^,]+" do
         selector = text.trimmed(selector)
         self.rules[selector] = self.rules[selector] or {}
-        for _, names in ipairs { INHERITED, OWN } do
-          for _, name in ipairs(names) do
-            self.rules[selector][name] = style[name] and { value = style[name], order = order }
-              or self.rules[selector][name]
-          end
+        for name, value in pairs(style) do
+          self.rules[selector][name] = { value = value, order = order }
         end
-        if (style.fill or style.display) and selector:find "[%s>:%[+~]" then
+        if next(style) and selector:find "[%s>:%[+~]" then
           drawing:omit(("the style for '%s'"):format(selector:sub(1, 40)), "only plain selectors are read")
         end
       end
@@ -71,29 +84,32 @@ end
 ---@param element Element
 ---@return SvgStyle
 function Sheet:own(element)
+  if self.known[element] then
+    return self.known[element]
+  end
   local a, style = element.attributes, {}
   local ranks = { { "*" }, { element.name }, {}, {}, { a.id and "#" .. a.id } }
   for class in (a.class or ""):gmatch "%S+" do
     table.insert(ranks[3], "." .. class)
     table.insert(ranks[4], element.name .. "." .. class)
   end
-  local inline = declarations(a.style or "")
-  for _, names in ipairs { INHERITED, OWN } do
-    for _, name in ipairs(names) do
-      local value = a[name] and text.trimmed(a[name]):lower()
-      for _, selectors in ipairs(ranks) do
-        local latest = 0
-        for _, selector in ipairs(selectors) do
-          local rule = self.rules[selector] and self.rules[selector][name]
-          if rule and rule.order > latest then
-            value, latest = rule.value, rule.order
-          end
+  for name, value in pairs(a) do
+    style[name] = PROPERTIES[name] and PROPERTIES[name] ~= "css" and tidied(name, value) or nil
+  end
+  for _, selectors in ipairs(ranks) do
+    local latest = {}
+    for _, selector in ipairs(selectors) do
+      for name, rule in pairs(self.rules[selector] or {}) do
+        if rule.order > (latest[name] or 0) then
+          style[name], latest[name] = rule.value, rule.order
         end
       end
-      value = inline[name] or value
-      style[name] = value ~= "inherit" and value or nil
     end
   end
+  for name, value in pairs(declarations(a.style or "")) do
+    style[name] = value
+  end
+  self.known[element] = style
   return style
 end
 
@@ -101,13 +117,12 @@ end
 ---@param outer SvgStyle
 ---@return SvgStyle
 function Sheet:of(element, outer)
-  self.known[element] = self.known[element] or self:own(element)
-  local style = {}
-  for name, value in pairs(self.known[element]) do
-    style[name] = value
+  local style = { translucent = outer.translucent }
+  for name, value in pairs(outer) do
+    style[name] = PROPERTIES[name] == "inherited" and value or style[name]
   end
-  for _, name in ipairs(INHERITED) do
-    style[name] = style[name] or outer[name]
+  for name, value in pairs(self:own(element)) do
+    style[name] = value == "inherit" and outer[name] or value ~= "inherit" and value ~= "" and value or style[name]
   end
   return style
 end
