@@ -1,7 +1,9 @@
 // The fluid. Its userdata is a world and an id.
 #include "bind/bind.h"
 #include "fluid/advance.h"
+#include "fluid/pace.h"
 #include "fluid/probe.h"
+#include "fluid/settle.h"
 #include "fluid/streamlines.h"
 #include "render/shades.h"
 
@@ -25,18 +27,20 @@ static Sim *measured(lua_State *L, bool pressures) {
     return sim;
 }
 
-// Takes the viscosity, the density, the spacing, the force, whether it is coupled, and each side's
-// kind and value. Returns the id, or nil and the reason.
+// Takes the viscosity, the density, the spacing, the force, whether it is coupled, each side's
+// kind and value, the gap or 0, and whether it has inertia. Returns the id, or nil and the reason.
 static int l_set_fluid(lua_State *L) {
     Fluid like = {.viscosity = arg_number(L, 2),
                   .density = arg_number(L, 3),
                   .force = arg_vec(L, 5),
                   .coupled = lua_toboolean(L, 7),
+                  .gap = arg_number(L, 16),
                   .settled_walls = -1};
+    like.true_density = lua_toboolean(L, 17) ? 0 : like.density;
     for (int edge = 0; edge < BOX_EDGES; edge++)
         like.sides[edge] =
             (FluidSide){(SideKind)luaL_checkoption(L, 8 + 2 * edge, NULL, SIDE_KINDS),
-                        arg_number(L, 9 + 2 * edge), 0};
+                        arg_number(L, 9 + 2 * edge), 0, 0};
     Sim *sim = arg_sim(L, 1);
     World *w = &sim->world;
     Error err;
@@ -74,7 +78,16 @@ static int l_fluid(lua_State *L) {
 
 static int l_constants(lua_State *L) {
     const Fluid *f = arg_fluid(L)->world.fluid;
-    return PUSH_NUMBERS(L, f->viscosity, f->density, f->spacing, f->dt, f->force.x, f->force.y);
+    return PUSH_NUMBERS(L, f->viscosity, fluid_true_density(f), f->spacing, f->dt, f->gap, f->force.x, f->force.y);
+}
+
+// Whether it has inertia, and how many times longer its step could be without: as it has been
+// settled, and as it has run.
+static int l_inertia(lua_State *L) {
+    const Fluid *f = arg_fluid(L)->world.fluid;
+    lua_pushboolean(L, !fluid_creeps(f));
+    return 1 + PUSH_NUMBERS(L, fluid_gain(f, f->steps == 0 ? f->creep.allowed : 0),
+                            fluid_gain(f, lesser(f->creep.allowed, f->creep.allowed_before)));
 }
 
 // Its columns and rows, and the bounds of their squares.
@@ -281,6 +294,7 @@ void bind_fluid(lua_State *L) {
         {"remove_fluid", l_remove_fluid},
         {"fluid", l_fluid},
         {"fluid_constants", l_constants},
+        {"fluid_inertia", l_inertia},
         {"fluid_mesh", l_mesh},
         {"fluid_side", l_side},
         {"fluid_set_side", l_set_side},

@@ -19,16 +19,25 @@ INLINE Pair momentum_of(const Lanes *odd) {
                   odd[NORTH] + (odd[NORTH_EAST] + odd[NORTH_WEST])};
 }
 
-void SIMD_DEFINE(measure_momenta)(Lattice *l, const Fluid *f, int row) {
+// As fluid_kept_at. `fluidity` may be NULL.
+INLINE Lanes kept_at(const double *fluidity, int x, double drag) {
+    if (!fluidity) return v_set(1 / (1 + drag / 2));
+    return v_load(fluidity + x) / (v_load(fluidity + x) + v_set(drag / 2));
+}
+
+void SIMD_DEFINE(measure_velocities)(Lattice *l, const Fluid *f, int row) {
     Rows rows = rows_at(f, row);
-    Vec *out = l->momenta + fluid_node(f, 0, row);
+    Vec *out = l->velocities + fluid_node(f, 0, row), half = vec_scale(fluid_body_force(f), 0.5);
+    const double *fluidity = f->fluidity ? f->fluidity + fluid_node(f, 0, row) : NULL;
+    double drag = fluid_gap_drag(f);
     for (int x = 0, columns = f->columns; x < columns; x += LANES) {
         Lanes odd[WEST];
 #pragma GCC unroll 4
         for (int i = EAST; i < WEST; i++)
             odd[i] = v_load(rows.of[i] + x) - v_load(rows.of[i + 4] + x);
-        Pair j = momentum_of(odd);
-        v_store_pair(&out[x].x, v_zip(j.x, j.y));
+        Pair j = momentum_of(odd), u = {j.x + v_set(half.x), j.y + v_set(half.y)};
+        if (drag > 0) u = (Pair){u.x * kept_at(fluidity, x, drag), u.y * kept_at(fluidity, x, drag)};
+        v_store_pair(&out[x].x, v_zip(u.x, u.y));
     }
 }
 
@@ -36,13 +45,18 @@ typedef struct {
     Lanes speed2, density2;
 } Peaks;
 
-// The equilibrium is that of He and Luo, whose steady flows are incompressible.
-INLINE void collide(Lanes p[DIRECTIONS], Pair force, Lanes rate, Peaks *peaks) {
+// The equilibrium is that of He and Luo, whose steady flows are incompressible. `kept`
+// is NULL without a gap.
+INLINE void collide(Lanes p[DIRECTIONS], Pair force, Lanes rate, const Lanes *kept, Peaks *peaks) {
     Lanes even[WEST], odd[WEST], half = v_set(0.5);
 #pragma GCC unroll 4
     for (int i = EAST; i < WEST; i++) even[i] = p[i] + p[i + 4], odd[i] = p[i] - p[i + 4];
     Lanes density = p[REST] + ((even[EAST] + even[NORTH]) + (even[NORTH_EAST] + even[NORTH_WEST]));
     Pair j = momentum_of(odd), u = {v_fma(half, force.x, j.x), v_fma(half, force.y, j.y)};
+    if (kept) {
+        u = (Pair){*kept * u.x, *kept * u.y};
+        force = (Pair){v_set(2) * (u.x - j.x), v_set(2) * (u.y - j.y)};
+    }
     Lanes speed2 = pair_dot(u, u), common = v_fnma(v_set(1.5), speed2, density),
           keep = v_fnma(half, rate, half), odd_rate = v_set(2) - rate;
     peaks->speed2 = v_max(peaks->speed2, speed2);
@@ -74,13 +88,13 @@ INLINE void stream(const Rows *rows, int x, const Lanes *p, Lanes *last) {
 }
 
 INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bool stirred,
-                     bool varied) {
+                     bool varied, bool shallow) {
     Rows rows = rows_at(f, row);
     int node = fluid_node(f, 0, row), columns = f->columns, x = 0;
     const uint8_t *wet = l->wet + node / 8;
     Vec body = fluid_body_force(f), *impulses = f->impulses + node;
     const double *fluidity = varied ? f->fluidity + node : NULL;
-    double nu = fluid_nu(f), first[DIRECTIONS] = {0};
+    double nu = fluid_nu(f), drag = fluid_gap_drag(f), first[DIRECTIONS] = {0};
     Lanes last[DIRECTIONS] = {0}, rate = v_set(even_rate(nu));
     for (; x < columns; x += LANES) {
         Lanes p[DIRECTIONS];
@@ -100,7 +114,8 @@ INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bo
             for (int i = 0; i < DIRECTIONS; i++) p[i] = v_select(real, p[i], v_zero());
             force = (Pair){v_select(real, force.x, v_zero()), v_select(real, force.y, v_zero())};
         }
-        collide(p, force, rate, peaks);
+        Lanes kept = shallow ? kept_at(fluidity, x, drag) : v_zero();
+        collide(p, force, rate, shallow ? &kept : NULL, peaks);
         if (x == 0)
             first[WEST] = p[WEST][0], first[NORTH_WEST] = p[NORTH_WEST][0],
             first[SOUTH_WEST] = p[SOUTH_WEST][0];
@@ -119,14 +134,18 @@ Extremes SIMD_DEFINE(collide_rows)(Lattice *l, const Fluid *f, int first, int en
     Fluid next = *f;
     next.turn = wrapped(f->turn + 1, f->rows);
     for (int row = first; row < end; row++) {
-        if (f->fluidity)
-            step_row(l, f, row, &peaks, true, true);
+        if (f->gap > 0 && f->fluidity)
+            step_row(l, f, row, &peaks, true, true, true);
+        else if (f->gap > 0)
+            step_row(l, f, row, &peaks, true, false, true);
+        else if (f->fluidity)
+            step_row(l, f, row, &peaks, true, true, false);
         else if (l->stirred[row])
-            step_row(l, f, row, &peaks, true, false);
+            step_row(l, f, row, &peaks, true, false, false);
         else
-            step_row(l, f, row, &peaks, false, false);
+            step_row(l, f, row, &peaks, false, false, false);
         if (wanted && row - 1 > first && wanted[row - 1])
-            SIMD_DEFINE(measure_momenta)(l, &next, row - 1);
+            SIMD_DEFINE(measure_velocities)(l, &next, row - 1);
     }
     return (Extremes){v_most(peaks.speed2), v_most(peaks.density2)};
 }

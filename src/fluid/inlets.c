@@ -33,10 +33,17 @@ static bool goes_on(const Side *s, int k, int sign) {
 
 // Where a stretch ends beyond its last node. It is `free` if that is at another open side.
 static double end_of(const Side *s, int k, int sign, bool *free) {
-    const Shore *shore = lattice_shore(s->lattice, node_of(s, k));
-    double part = shore->hits[direction_along(s, sign) - 1].part;
+    const Boundary *boundary = lattice_boundary(s->lattice, node_of(s, k));
+    double part = boundary->hits[direction_along(s, sign) - 1].part;
     *free = part > 1 && lattice_is_closed(s->lattice, node_of(s, k), direction_along(s, sign));
     return k + sign * (part > 1 ? 0.5 : part);
+}
+
+// The developed profile, at these distances from two walls: a parabola, or with a gap a cosh.
+static double profile_at(const Fluid *f, double below, double above) {
+    double decay = sqrt(12) * f->spacing / f->gap;
+    below = greater(below, 1e-9), above = greater(above, 1e-9);
+    return f->gap > 0 ? expm1(-decay * below) * expm1(-decay * above) : below * above;
 }
 
 static void shape_stretch(const Side *s, int first, int last, bool endless, Compartment *own) {
@@ -51,7 +58,7 @@ static void shape_stretch(const Side *s, int first, int last, bool endless, Comp
             int node = k / 3, step = k % 3 - 1;
             Cut *cut = cut_of(s, node, step);
             double at = node + step / 2.0,
-                   height = free_low && free_high ? 1 : greater((at - low) * (high - at), 1e-9);
+                   height = free_low && free_high ? 1 : profile_at(s->fluid, at - low, high - at);
             if (cut && pass == 0) sum += cut->gain = WEIGHT[cut->direction] * height;
             if (cut && pass == 1) cut->gain *= width / sum;
         }

@@ -3,7 +3,7 @@
 
 #include "fluid/lattice.h"
 
-// Gives each inlet link its gain. Each stretch of a side between two walls gets a parabola, unless
+// Gives each inlet link its gain. Each stretch of a side between two walls gets a developed flow, unless
 // it leads to no outlet while others do. False if out of memory.
 bool inlets_shape(Lattice *l, const World *w);
 

@@ -12,22 +12,23 @@ static const double TIE = 1e-5; // of a link: a wall this far beyond a side stil
 void lattice_free(Lattice *l) {
     for (size_t i = 0; i < l->by_wall.count; i++) free(l->by_wall.at[i].at);
     void *blocks[] = {
-        l->by_wall.at, l->shores.at,       l->cuts.at, l->compartments.at, l->wall_velocities.at,
-        l->shore_of,   l->compartment_of,  l->closed,  l->plain,           l->wet,
-        l->momenta,    l->inner_pressures, l->stirred, l->grips.at};
+        l->by_wall.at, l->boundaries.at,       l->cuts.at, l->compartments.at, l->wall_velocities.at,
+        l->boundary_of,   l->compartment_of,  l->closed,  l->plain,           l->wet,
+        l->velocities,    l->inner_pressures, l->stirred, l->grips.at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     vecs_free(l->drag);
+    coarse_free(&l->coarse);
     *l = (Lattice){0};
 }
 
 static bool open_arrays(Lattice *l, const Fluid *f) {
     size_t nodes = fluid_nodes(f);
     lattice_free(l);
-    l->shore_of = malloc(nodes * sizeof(int)), l->compartment_of = malloc(nodes * sizeof(int));
+    l->boundary_of = malloc(nodes * sizeof(int)), l->compartment_of = malloc(nodes * sizeof(int));
     l->closed = malloc(nodes), l->plain = malloc(nodes), l->wet = malloc(nodes / 8);
-    l->momenta = (Vec *)doubles_new_grid(2 * nodes);
+    l->velocities = (Vec *)doubles_new_grid(2 * nodes);
     l->stirred = malloc(2 * (size_t)f->rows);
-    if (!l->shore_of || !l->compartment_of || !l->closed || !l->plain || !l->wet || !l->momenta ||
+    if (!l->boundary_of || !l->compartment_of || !l->closed || !l->plain || !l->wet || !l->velocities ||
         !l->stirred)
         return false;
     memset(l->stirred, 1, (size_t)f->rows);
@@ -35,22 +36,22 @@ static bool open_arrays(Lattice *l, const Fluid *f) {
     return true;
 }
 
-// A node that has no shore yet gets one that is near nothing. NULL if out of memory.
-static Shore *claim_shore(Lattice *l, const Fluid *f, int column, int row) {
-    int *index = &l->shore_of[fluid_node(f, column, row)];
-    if (*index >= 0) return &l->shores.at[*index];
-    Shore blank = {column, row, NO_WALL, .clearance = INFINITY};
+// A node that has no boundary yet gets one that is near nothing. NULL if out of memory.
+static Boundary *claim_boundary(Lattice *l, const Fluid *f, int column, int row) {
+    int *index = &l->boundary_of[fluid_node(f, column, row)];
+    if (*index >= 0) return &l->boundaries.at[*index];
+    Boundary blank = {column, row, NO_WALL, .clearance = INFINITY};
     for (int k = 0; k < LINKS; k++) blank.hits[k] = (Hit){2, 0, NO_WALL};
-    if (!ARRAY_PUSH(l->shores, blank)) return NULL;
-    *index = (int)l->shores.count - 1;
-    return &l->shores.at[*index];
+    if (!ARRAY_PUSH(l->boundaries, blank)) return NULL;
+    *index = (int)l->boundaries.count - 1;
+    return &l->boundaries.at[*index];
 }
 
-static bool merge_shores(Lattice *l, const Fluid *f) {
-    for (const Shores *list = l->by_wall.at; list && list < l->by_wall.at + l->by_wall.count;
+static bool merge_boundaries(Lattice *l, const Fluid *f) {
+    for (const Boundaries *list = l->by_wall.at; list && list < l->by_wall.at + l->by_wall.count;
          list++) {
-        for (const Shore *s = list->at; s && s < list->at + list->count; s++) {
-            Shore *own = claim_shore(l, f, s->column, s->row);
+        for (const Boundary *s = list->at; s && s < list->at + list->count; s++) {
+            Boundary *own = claim_boundary(l, f, s->column, s->row);
             if (!own) return false;
             if (s->clearance < own->clearance)
                 own->wall = s->wall, own->clearance = s->clearance, own->to_wall = s->to_wall,
@@ -63,7 +64,7 @@ static bool merge_shores(Lattice *l, const Fluid *f) {
     return true;
 }
 
-static bool leaves_by(const World *w, const Shore *s, int direction, int edge) {
+static bool leaves_by(const World *w, const Boundary *s, int direction, int edge) {
     const Fluid *f = w->fluid;
     int column = s->column + STEP_X[direction], row = s->row + STEP_Y[direction];
     return edge <= EDGE_RIGHT
@@ -83,7 +84,7 @@ static int along_side(int i, int edge) {
 }
 
 // A wall that meets an open side is taken to go straight on beyond it.
-static void meet_side(const World *w, Shore *s, int edge) {
+static void meet_side(const World *w, Boundary *s, int edge) {
     bool still = w->fluid->sides[edge].kind == SIDE_STILL;
     double part = part_to_side(w, edge), distance = part * w->fluid->spacing;
     if (still && distance < s->clearance - TIE * w->fluid->spacing)
@@ -109,7 +110,7 @@ static bool meet_sides(Lattice *l, const World *w) {
             continue;
         int across = edge == EDGE_RIGHT ? f->columns - 1 : edge == EDGE_TOP ? f->rows - 1 : 0;
         for (int k = 0; k < (upright ? f->rows : f->columns); k++) {
-            Shore *s = claim_shore(l, f, upright ? across : k, upright ? k : across);
+            Boundary *s = claim_boundary(l, f, upright ? across : k, upright ? k : across);
             if (!s) return false;
             meet_side(w, s, edge);
         }
@@ -118,7 +119,7 @@ static bool meet_sides(Lattice *l, const World *w) {
 }
 
 // The first open side that a link leaves by, an inlet before an outlet; or BOX_EDGES.
-static int edge_crossed(const World *w, const Shore *s, int direction) {
+static int edge_crossed(const World *w, const Boundary *s, int direction) {
     int found = BOX_EDGES;
     for (int edge = BOX_EDGES - 1; edge >= 0; edge--) {
         if (leaves_by(w, s, direction, edge) &&
@@ -128,13 +129,13 @@ static int edge_crossed(const World *w, const Shore *s, int direction) {
     return found;
 }
 
-// A link is cut from both of its ends or from neither, whatever round-off says. Each shore that
+// A link is cut from both of its ends or from neither, whatever round-off says. Each boundary that
 // this adds is visited in its turn.
 static bool close_links(Lattice *l, const World *w) {
     const Fluid *f = w->fluid;
-    for (size_t k = 0; k < l->shores.count; k++) {
+    for (size_t k = 0; k < l->boundaries.count; k++) {
         for (int i = EAST; i < DIRECTIONS; i++) {
-            Shore *s = &l->shores.at[k];
+            Boundary *s = &l->boundaries.at[k];
             Hit hit = s->clearance < 0 ? (Hit){0, vec_cross(s->arm, step_of(i)), s->wall}
                                        : s->hits[i - 1];
             bool leaves = edge_crossed(w, s, i) < BOX_EDGES;
@@ -143,7 +144,7 @@ static bool close_links(Lattice *l, const World *w) {
                 row = wrapped(s->row + STEP_Y[i], f->rows), back = opposite_of(i);
             l->closed[fluid_node(f, s->column, s->row)] |= (uint8_t)(1 << (i - 1));
             if (leaves) continue;
-            Shore *other = claim_shore(l, f, column, row);
+            Boundary *other = claim_boundary(l, f, column, row);
             if (!other) return false;
             l->closed[fluid_node(f, column, row)] |= (uint8_t)(1 << (back - 1));
             if (other->hits[back - 1].part > 1)
@@ -153,17 +154,7 @@ static bool close_links(Lattice *l, const World *w) {
     return true;
 }
 
-static int root_of(int *parents, int node) {
-    while (parents[node] != node) node = parents[node] = parents[parents[node]];
-    return node;
-}
-
-static void unite(int *parents, int a, int b) {
-    a = root_of(parents, a), b = root_of(parents, b);
-    parents[a > b ? a : b] = a > b ? b : a;
-}
-
-// A node's parent comes before it. Within open water, rows are joined only where one of them starts
+// Within the bulk, rows are joined only where one of them starts
 // a new run.
 static void join_nodes(Lattice *l, const Fluid *f) {
     int *parents = l->compartment_of;
@@ -175,14 +166,14 @@ static void join_nodes(Lattice *l, const Fluid *f) {
             if (row > 0 && !lattice_is_closed(l, node, SOUTH) &&
                 (node == first || l->closed[node] || l->closed[node - 1] ||
                  l->closed[node - f->stride]))
-                unite(parents, node, node - f->stride);
+                sets_unite(parents, node, node - f->stride);
         }
         if (!lattice_is_closed(l, fluid_node(f, 0, row), WEST))
-            unite(parents, fluid_node(f, 0, row), fluid_node(f, f->columns - 1, row));
+            sets_unite(parents, fluid_node(f, 0, row), fluid_node(f, f->columns - 1, row));
     }
     for (int column = 0; column < f->columns; column++) {
         if (!lattice_is_closed(l, column, SOUTH))
-            unite(parents, column, fluid_node(f, column, f->rows - 1));
+            sets_unite(parents, column, fluid_node(f, column, f->rows - 1));
     }
 }
 
@@ -207,10 +198,10 @@ static bool find_compartments(Lattice *l, const World *w) {
     const Fluid *f = w->fluid;
     int *of = l->compartment_of;
     join_nodes(l, f);
-    l->compartments.count = 0;
+    l->compartments.count = 0, l->wet_area = 0;
     for (int row = 0; row < f->rows; row++) {
         for (int column = 0, node = fluid_node(f, 0, row); column < f->columns; column++, node++) {
-            const Shore *s = lattice_shore(l, node);
+            const Boundary *s = lattice_boundary(l, node);
             if (s && s->clearance < 0) continue;
             if (of[node] == node) {
                 Compartment first = {.solid_wall = solid_around(w, nudged_point(f, column, row))};
@@ -221,9 +212,9 @@ static bool find_compartments(Lattice *l, const World *w) {
             bool inner = column > 0 && column + 1 < f->columns && row > 0 && row + 1 < f->rows;
             l->plain[node] = solid == NO_WALL && inner && !l->closed[node];
             if (solid == NO_WALL)
-                l->wet[node / 8] |= (uint8_t)(1 << node % 8);
+                l->wet[node / 8] |= (uint8_t)(1 << node % 8), l->wet_area++;
             else if (!s || s->wall != solid)
-                l->shore_of[node] = -2 - solid;
+                l->boundary_of[node] = -2 - solid;
         }
     }
     return true;
@@ -231,7 +222,7 @@ static bool find_compartments(Lattice *l, const World *w) {
 
 // Ginzburg's central linear rule, which needs the node behind. Without that, the wall is taken to
 // be halfway.
-static Cut cut_of(const Lattice *l, const World *w, const Shore *s, int direction) {
+static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direction) {
     int node = fluid_node(w->fluid, s->column, s->row), edge = edge_crossed(w, s, direction);
     Hit hit = s->hits[direction - 1];
     Cut cut = {s->column,         s->row,   direction,
@@ -257,8 +248,8 @@ static Cut cut_of(const Lattice *l, const World *w, const Shore *s, int directio
 }
 
 static bool list_cuts(Lattice *l, const World *w) {
-    l->cuts.count = 0;
-    for (const Shore *s = l->shores.at; s && s < l->shores.at + l->shores.count; s++) {
+    l->cuts.count = 0, l->wall_length = 0;
+    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count; s++) {
         int node = fluid_node(w->fluid, s->column, s->row);
         for (int i = EAST; lattice_is_wet(l, node) && i < DIRECTIONS; i++) {
             if (!lattice_is_closed(l, node, i)) continue;
@@ -269,6 +260,7 @@ static bool list_cuts(Lattice *l, const World *w) {
                 cut.kind != LINK_TO_WALL || (own->weight > 0 && own->last_owner != cut.owner);
             own->last_owner = cut.owner;
             own->weight += cut.kind == LINK_TO_WALL ? WEIGHT[i] : 0;
+            l->wall_length += cut.kind == LINK_TO_WALL ? 6 * WEIGHT[i] : 0;
             if (!ARRAY_PUSH(l->cuts, cut)) return false;
         }
     }
@@ -277,22 +269,22 @@ static bool list_cuts(Lattice *l, const World *w) {
 
 static bool rebuild(Lattice *l, const World *w) {
     size_t nodes = fluid_nodes(w->fluid);
-    l->shores.count = 0;
-    memset(l->shore_of, OPEN_WATER, nodes * sizeof(int));
+    l->boundaries.count = 0, l->coarse.key = 0;
+    memset(l->boundary_of, IN_BULK, nodes * sizeof(int));
     memset(l->closed, 0, nodes);
     memset(l->plain, 0, nodes);
     memset(l->wet, 0, nodes / 8);
-    return merge_shores(l, w->fluid) && meet_sides(l, w) && close_links(l, w) &&
+    return merge_boundaries(l, w->fluid) && meet_sides(l, w) && close_links(l, w) &&
            find_compartments(l, w) && list_cuts(l, w) && inlets_shape(l, w);
 }
 
-static bool find_all_shores(Lattice *l, const World *w) {
+static bool find_all_boundaries(Lattice *l, const World *w) {
     while (l->by_wall.count > w->walls.count) free(l->by_wall.at[--l->by_wall.count].at);
     while (l->by_wall.count < w->walls.count) {
-        if (!ARRAY_PUSH(l->by_wall, (Shores){0})) return false;
+        if (!ARRAY_PUSH(l->by_wall, (Boundaries){0})) return false;
     }
     for (size_t i = 0; i < w->walls.count; i++) {
-        if (!shores_find(&l->by_wall.at[i], w, (int)i)) return false;
+        if (!boundary_find(&l->by_wall.at[i], w, (int)i)) return false;
     }
     l->bodies = w->revision.bodies, l->stale = true;
     return ARRAY_RESERVE(l->wall_velocities, w->walls.count);
@@ -300,7 +292,7 @@ static bool find_all_shores(Lattice *l, const World *w) {
 
 bool lattice_fit(Lattice *l, const World *w, Error *err) {
     if ((l->fluid_id != w->fluid->id && !open_arrays(l, w->fluid)) ||
-        (l->bodies != w->revision.bodies && !find_all_shores(l, w)) || (l->stale && !rebuild(l, w)))
+        (l->bodies != w->revision.bodies && !find_all_boundaries(l, w)) || (l->stale && !rebuild(l, w)))
         return FAIL_MEMORY(err);
     l->stale = false;
     return true;
@@ -309,7 +301,7 @@ bool lattice_fit(Lattice *l, const World *w, Error *err) {
 bool lattice_measure(Lattice *l, const World *w, Error *err) {
     if (!lattice_fit(l, w, err)) return false;
     for (int row = 0; !l->whole && row < w->fluid->rows; row++)
-        SIMD_CALL(measure_momenta)(l, w->fluid, row);
+        SIMD_CALL(measure_velocities)(l, w->fluid, row);
     l->whole = true;
     return true;
 }

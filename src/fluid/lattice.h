@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/team.h"
-#include "model/world.h"
+#include "fluid/coarse.h"
 
 enum { LINKS = DIRECTIONS - 1, NO_WALL = -1 };
 
@@ -25,9 +25,9 @@ typedef struct {
     Vec to_wall;      // to the nearest point of its middle line
     Vec arm;          // from its pivot to that point
     Hit hits[LINKS];  // by direction, less 1
-} Shore;
+} Boundary;
 
-typedef ARRAY(Shore) Shores;
+typedef ARRAY(Boundary) Boundaries;
 
 typedef enum { LINK_TO_WALL, LINK_TO_INLET, LINK_TO_OUTLET } LinkKind;
 
@@ -66,42 +66,64 @@ typedef struct {
     double friction; // the sum of its vertices' coefficients of drag
 } Grip;
 
-enum { OPEN_WATER = -1 }; // Lattice.shore_of, which is -2 less a wall's index deep inside it
+enum { IN_BULK = -1 }; // Lattice.boundary_of, which is -2 less a wall's index deep inside it
 
-typedef struct {
+struct Lattice {
     int fluid_id;
     uint64_t bodies; // the world's revision that the lists are for
-    ARRAY(Shores) by_wall;
-    Shores shores; // of all the walls and sides together
+    ARRAY(Boundaries) by_wall;
+    Boundaries boundaries; // of all the walls and sides together
     ARRAY(Cut) cuts;
     ARRAY(Compartment) compartments;
     ARRAY(Pose) wall_velocities; // in lattice units, with the spin for each step
+    double wet_area, wall_length; // in spacings
+    Coarse coarse;
     Team team;
     bool stale; // `by_wall` has changed
 
     // By node.
-    int *shore_of, *compartment_of;
+    int *boundary_of, *compartment_of;
     uint8_t *closed; // a bit for each link that is cut; all of them in a solid
     uint8_t *plain;  // 1 if it has all eight neighbours, beside it in memory and in plain view
     uint8_t *wet;    // one bit each
-    Vec *momenta;    // before the next collision
+    Vec *velocities;    // before the next collision
     double *inner_pressures; // of the cells that it is in; NULL until they are asked for
 
     uint8_t *stirred; // by row: it has impulses. There is room for as many flags again
-    bool whole;       // all of `momenta` is up to date
+    bool whole;       // all of `velocities` is up to date
     uint64_t layout;  // else only near the cells, and for this revision of them
+    bool weighed;     // the coarse grid's strips have the present densities
     uint64_t pressures_state;
 
     VecArray drag; // by stored vertex: the fluid's force in the step that is being tried
     int drag_capacity;
     ARRAY(Grip) grips; // by cell
-} Lattice;
+};
 
 void lattice_free(Lattice *l);
 // Brings the lists up to date with the walls' wetted poses. The world must have a fluid.
 bool lattice_fit(Lattice *l, const World *w, Error *err);
-// The same, and then all of the momenta.
+// The same, and then all of the velocities.
 bool lattice_measure(Lattice *l, const World *w, Error *err);
+
+// Call after a change to the populations, or to what they mean.
+static inline void lattice_forget(Lattice *l) { l->whole = l->weighed = false, l->layout = 0; }
+static inline int lattice_threads(const Lattice *l) { return l->team.size > 1 ? l->team.size : 1; }
+
+// Disjoint sets, in which a member's parent comes before it.
+static inline int sets_root(int *parents, int member) {
+    while (parents[member] != member) member = parents[member] = parents[parents[member]];
+    return member;
+}
+static inline void sets_unite(int *parents, int a, int b) {
+    a = sets_root(parents, a), b = sets_root(parents, b);
+    parents[a > b ? a : b] = a > b ? b : a;
+}
+
+static inline bool wall_is_loaded(const World *w, const Wall *wall) {
+    (void)w;
+    return body_is_loaded(&wall->body);
+}
 
 static inline bool lattice_is_wet(const Lattice *l, int node) {
     return l->wet[node / 8] >> node % 8 & 1;
@@ -109,17 +131,17 @@ static inline bool lattice_is_wet(const Lattice *l, int node) {
 static inline bool lattice_is_closed(const Lattice *l, int node, int direction) {
     return l->closed[node] >> (direction - 1) & 1;
 }
-static inline const Shore *lattice_shore(const Lattice *l, int node) {
-    return l->shore_of[node] >= 0 ? &l->shores.at[l->shore_of[node]] : NULL;
+static inline const Boundary *lattice_boundary(const Lattice *l, int node) {
+    return l->boundary_of[node] >= 0 ? &l->boundaries.at[l->boundary_of[node]] : NULL;
 }
 
-static inline Vec shore_velocity(const World *w, const Shore *s) {
+static inline Vec boundary_velocity(const World *w, const Boundary *s) {
     Pose v = s->wall == NO_WALL ? NO_POSE : w->walls.at[s->wall].body.velocity;
     return vec_step(v.shift, v.angle, vec_perp(s->arm));
 }
 
 // Whether a wall lies between a wet node and the point that is `apart` from it.
-static inline bool shore_hides(const Shore *s, Vec apart) {
+static inline bool boundary_hides(const Boundary *s, Vec apart) {
     return s && isfinite(s->clearance) && vec_dot(vec_sub(s->to_wall, apart), s->to_wall) < 0;
 }
 
@@ -129,11 +151,23 @@ static inline double fluid_density_at(const Fluid *f, int column, int row) {
     return sum;
 }
 
-// As the kernel finds it, to the last bit.
 static inline Vec fluid_momentum_at(const Fluid *f, int column, int row) {
     double d[WEST];
     for (int i = EAST; i < WEST; i++)
         d[i] = fluid_row(f, i, row)[column] - fluid_row(f, opposite_of(i), row)[column];
     return (Vec){d[EAST] + (d[NORTH_EAST] - d[NORTH_WEST]),
                  d[NORTH] + (d[NORTH_EAST] + d[NORTH_WEST])};
+}
+
+// A node's velocity is its momentum and half of the force on it, which includes the gap's drag.
+// This is the part of the rest that that leaves.
+static inline double fluid_kept_at(const Fluid *f, int node, double drag) {
+    double fluidity = f->fluidity ? f->fluidity[node] : 1;
+    return fluidity / (fluidity + drag / 2);
+}
+
+// As the kernel finds it, to the last bit.
+static inline Vec fluid_lattice_velocity(const Fluid *f, int column, int row, Vec body, double drag) {
+    Vec u = vec_step(fluid_momentum_at(f, column, row), 0.5, body);
+    return drag > 0 ? vec_scale(u, fluid_kept_at(f, fluid_node(f, column, row), drag)) : u;
 }

@@ -56,7 +56,7 @@ typedef struct {
     double weight;
     bool outside; // beyond an open side, so that `node` is the nearest within
     bool hidden;
-    const Shore *shore; // of what hides it; NULL deep inside a solid
+    const Boundary *boundary; // of what hides it; NULL deep inside a solid
 } Share;
 
 INLINE int index_along(int index, int count, bool periodic, SideKind low, SideKind high,
@@ -76,9 +76,9 @@ static Share share_of(const Lattice *l, const World *w, const Stencils *s, int i
     share.row = index_along((int)s->y.nearest[i] + dy, f->rows, w->box.periodic_y,
                             f->sides[EDGE_BOTTOM].kind, f->sides[EDGE_TOP].kind, &share);
     share.node = fluid_node(f, column, share.row);
-    share.shore = lattice_shore(l, share.node);
+    share.boundary = lattice_boundary(l, share.node);
     Vec apart = {(s->x.beyond[i] - dx) * f->h.x, (s->y.beyond[i] - dy) * f->h.y};
-    share.hidden |= !lattice_is_wet(l, share.node) || shore_hides(share.shore, apart);
+    share.hidden |= !lattice_is_wet(l, share.node) || boundary_hides(share.boundary, apart);
     return share;
 }
 
@@ -89,9 +89,9 @@ static Vec read_slowly(const Lattice *l, const World *w, const Vec *grid, bool w
         Share share = share_of(l, w, s, i, k);
         if (!share.hidden)
             sum = vec_step(sum, share.weight, grid[share.node]);
-        else if (walls && share.shore)
+        else if (walls && share.boundary)
             sum = vec_step(sum, share.weight / fluid_speed_unit(w->fluid),
-                           shore_velocity(w, share.shore));
+                           boundary_velocity(w, share.boundary));
     }
     return sum;
 }
@@ -129,10 +129,10 @@ static void give_slowly(Lattice *l, World *w, bool walls, const Stencils *s, int
         l->stirred[share.row] = 1;
         if (!share.hidden && !share.outside) {
             f->impulses[share.node] = vec_step(f->impulses[share.node], share.weight, amount);
-        } else if (share.hidden && walls && share.shore && share.shore->wall != NO_WALL) {
-            Wrench *sum = &w->walls.at[share.shore->wall].body.wetting.gathered;
+        } else if (share.hidden && walls && share.boundary && share.boundary->wall != NO_WALL) {
+            Wrench *sum = &w->walls.at[share.boundary->wall].body.wetting.gathered;
             *sum = wrench_step(*sum, share.weight * fluid_mass_unit(f) * fluid_speed_unit(f),
-                               (Wrench){amount, vec_cross(share.shore->arm, amount)});
+                               (Wrench){amount, vec_cross(share.boundary->arm, amount)});
         }
     }
 }

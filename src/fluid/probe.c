@@ -7,9 +7,9 @@ Vec fluid_node_velocity(const Lattice *l, const World *w, int column, int row) {
     const Fluid *f = w->fluid;
     int node = fluid_node(f, column, row);
     if (lattice_is_wet(l, node))
-        return vec_scale(vec_step(l->momenta[node], 0.5, fluid_body_force(f)), fluid_speed_unit(f));
-    const Shore *s = lattice_shore(l, node);
-    int wall = s ? s->wall : -2 - l->shore_of[node];
+        return vec_scale(l->velocities[node], fluid_speed_unit(f));
+    const Boundary *s = lattice_boundary(l, node);
+    int wall = s ? s->wall : -2 - l->boundary_of[node];
     if (wall == NO_WALL) return (Vec){0, 0};
     const Body *b = &w->walls.at[wall].body;
     Vec arm = s ? vec_sub(s->arm, s->to_wall) : vec_sub(fluid_point(f, column, row), body_pivot(b));
@@ -58,7 +58,7 @@ static bool find_corners(const Lattice *l, const World *w, Vec p, bool extrapola
         c->node = fluid_node(f, c->column, c->row);
         c->apart = (Vec){(x.part - right) * f->h.x, (y.part - up) * f->h.y};
         c->seen = l->plain[c->node] ||
-                  (lattice_is_wet(l, c->node) && !shore_hides(lattice_shore(l, c->node), c->apart));
+                  (lattice_is_wet(l, c->node) && !boundary_hides(lattice_boundary(l, c->node), c->apart));
         plain &= c->seen;
     }
     if (plain && extrapolates) part = (Vec){x.part, y.part};
@@ -70,27 +70,27 @@ static bool find_corners(const Lattice *l, const World *w, Vec p, bool extrapola
 // Between a wall and the last nodes, the velocity goes over to the wall's in a straight line.
 static Vec velocity_by_wall(const Lattice *l, const World *w, const Corner corners[4]) {
     const Corner *best = corners;
-    const Shore *shore = NULL;
+    const Boundary *boundary = NULL;
     Vec sum = {0, 0}, apart = {0, 0};
     double seen = 0, least = INFINITY;
     for (const Corner *c = corners; c < corners + 4; c++) {
-        if (c->weight > best->weight && !shore) best = c;
+        if (c->weight > best->weight && !boundary) best = c;
         if (!c->seen || c->weight == 0) continue;
-        const Shore *own = lattice_shore(l, c->node);
+        const Boundary *own = lattice_boundary(l, c->node);
         seen += c->weight, apart = vec_step(apart, c->weight, c->apart);
         sum = vec_step(sum, c->weight, fluid_node_velocity(l, w, c->column, c->row));
-        if (own && own->clearance < least) least = own->clearance, shore = own, best = c;
+        if (own && own->clearance < least) least = own->clearance, boundary = own, best = c;
     }
     if (seen == 0) {
-        const Shore *own = lattice_shore(l, best->node);
+        const Boundary *own = lattice_boundary(l, best->node);
         return own && lattice_is_wet(l, best->node)
-                   ? shore_velocity(w, own)
+                   ? boundary_velocity(w, own)
                    : fluid_node_velocity(l, w, best->column, best->row);
     }
-    if (!shore) return vec_scale(sum, 1 / seen);
-    Vec toward = vec_scale(shore->to_wall, 1 / vec_length(shore->to_wall)),
-        wall = shore_velocity(w, shore);
-    double own = shore->clearance - vec_dot(toward, best->apart),
+    if (!boundary) return vec_scale(sum, 1 / seen);
+    Vec toward = vec_scale(boundary->to_wall, 1 / vec_length(boundary->to_wall)),
+        wall = boundary_velocity(w, boundary);
+    double own = boundary->clearance - vec_dot(toward, best->apart),
            theirs = own + vec_dot(toward, apart) / seen;
     return vec_mix(wall, vec_scale(sum, 1 / seen), theirs > 0 ? clamp(own / theirs, 0, 1.5) : 0);
 }
@@ -98,8 +98,8 @@ static Vec velocity_by_wall(const Lattice *l, const World *w, const Corner corne
 Vec fluid_velocity_roughly(const Lattice *l, const World *w, Vec p) {
     Corner corners[4];
     if (!find_corners(l, w, p, false, corners)) return velocity_by_wall(l, w, corners);
-    Vec sum = vec_scale(fluid_body_force(w->fluid), 0.5);
-    for (int k = 0; k < 4; k++) sum = vec_step(sum, corners[k].weight, l->momenta[corners[k].node]);
+    Vec sum = {0, 0};
+    for (int k = 0; k < 4; k++) sum = vec_step(sum, corners[k].weight, l->velocities[corners[k].node]);
     return vec_scale(sum, fluid_speed_unit(w->fluid));
 }
 
@@ -113,11 +113,11 @@ static Vec sag_along(const Lattice *l, const Fluid *f, const Corner corners[4], 
         if (lattice_is_closed(l, c->node, direction) ||
             lattice_is_closed(l, c->node, opposite_of(direction)))
             continue;
-        Vec second = vec_scale(l->momenta[c->node], -2);
+        Vec second = vec_scale(l->velocities[c->node], -2);
         for (int sign = -1; sign <= 1; sign += 2)
             second = vec_add(
                 second,
-                l->momenta[fluid_node(f, wrapped(c->column + sign * STEP_X[direction], f->columns),
+                l->velocities[fluid_node(f, wrapped(c->column + sign * STEP_X[direction], f->columns),
                                       wrapped(c->row + sign * STEP_Y[direction], f->rows))]);
         sum = vec_step(sum, c->weight, second), weight += c->weight;
     }

@@ -51,10 +51,10 @@ typedef struct {
     const Wall *wall;
     int index;
     Frame frame;
-} Coast;
+} WallImage;
 
 // Infinite if it is beyond `reach`.
-static double find_nearest(const Coast *c, Vec p, double reach, Vec *nearest) {
+static double find_nearest(const WallImage *c, Vec p, double reach, Vec *nearest) {
     double least = INFINITY;
     EACH_PIECE (piece, &c->wall->path, bounds_grow(bounds_of(p, p), reach)) {
         Vec own = path_nearest(&c->wall->path, piece, p);
@@ -64,7 +64,7 @@ static double find_nearest(const Coast *c, Vec p, double reach, Vec *nearest) {
     return least;
 }
 
-static bool add_shore(Shores *out, const Coast *c, int column, int row) {
+static bool add_boundary(Boundaries *out, const WallImage *c, int column, int row) {
     const Fluid *f = c->fluid;
     const Path *path = &c->wall->path;
     double half = c->wall->thickness / 2;
@@ -72,7 +72,7 @@ static bool add_shore(Shores *out, const Coast *c, int column, int row) {
         pivot = c->wall->body.pivot;
     double distance = find_nearest(c, p, half + REACH * f->spacing, &nearest);
     if (!isfinite(distance)) return true;
-    Shore s = {column,
+    Boundary s = {column,
                row,
                c->index,
                distance - half,
@@ -96,7 +96,7 @@ typedef struct {
 } Plot;
 
 // Halves the lattice again and again, and drops each plot that the wall does not come near.
-static bool survey(Shores *out, const Coast *c) {
+static bool survey(Boundaries *out, const WallImage *c) {
     const Fluid *f = c->fluid;
     Plot pending[64] = {{0, 0, f->columns, f->rows}};
     for (int count = 1; count > 0;) {
@@ -115,7 +115,7 @@ static bool survey(Shores *out, const Coast *c) {
         } else if (b.y1 - b.y0 > 1) {
             b.y1 = rest.y0 = (b.y0 + b.y1) / 2;
         } else {
-            if (!add_shore(out, c, b.x0, b.y0)) return false;
+            if (!add_boundary(out, c, b.x0, b.y0)) return false;
             continue;
         }
         pending[count++] = rest, pending[count++] = b;
@@ -123,13 +123,13 @@ static bool survey(Shores *out, const Coast *c) {
     return true;
 }
 
-bool shores_find(Shores *out, const World *w, int wall) {
+bool boundary_find(Boundaries *out, const World *w, int wall) {
     Wall wetted = w->walls.at[wall];
     wetted.frame = wetted_frame(&wetted);
     out->count = 0;
     EACH_IMAGE (walk, &w->box, wall_bounds(&wetted),
                 bounds_grow(box_bounds(&w->box), REACH * w->fluid->spacing)) {
-        if (!survey(out, &(Coast){w->fluid, &wetted, wall, wall_frame_at(&wetted, walk.shift)}))
+        if (!survey(out, &(WallImage){w->fluid, &wetted, wall, wall_frame_at(&wetted, walk.shift)}))
             return false;
     }
     return true;
@@ -143,4 +143,9 @@ double wall_outline_travel(const Wall *wall, Pose change) {
         shift = fabs(vec_cross(side, change.shift)) / vec_length(side);
     }
     return change.angle == 0 ? shift : shift + fabs(change.angle) * wall_arm(wall);
+}
+
+double wall_wetted_travel(const Wall *wall) {
+    Pose change = pose_step(wall->body.pose, -1, wall->body.wetting.pose);
+    return pose_is_zero(change) ? 0 : wall_outline_travel(wall, change);
 }

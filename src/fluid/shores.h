@@ -14,7 +14,9 @@ static inline Vec nudged_point(const Fluid *f, int column, int row) {
 }
 
 // Replaces `out`, where a node may appear once for each image of the wall. False if out of memory.
-bool shores_find(Shores *out, const World *w, int wall);
+bool boundary_find(Boundaries *out, const World *w, int wall);
 
+// How far a wall's outline is from where the fluid has it.
+double wall_wetted_travel(const Wall *wall);
 // How far a change of pose moves a wall's outline. A belt or a wheel goes nowhere.
 double wall_outline_travel(const Wall *wall, Pose change);

@@ -13,6 +13,10 @@
 enum { NODES_PER_THREAD = 8192 };
 enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
 
+// Fluid.squeezed rises only so fast in a step, since the pressure of a sudden start does not last.
+static const double SQUEEZING = 0.02;
+static const double FORGETTING = 0.9997; // of Fluid.recent_speed, in a step
+
 // The population of a node that is `steps` along a direction from a link's own.
 static inline double *beside(const Fluid *f, const Cut *cut, int population, int direction,
                              int steps) {
@@ -114,7 +118,7 @@ static inline Wrench pressing(const Lattice *l, const Fluid *f, const Cut *cut, 
                            l->wall_velocities.at[cut->owner].shift),
                   along * cut->lever};
     if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return own;
-    Vec arm = lattice_shore(l, fluid_node(f, cut->column, cut->row))->arm,
+    Vec arm = lattice_boundary(l, fluid_node(f, cut->column, cut->row))->arm,
         more =
             vec_step(vec_scale(body, cut->sliver),
                      -2 * WEIGHT[cut->direction] * (cut->density + base), step_of(cut->unpaired));
@@ -179,16 +183,18 @@ static const uint8_t *rows_near_cells(Lattice *l, const Fluid *f) {
     return wanted;
 }
 
-static void finish_momenta(Lattice *l, const Fluid *f, const uint8_t *wanted, int bands) {
+static void finish_velocities(Lattice *l, const Fluid *f, const uint8_t *wanted, int bands) {
     for (int band = 0; band < bands; band++) {
         int first = (int)((int64_t)f->rows * band / bands);
-        SIMD_CALL(measure_momenta)(l, f, first);
-        SIMD_CALL(measure_momenta)(l, f, wrapped(first - 1, f->rows));
+        SIMD_CALL(measure_velocities)(l, f, first);
+        SIMD_CALL(measure_velocities)(l, f, wrapped(first - 1, f->rows));
     }
-    for (const Shore *s = l->shores.at; s && s < l->shores.at + l->shores.count; s++) {
+    Vec body = fluid_body_force(f);
+    double drag = fluid_gap_drag(f);
+    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count; s++) {
         int node = fluid_node(f, s->column, s->row);
         if (wanted[s->row] && l->closed[node])
-            l->momenta[node] = fluid_momentum_at(f, s->column, s->row);
+            l->velocities[node] = fluid_lattice_velocity(f, s->column, s->row, body, drag);
     }
 }
 
@@ -216,7 +222,9 @@ static double collide_bands(Lattice *l, Fluid *f, const uint8_t *wanted, int ban
         for (size_t k = 0; k < l->cuts.count; k++) find_return(l, &next, &l->cuts.at[k]);
     }
     f->turn = next.turn;
-    f->fastest = sqrt(speed2), f->squeezed = sqrt(density2), f->kicked = 0;
+    f->fastest = sqrt(speed2), f->kicked = 0;
+    f->squeezed = lesser(sqrt(density2), (1 + SQUEEZING) * f->squeezed + SQUEEZING / 100);
+    f->recent_speed = greater(f->fastest * fluid_speed_unit(f), FORGETTING * f->recent_speed);
     return bands > 1 ? machine_clock() - forked - least_work : 0;
 }
 
@@ -231,9 +239,10 @@ void lattice_step(Lattice *l, World *w, bool for_cells) {
     double waited = collide_bands(l, f, wanted, bands);
     return_populations(l, w);
     for (FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++) side->last = side->value;
-    if (wanted) finish_momenta(l, f, wanted, bands);
+    if (wanted) finish_velocities(l, f, wanted, bands);
     memset(l->stirred, 0, (size_t)f->rows);
-    l->whole = false, l->layout = for_cells ? w->revision.layout : 0;
+    lattice_forget(l);
+    l->layout = for_cells ? w->revision.layout : 0;
     if (l->team.most > 1) team_note(&l->team, machine_clock() - started, waited);
 }
 
@@ -244,19 +253,22 @@ static double even_equilibrium(int i, double density, Vec u) {
 
 // What a collision changes in the even parts scales as a velocity, and in the odd parts as a
 // pressure.
-static void rescale_node(const Fluid *f, int column, int row, double by) {
-    double nu = fluid_nu(f) / (f->fluidity ? f->fluidity[fluid_node(f, column, row)] : 1),
-           rate = even_rate(nu), next_rate = even_rate(by * nu),
-           density = fluid_density_at(f, column, row), rest = by * by * density;
-    Vec half = vec_scale(fluid_body_force(f), 0.5), j = fluid_momentum_at(f, column, row),
-        u = vec_add(j, half), next_u = vec_scale(u, by), next_j = vec_step(next_u, -by * by, half);
+static void rescale_node(const Fluid *f, const Fluid *next, int column, int row) {
+    int node = fluid_node(f, column, row);
+    double by = next->dt / f->dt, by_pressure = by * by * (f->density / next->density),
+           fluidity = f->fluidity ? f->fluidity[node] : 1, rate = even_rate(fluid_nu(f) / fluidity),
+           next_rate = even_rate(fluid_nu(next) / fluidity),
+           density = fluid_density_at(f, column, row), rest = by_pressure * density;
+    Vec j = fluid_momentum_at(f, column, row),
+        u = fluid_lattice_velocity(f, column, row, fluid_body_force(f), fluid_gap_drag(f)),
+        next_u = vec_scale(u, by), next_j = vec_step(next_u, by_pressure, vec_sub(j, u));
     for (int i = EAST; i < WEST; i++) {
         double *out = fluid_row(f, i, row) + column,
                *back = fluid_row(f, opposite_of(i), row) + column,
                even = (*out + *back) / 2 - even_equilibrium(i, density, u),
                odd = (*out - *back) / 2 - 3 * WEIGHT[i] * vec_dot(step_of(i), j);
-        even = even * by * rate / next_rate + even_equilibrium(i, by * by * density, next_u);
-        odd = odd * by * by * (2 - rate) / (2 - next_rate) +
+        even = even * by * rate / next_rate + even_equilibrium(i, by_pressure * density, next_u);
+        odd = odd * by_pressure * (2 - rate) / (2 - next_rate) +
               3 * WEIGHT[i] * vec_dot(step_of(i), next_j);
         *out = even + odd, *back = even - odd;
         rest -= 2 * even;
@@ -264,14 +276,18 @@ static void rescale_node(const Fluid *f, int column, int row, double by) {
     fluid_row(f, REST, row)[column] = rest;
 }
 
-void lattice_rescale(Lattice *l, Fluid *f, double dt) {
-    double by = dt / f->dt;
+void lattice_rescale(Lattice *l, Fluid *f, double dt, double density) {
+    Fluid next = *f;
+    next.dt = dt, next.density = density;
+    double by = dt / f->dt, by_pressure = by * by * (f->density / density);
     for (int row = 0; row < f->rows; row++) {
         for (int column = 0, node = fluid_node(f, 0, row); column < f->columns; column++, node++) {
-            if (lattice_is_wet(l, node)) rescale_node(f, column, row, by);
+            if (lattice_is_wet(l, node)) rescale_node(f, &next, column, row);
             f->impulses[node] = vec_scale(f->impulses[node], by);
+            if (f->corrections) f->corrections[node] *= by * by_pressure;
         }
     }
-    f->dt = dt, f->fastest *= by, f->kicked *= by, f->squeezed *= by * by;
-    l->whole = false, l->layout = 0;
+    *f = next;
+    f->fastest *= by, f->kicked *= by, f->squeezed *= by_pressure;
+    lattice_forget(l);
 }

@@ -3,9 +3,9 @@
 
 #include "fluid/lattice.h"
 
-// Walls move as l->wall_velocities says, and each gets its Wetting. With `for_cells`, the momenta
+// Walls move as l->wall_velocities says, and each gets its Wetting. With `for_cells`, the velocities
 // near the rows that cells have stirred are left up to date.
 void lattice_step(Lattice *l, World *w, bool for_cells);
 
-// Gives the fluid another step, and the populations that mean the same flow with it.
-void lattice_rescale(Lattice *l, Fluid *f, double dt);
+// Gives the fluid another step and density, and the populations that mean the same flow with those.
+void lattice_rescale(Lattice *l, Fluid *f, double dt, double density);

@@ -13,8 +13,8 @@ typedef struct {
 
 typedef ARRAY(Swept) SweptList;
 
-// The shore's arm and its way to the wall tell where the node is, whichever image that is of.
-static bool was_swept(const Wall *wall, const Shore *s, Frame before) {
+// The boundary's arm and its way to the wall tell where the node is, whichever image that is of.
+static bool was_swept(const Wall *wall, const Boundary *s, Frame before) {
     Vec now = vec_add(wall->body.pivot, vec_unturn(vec_sub(s->arm, s->to_wall), wall->frame.turn)),
         then = frame_in(before, frame_out(wall->frame, now));
     double half = wall->thickness / 2;
@@ -27,13 +27,13 @@ static bool was_swept(const Wall *wall, const Shore *s, Frame before) {
 static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
     Wall *wall = &w->walls.at[index];
     Frame before = wetted_frame(wall);
-    Shores *shores = &l->by_wall.at[index];
+    Boundaries *boundaries = &l->by_wall.at[index];
     wall->body.wetting.pose = wall->body.pose;
     l->stale = true;
-    if (!shores_find(shores, w, index)) return false;
-    for (const Shore *s = shores->at; s && s < shores->at + shores->count; s++) {
+    if (!boundary_find(boundaries, w, index)) return false;
+    for (const Boundary *s = boundaries->at; s && s < boundaries->at + boundaries->count; s++) {
         Swept node = {s->column, s->row,
-                      vec_scale(shore_velocity(w, s), 1 / fluid_speed_unit(w->fluid))};
+                      vec_scale(boundary_velocity(w, s), 1 / fluid_speed_unit(w->fluid))};
         if (s->clearance >= 0 && was_swept(wall, s, before) && !ARRAY_PUSH(*swept, node))
             return false;
     }
@@ -43,7 +43,7 @@ static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
 // A node takes the mean of its neighbours, but moves with the wall. Those that are waiting for that
 // themselves have their bits in `wet` cleared meanwhile.
 static void refill(const Lattice *l, const Fluid *f, Swept node) {
-    double sum[DIRECTIONS] = {0}, count = 0;
+    double sum[DIRECTIONS] = {0}, count = 0, correction = 0;
     for (int k = EAST; k < DIRECTIONS; k++) {
         int column = wrapped(node.column + STEP_X[k], f->columns),
             row = wrapped(node.row + STEP_Y[k], f->rows);
@@ -51,11 +51,14 @@ static void refill(const Lattice *l, const Fluid *f, Swept node) {
             !lattice_is_wet(l, fluid_node(f, column, row)))
             continue;
         for (int i = 0; i < DIRECTIONS; i++) sum[i] += fluid_row(f, i, row)[column];
+        correction += f->corrections ? f->corrections[fluid_node(f, column, row)] : 0;
         count++;
     }
+    int own = fluid_node(f, node.column, node.row);
+    if (f->corrections) f->corrections[own] = correction / greater(count, 1);
     for (int i = 0; i < DIRECTIONS; i++)
         fluid_row(f, i, node.row)[node.column] = sum[i] / greater(count, 1);
-    Vec lack = vec_sub(node.velocity, fluid_momentum_at(f, node.column, node.row));
+    Vec lack = vec_sub(vec_scale(node.velocity, 1 / fluid_kept_at(f, own, fluid_gap_drag(f))), fluid_momentum_at(f, node.column, node.row));
     for (int i = EAST; i < DIRECTIONS; i++)
         fluid_row(f, i, node.row)[node.column] += 3 * WEIGHT[i] * vec_dot(step_of(i), lack);
 }
@@ -73,20 +76,23 @@ static void refill_all(Lattice *l, const Fluid *f, SweptList *swept) {
         int node = fluid_node(f, swept->at[k].column, swept->at[k].row);
         l->wet[node / 8] ^= (uint8_t)(1 << node % 8);
     }
-    if (count > 0) l->whole = false, l->layout = 0;
+    if (count > 0) lattice_forget(l);
 }
 
+// A wall that has stopped is brought level at once.
+static bool is_behind(const World *w, const Wall *wall) {
+    return wall_wetted_travel(wall) > (pose_is_zero(wall->body.velocity) ? 0 : NOTICED * w->fluid->spacing);
+}
+
+// All the walls are moved together, since the lattice is then built anew only once.
 bool lattice_follow_walls(Lattice *l, World *w, Error *err) {
     if (!lattice_fit(l, w, err)) return false;
+    bool due = false, ok = true;
+    for (size_t i = 0; !due && i < w->walls.count; i++) due = is_behind(w, &w->walls.at[i]);
+    if (!due) return true;
     SweptList swept = {0};
-    bool ok = true;
     for (size_t i = 0; ok && i < w->walls.count; i++) {
-        const Body *b = &w->walls.at[i].body;
-        Pose change = pose_step(b->pose, -1, b->wetting.pose);
-        if (pose_is_zero(change)) continue;
-        double least = pose_is_zero(b->velocity) ? 0 : NOTICED * w->fluid->spacing;
-        if (wall_outline_travel(&w->walls.at[i], change) > least)
-            ok = move_wall(l, w, (int)i, &swept);
+        if (wall_wetted_travel(&w->walls.at[i]) > 0) ok = move_wall(l, w, (int)i, &swept);
     }
     if (!ok) l->bodies = 0;
     ok = (ok || FAIL_MEMORY(err)) && lattice_fit(l, w, err);

@@ -1,10 +1,12 @@
 // The fluid's drag on each vertex, and the pressure that keeps each cell's area: see
 // fluid/immersion.h. Both are found from the velocity at the end of the step, so they act last and
 // never limit the step.
+#include "base/geometry.h"
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
 #include "fluid/immersion.h"
 #include "force/terms.h"
+#include "model/inertia.h"
 #include "model/local.h"
 #include "model/storage.h"
 
@@ -38,6 +40,7 @@ typedef struct {
     const Cell *cell;
     VecArray force, drag;
     const double *crowding, *pins;
+    double inertia; // of a vertex
 } Outline;
 
 INLINE Pair load_pair(VecArray a, int i) { return (Pair){v_load(a.x + i), v_load(a.y + i)}; }
@@ -49,15 +52,17 @@ INLINE Pair pair_only(Mask real, Pair p) {
     return (Pair){v_select(real, p.x, v_zero()), v_select(real, p.y, v_zero())};
 }
 
-// Where a vertex would get to, by the end of the step, without the fluid.
-INLINE Pair free_velocity(const TileForces *f, const Outline *o, int i, Lanes gain) {
-    const World *w = f->world;
-    const Cell *c = o->cell;
+// Gravity and the outside force.
+INLINE Pair load_on(const World *w, const Cell *c, int i) {
     Vec weight = vec_scale(w->gravity, c->material.mass);
-    Pair force = load_pair(o->force, i);
-    force = (Pair){force.x + v_set(weight.x), force.y + v_set(weight.y)};
-    if (c->pushed) force = pair_step(force, v_set(1), load_pair(w->push, c->first + i));
-    return pair_step(load_pair(w->velocity, c->first + i), gain, force);
+    Pair load = {v_set(weight.x), v_set(weight.y)};
+    return c->pushed ? pair_step(load, v_set(1), load_pair(w->push, c->first + i)) : load;
+}
+
+// Where a vertex would get to, by the end of the step, without the fluid.
+INLINE Pair free_velocity(const World *w, const Outline *o, int i, Lanes gain) {
+    return pair_step(load_pair(w->velocity, o->cell->first + i), gain,
+                     pair_step(load_pair(o->force, i), v_set(1), load_on(w, o->cell, i)));
 }
 
 // In spacings.
@@ -76,8 +81,9 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
     Ring ring = world_ring(w, c);
     double unit = fluid_speed_unit(fluid), per_length = fluid->density * unit,
            viscosity = (viscosity_within(w, c) + viscosity_within(w, world_cell(w, c->host))) / 2,
+           before_collision = BEFORE_COLLISION / (1 + fluid_gap_drag(fluid) * viscosity / (2 * fluid->viscosity)),
            smoothed = SMOOTHED * fluid->viscosity / (fluid_nu(fluid) * viscosity);
-    Vec half = vec_scale(fluid_body_force(fluid), 0.5), origin = ring_point(&ring, 0),
+    Vec origin = ring_point(&ring, 0),
         prior = ring_previous(&ring, 0);
     Pair before = {v_set(prior.x), v_set(prior.y)};
     bool open = fluid_has_side(fluid, SIDE_PRESSURE) || fluid_has_side(fluid, SIDE_VELOCITY);
@@ -90,17 +96,17 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
              normal = pair_only(real, (Pair){v_set(0.5) * chord.y, v_set(-0.5) * chord.x});
         before = p;
         Lanes length2 = v_max(pair_dot(normal, normal), v_set(1e-290)), per = v_rsqrt(length2),
-              length = length2 * per, gain = v_set(c->group ? 0 : f->motion->dt / c->material.mass);
+              length = length2 * per, gain = v_set(c->group ? 0 : f->motion->dt / o->inertia);
         if (o->pins) gain = v_select(v_less(v_zero(), v_load(o->pins + i)), v_zero(), gain);
         // Each is the coefficient of drag, less what the vertex's own inertia yields in the step.
         Lanes most = length * v_set(per_length),
-              lack = v_set(BEFORE_COLLISION) * v_max(v_load(o->crowding + i), v_set(0.5));
+              lack = v_set(before_collision) * v_max(v_load(o->crowding + i), v_set(0.5));
         if (open) lack = v_fma(film_beyond(w, p), v_set(0.5 / fluid_nu(fluid)), lack);
         Lanes inertia = v_fma(most, gain, lack), across = most / inertia,
               along = most / (inertia + v_set(smoothed));
-        Pair free = pair_only(real, free_velocity(f, o, i, gain)), u = load_pair(a.velocity, i),
-             slip = pair_only(real, (Pair){v_fma(u.x + v_set(half.x), v_set(unit), -free.x),
-                                           v_fma(u.y + v_set(half.y), v_set(unit), -free.y)}),
+        Pair free = pair_only(real, free_velocity(w, o, i, gain)), u = load_pair(a.velocity, i),
+             slip = pair_only(real, (Pair){v_fma(u.x, v_set(unit), -free.x),
+                                           v_fma(u.y, v_set(unit), -free.y)}),
              drag = pair_step((Pair){along * slip.x, along * slip.y},
                               (across - along) * pair_dot(slip, normal) * per * per, normal);
         Lanes pushing = pair_dot(normal, drag), held = across * gain;
@@ -148,6 +154,16 @@ INLINE Grip apply_drag(const Outline *o, Arrays a, double pressure) {
     return (Grip){o->cell->group ? 0 : pressure + even, sqrt(v_most(hardest2)), 0};
 }
 
+// The step divides by the true mass. So the part of the net force that moves the rest of a vertex's
+// inertia is taken off.
+INLINE void carry_inertia(const World *w, const Outline *o) {
+    Lanes rest = v_set(o->cell->material.mass / o->inertia - 1);
+    for (int i = 0; i < o->cell->n; i += LANES) {
+        Pair force = load_pair(o->force, i), net = pair_step(force, v_set(1), load_on(w, o->cell, i));
+        store_pair(o->force, i, pair_step(force, rest, pair_only(ring_lanes(i, o->cell->n), net)));
+    }
+}
+
 void SIMD_DEFINE(immerse)(const TileForces *f) {
     const World *w = f->world;
     double *scratch = f->space->ring;
@@ -159,23 +175,44 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
     EACH_CELL (c, f) {
         Outline o = {c, vecs_from(f->space->force, c->first - f->tile->first_vertex),
                      vecs_from(f->lattice->drag, c->first), cell_values(w, c, crowding),
-                     pins < 0 ? NULL : cell_values(w, c, pins)};
-        outline_read(f->lattice, w, c, f->lattice->momenta, true, a.velocity);
+                     pins < 0 ? NULL : cell_values(w, c, pins), cell_inertia(w, c)};
+        outline_read(f->lattice, w, c, f->lattice->velocities, true, a.velocity);
         Sums sums = find_drag(f, &o, a);
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];
         *grip = apply_drag(&o, a, holding_pressure(f, c, &sums));
         grip->friction = v_sum(sums.friction);
+        if (fluid_creeps(w->fluid) && !c->group) carry_inertia(w, &o);
     }
 }
 
 #ifdef SIMD_ONCE
 static bool is_on(const World *w, const Features *features) {
     (void)features;
-    return world_is_immersed(w);
+    return w->fluid != NULL;
+}
+
+// A drop's vertices hold all of its mass. In place of their weights it gets the hydrostatic pressure
+// of its liquid less that of the fluid, which acts across its outline.
+static void float_drop(const TileForces *f, const Cell *c) {
+    const World *w = f->world;
+    Ring ring = world_ring(w, c);
+    Vec center = ring_mean(&ring), weight = vec_scale(w->gravity, c->material.mass);
+    double excess = c->material.mass * c->n / ring_area(&ring) - fluid_true_density(w->fluid);
+    for (int i = 0; i < c->n; i++) {
+        Vec normal = vec_scale(vec_perp(vec_sub(ring_end(&ring, i), ring_previous(&ring, i))), -0.5);
+        double pressure = excess * vec_dot(w->gravity, vec_sub(ring_point(&ring, i), center));
+        add_force(f, c, i, vec_sub(vec_scale(normal, pressure), weight));
+    }
 }
 
 static void add(const TileForces *f) {
-    if (f->motion->dt > 0) SIMD_CALL(immerse)(f);
+    const World *w = f->world;
+    if (w->gravity.x != 0 || w->gravity.y != 0) {
+        EACH_CELL (c, f) {
+            if (c->material.fluid && !c->host && !c->group) float_drop(f, c);
+        }
+    }
+    if (world_is_immersed(w) && f->motion->dt > 0) SIMD_CALL(immerse)(f);
 }
 
 const Term immersed_term = {"cells in the fluid", .only_in_steps = true, .is_on = is_on,

@@ -12,12 +12,13 @@
 #define SIDE(name, edge)                                                                           \
     WHOLE(name "_kind", sides[edge].kind, 0, SIDE_PRESSURE),                                       \
         REAL(name, sides[edge].value, -1e60, 1e60),                                                \
-        REAL(name "_last", sides[edge].last, -1e60, 1e60)
+        REAL(name "_last", sides[edge].last, -1e60, 1e60), \
+        REAL(name "_most", sides[edge].most, 0, 1e61)
 
 static const Attribute attributes[] = {
     WHOLE("id", id, 1, INT_MAX - 1),
     REAL("viscosity", viscosity, 1e-60, 1e60),
-    REAL("density", density, 1e-60, 1e60),
+    REAL("density", density, 1e-80, 1e80),
     REAL("force_x", force.x, -1e60, 1e60),
     REAL("force_y", force.y, -1e60, 1e60),
     SIDE("left", EDGE_LEFT),
@@ -36,18 +37,32 @@ static const Attribute attributes[] = {
     REAL("fastest", fastest, 0, 1e200),
     REAL("squeezed", squeezed, 0, 1e200),
     REAL("kicked", kicked, 0, 1e200),
-    REAL("firm_dt", firm_dt, 0, 1e100),
-    REAL("usual_pressure", usual_pressure, -1e300, 1e300),
+    REAL("true_density", true_density, 0, 1e60),
+    REAL("gap", gap, 0, 1e60),
+    REAL("recent_speed", recent_speed, 0, 1e200),
+    REAL("fastest_wall", fastest_wall, 0, 1e200),
+    REAL("creep_elapsed", creep.elapsed, 0, 1e200),
+    REAL("creep_rate", creep.rate, 0, 1e200),
+    REAL("creep_speed", creep.speed, 0, 1e200),
+    REAL("creep_mean", creep.mean, 0, 1e200),
+    REAL("creep_highest_mean", creep.highest_mean, 0, 1e200),
+    REAL("creep_allowed", creep.allowed, 0, 1e300),
+    REAL("creep_allowed_before", creep.allowed_before, 0, 1e300),
+    {"correcting", offsetof(Fluid, correcting), AS_BOOL, 0, 1},
+    REAL("compressibility", compressibility, 0, 1),
+    REAL("face_pressure", face_pressure, 0, 1e300),
+    REAL("yielding", yielding, -1, 1),
     {0},
 };
 
 // Each row of the lattice is a run, so a file depends neither on padding nor on the turn.
-enum { IMPULSES = DIRECTIONS, FLUIDITY, PARTS };
+enum { IMPULSES = DIRECTIONS, FLUIDITY, CORRECTIONS, PARTS };
 
 static Run row_of(const void *fluid, size_t row, int part) {
     const Fluid *f = fluid;
     size_t columns = (size_t)f->columns, node = row * (size_t)f->stride;
     return part == IMPULSES   ? (Run){&f->impulses[node].x, 2 * columns}
+           : part == CORRECTIONS ? (Run){f->corrections + node, columns}
            : part == FLUIDITY ? (Run){f->fluidity + node, columns}
                               : (Run){fluid_row(f, part, (int)row), columns};
 }
@@ -56,16 +71,21 @@ static RunColumn column_of(int part) {
     static const char *const names[PARTS] = {
         "fluid.rest",       "fluid.east",     "fluid.north",   "fluid.north_east",
         "fluid.north_west", "fluid.west",     "fluid.south",   "fluid.south_west",
-        "fluid.south_east", "fluid.impulses", "fluid.fluidity"};
+        "fluid.south_east", "fluid.impulses", "fluid.fluidity", "fluid.corrections"};
     return (RunColumn){names[part], row_of, part};
+}
+
+static bool has_part(const Fluid *f, int part) {
+    return part == FLUIDITY ? f->fluidity != NULL : part != CORRECTIONS || f->corrections;
 }
 
 void fluid_save(ArchiveWriter *out, const World *w) {
     const Fluid *f = w->fluid;
     if (!f) return;
     records_save(out, (Records){"fluid", (void *)f, 1, 0}, attributes);
-    for (int part = 0; part < (f->fluidity ? PARTS : FLUIDITY); part++)
-        runs_save(out, column_of(part), f, (size_t)f->rows);
+    for (int part = 0; part < PARTS; part++) {
+        if (has_part(f, part)) runs_save(out, column_of(part), f, (size_t)f->rows);
+    }
 }
 
 bool fluid_load(Archive *archive, World *w, Error *err) {
@@ -77,10 +97,11 @@ bool fluid_load(Archive *archive, World *w, Error *err) {
         given.id > w->last_law_id || !world_set_fluid(w, &given, &unseen))
         return FAIL_DAMAGED(err, "its fluid does not add up");
     Fluid *f = w->fluid;
-    if (runs_length(archive, column_of(FLUIDITY).name) > 0 && !fluid_reserve_fluidity(f))
+    if ((runs_length(archive, column_of(FLUIDITY).name) > 0 && !fluid_reserve_fluidity(f)) ||
+        (runs_length(archive, column_of(CORRECTIONS).name) > 0 && !fluid_reserve_corrections(f)))
         return FAIL_MEMORY(err);
-    for (int part = 0; part < (f->fluidity ? PARTS : FLUIDITY); part++) {
-        if (!runs_load(archive, column_of(part), f, (size_t)f->rows, err)) return false;
+    for (int part = 0; part < PARTS; part++) {
+        if (has_part(f, part) && !runs_load(archive, column_of(part), f, (size_t)f->rows, err)) return false;
     }
     for (size_t node = 0; f->fluidity && node < fluid_nodes(f); node++) {
         if (!(f->fluidity[node] > 0)) f->fluidity[node] = 1; // as in the padding

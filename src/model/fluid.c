@@ -12,6 +12,8 @@ const char CROWDING[] = "vertex.crowding";
 static const double MOST_MISFIT = 0.005; // between the spacings along two periodic axes
 static const double FINEST = 1.25; // times the columns that were asked for, in search of a fit
 
+static const double LEAST_GAP = 1.7; // in spacings: 2, but for their rounding
+
 static double misfit(const Box *box, double columns, double rows) {
     return fabs(box->size.x / columns / (box->size.y / rows) - 1);
 }
@@ -64,6 +66,9 @@ static bool check(const World *w, const Fluid *f, Error *err) {
         lesser(f->columns, f->rows) < LEAST_FLUID_SIDE || misfit(box, f->columns, f->rows) > 0.5 ||
         f->turn >= f->rows)
         return FAIL(err, "the fluid's grid does not fit the box");
+    if (f->gap > 0 && f->gap < LEAST_GAP * sqrt(box->size.x * box->size.y / nodes))
+        return FAIL(err, "the grid cannot resolve the flow beside a wall in a 'gap' of %g; make "
+                         "'spacing' at most %.3g", f->gap, f->gap / 2);
     return nodes * FLUID_DOUBLES * sizeof(double) < memory_installed() ||
            FAIL(err, "there is not enough memory for a fluid of %.0f nodes; make 'spacing' larger",
                 nodes);
@@ -85,6 +90,7 @@ void fluid_free(Fluid *f) {
     free(f->populations);
     free(f->impulses);
     free(f->fluidity);
+    free(f->corrections);
     free(f);
 }
 
@@ -101,7 +107,7 @@ bool world_set_fluid(World *w, const Fluid *like, Error *err) {
     fluid_lay_out(f, &w->box);
     f->populations = doubles_new_grid(DIRECTIONS * f->plane);
     f->impulses = (Vec *)doubles_new_grid(2 * fluid_nodes(f));
-    f->fluidity = NULL;
+    f->fluidity = f->corrections = NULL;
     if (!f->populations || !f->impulses) {
         fluid_free(f);
         return FAIL_MEMORY(err);
@@ -115,6 +121,15 @@ void world_remove_fluid(World *w) {
     fluid_free(w->fluid);
     w->fluid = NULL;
     world_dry(w);
+}
+
+bool fluid_reserve_corrections(Fluid *f) {
+    return f->corrections || (f->corrections = doubles_new(fluid_nodes(f)));
+}
+
+void fluid_drop_corrections(Fluid *f) {
+    free(f->corrections);
+    f->corrections = NULL;
 }
 
 bool fluid_reserve_fluidity(Fluid *f) {

@@ -1,4 +1,4 @@
-// The fluid that fills the box: a lattice Boltzmann model with nine velocities. src/fluid moves it.
+// The fluid that fills the box: a lattice Boltzmann model, D2Q9. src/fluid moves it.
 //
 // Its populations are in lattice units, in which the spacing, the step and the density are 1. They
 // are counted from those of a fluid at rest at the base pressure.
@@ -7,7 +7,7 @@
 #include "model/mesh.h"
 
 enum { MAX_FLUID_NODES = 1 << 26, LEAST_FLUID_SIDE = 4 };
-enum { FLUID_DOUBLES = 28 }; // of memory for each node, with its caches and a copy to settle
+enum { FLUID_DOUBLES = 32 }; // of memory for each node, with its caches and a copy to settle
 
 // Directions 1 to 4 have their opposites 4 further on.
 enum { REST, EAST, NORTH, NORTH_EAST, NORTH_WEST, WEST, SOUTH, SOUTH_WEST, SOUTH_EAST, DIRECTIONS };
@@ -28,13 +28,24 @@ typedef struct {
     SideKind kind;
     double value; // a mean inward velocity, or a pressure
     double last;  // the same at the fluid's last step
+    double most;  // the furthest that it has been from rest
 } FluidSide;
 
 extern const char *const edge_names[BOX_EDGES + 1];
 
+// What fluid/creeping.h knows of the flow, in the world's units.
+typedef struct {
+    double elapsed, rate;      // in this window, and the fastest change of the drive in it
+    double speed;              // the highest, at its start
+    double mean, highest_mean; // the same of the mean speed, and the highest of late
+    double allowed, allowed_before; // the highest density that creeps, by the last two windows
+} Creep;
+
 typedef struct {
     int id; // from the same count as the laws'
     double viscosity, density;
+    double true_density; // with inertia = false, where the engine chooses the other; else 0
+    double gap;          // between the floor and the ceiling, or 0 if there are none
     Vec force; // on each unit of area
     FluidSide sides[BOX_EDGES];
     bool coupled;
@@ -48,14 +59,19 @@ typedef struct {
     // In lattice units: the highest speed and density of the last step, and the largest impulse
     // that a vertex has given since.
     double fastest, squeezed, kicked;
-    // See fluid/slack.h: the longest step that keeps it firm, or 0; and its recent total pressure.
-    double firm_dt, usual_pressure;
+    double recent_speed, fastest_wall; // in the world's units: the highest of late, and ever
+    Creep creep;
+    // See fluid/compressibility.h: whether that acts, and the part of the flow that it leaves.
+    bool correcting;
+    double compressibility;
+    double face_pressure, yielding; // the same beside loaded walls, and what that is found from
 
     // A population that moves up or down does so by where its rows start, which `turn` shifts.
     int turn;
     double *populations;
     Vec *impulses;    // by node: what cells have given since the last step
     double *fluidity; // by node: its own viscosity over the local one; NULL if that is 1 everywhere
+    double *corrections; // by node: the last solution for the pressure; NULL if that is 0
 
     // These follow from the rest.
     int stride;    // between rows
@@ -71,7 +87,15 @@ void fluid_lay_out(Fluid *f, const Box *box); // sets what follows from those
 bool world_set_fluid(World *w, const Fluid *like, Error *err);
 void world_remove_fluid(World *w);
 void fluid_free(Fluid *f);
-bool fluid_reserve_fluidity(Fluid *f); // false if out of memory
+// Each is false if out of memory.
+bool fluid_reserve_fluidity(Fluid *f);
+bool fluid_reserve_corrections(Fluid *f);
+void fluid_drop_corrections(Fluid *f);
+
+static inline bool fluid_creeps(const Fluid *f) { return f->true_density > 0; }
+static inline double fluid_true_density(const Fluid *f) {
+    return fluid_creeps(f) ? f->true_density : f->density;
+}
 
 // The name of a quantity of vertices: how much outline is near each. See fluid/immersion.h.
 extern const char CROWDING[];
@@ -111,6 +135,9 @@ static inline double fluid_pressure_unit(const Fluid *f) { // for a unit of dens
 
 // In lattice units.
 static inline double fluid_nu(const Fluid *f) { return f->viscosity * f->dt / fluid_mass_unit(f); }
+static inline double fluid_gap_drag(const Fluid *f) { // Brinkman's, for a unit of velocity
+    return f->gap > 0 ? 12 * fluid_nu(f) * (f->spacing / f->gap) * (f->spacing / f->gap) : 0;
+}
 static inline Vec fluid_body_force(const Fluid *f) {
     return vec_scale(f->force, f->dt / (f->density * fluid_speed_unit(f)));
 }

@@ -2,6 +2,8 @@
 #include "base/profile.h"
 #include "fluid/advance.h"
 #include "fluid/immersion.h"
+#include "fluid/pace.h"
+#include "fluid/settle.h"
 #include "step/fix.h"
 
 static bool is_on(const World *w, const Features *features) {
@@ -16,8 +18,10 @@ static Cadence cadence(const World *w) {
 
 static bool catch_up(Sim *sim, Error *err) {
     World *w = &sim->world;
-    return !world_is_immersed(w) || !fluid_is_due(w->fluid) ||
-           fluid_catch_up(&sim->lattice, w, sim_features(sim).most.inner_viscosity > 0, err);
+    if (!world_is_immersed(w)) return fluid_keep_steady(&sim->lattice, w, err);
+    return pace_anticipate(&sim->lattice, w, err) &&
+           (!fluid_is_due(w->fluid) ||
+            fluid_catch_up(&sim->lattice, w, sim_features(sim).most.inner_viscosity > 0, err));
 }
 
 static bool prepare(Sim *sim, Error *err) {

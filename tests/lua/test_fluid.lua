@@ -274,7 +274,7 @@ t.test("what cannot work is refused, with the remedy", function()
   t.fails(function() channel { left = { velocity = function() return 0 / 0 end } } end, "left(0)")
   t.fails(function() select(2, channel { right = { velocity = 0 } }):settle() end, "nowhere to go")
   local world, fluid = channel()
-  t.fails(function() world:set_flow { shear = 1 } end, "has a fluid")
+  t.fails(function() world:set_flow { shear = 1 } end, "cannot go with a fluid")
   t.fails(function() world:set_box(7, 2) end, "a change of the box cannot go with a fluid")
   t.fails(function() world:snapshot(sq.out "a.png", { background = "sped" }) end, "speed")
   world:add_wall { from = { 3, 0 }, to = { 3, 2 } }

@@ -19,6 +19,8 @@ local WorldReads = class.calls("world", "reads")
 ---@field viscosity number
 ---@field density number
 ---@field spacing number
+---@field gap? number
+---@field inertia boolean
 ---@field dt number
 ---@field force number[]
 ---@field coupled boolean
@@ -88,6 +90,26 @@ local function settle(handle, what, roughly)
   return steps or check.fail("%s: %s", what, reason)
 end
 
+local WORTHWHILE, LEAST_STEPS = 10, 1000 -- a gain in speed that is worth a word, after so many steps
+
+---Says so once, if the flow creeps so slowly that inertia = false would be far faster.
+---@param w World
+---@param steps? number that are about to be taken, from a flow that has just been settled
+function fluid.advise(w, steps)
+  local state, id, coupled = world.state(w), core.fluid(w)
+  if not id or not coupled or state.advised_inertia then
+    return
+  end
+  local inertia, as_settled, as_run = core.fluid_inertia(handles.of(w, "fluid", id))
+  local gain = steps and steps >= LEAST_STEPS and not state.timed_sides and math.max(as_settled, as_run) or as_run
+  if inertia and gain >= WORTHWHILE then
+    state.advised_inertia = true
+    local message = "this flow is too slow for its inertia to matter; with inertia = false in set_fluid, the fluid "
+      .. "would take about %.0f times fewer steps"
+    progress.warn(message:format(gain))
+  end
+end
+
 ---A fluid that is not coupled has only its steady flow, and one that is fed through a side starts from that.
 ---@param w World
 function fluid.before_run(w)
@@ -155,7 +177,10 @@ local function side_property(side)
       elseif fn and not is_coupled(handle) then
         refuse_timed(what)
       end
-      core.fluid_set_side(handle, side, value_at(side, value, (core.time(w))))
+      local attachments = world.state(w).attachments
+      if not (attachments and attachments.saved) then -- a checkpoint has the value already
+        core.fluid_set_side(handle, side, value_at(side, value, (core.time(w))))
+      end
       local timed = world.state(w).timed_sides or {}
       timed[side] = fn
       world.state(w).timed_sides = next(timed) and timed or nil
@@ -185,10 +210,17 @@ local PROPERTIES = {
   density = class.result(core.fluid_constants, 2),
   spacing = class.result(core.fluid_constants, 3),
   dt = class.result(core.fluid_constants, 4),
+  gap = {
+    get = function(handle)
+      local gap = select(5, core.fluid_constants(handle))
+      return gap > 0 and gap or nil
+    end,
+  },
+  inertia = class.result(core.fluid_inertia, 1),
   force = {
     kind = kinds.point,
     get = function(handle)
-      return { select(5, core.fluid_constants(handle)) }
+      return { select(6, core.fluid_constants(handle)) }
     end,
     set = function(handle, force)
       core.fluid_set_force(handle, force[1], force[2])
@@ -274,6 +306,8 @@ local OPTIONS = {
   spacing = kinds.required(kinds.positive),
   force = kinds.default(kinds.point, { 0, 0 }),
   coupled = kinds.default(kinds.boolean, true),
+  inertia = kinds.default(kinds.boolean, true),
+  gap = kinds.positive,
   left = SIDE,
   right = SIDE,
   bottom = SIDE,
@@ -288,6 +322,8 @@ local OPTIONS = {
 ---@field spacing number
 ---@field force? number[] on each unit of area
 ---@field coupled? boolean
+---@field inertia? boolean false asks for creeping flow
+---@field gap? number between the floor and the ceiling
 ---@field left? FluidSide
 ---@field right? FluidSide
 ---@field bottom? FluidSide
@@ -321,6 +357,7 @@ function WorldCreates:set_fluid(options)
     end
     sides[2 * i - 1], sides[2 * i] = own.kind, value_at(side, own.value, (core.time(self)))
   end
+  sides[9], sides[10] = o.gap or 0, o.inertia
   local id, reason =
     core.set_fluid(self, o.viscosity, o.density, o.spacing, o.force[1], o.force[2], o.coupled, table.unpack(sides))
   local handle = handles.of(self, "fluid", id or check.fail("%s: %s", what, reason))
