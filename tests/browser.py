@@ -2,7 +2,8 @@
 
 usage: browser.py chromium|firefox PAGE STEP...
 A step is an expression, or one of these. A place is X,Y or the id of an element.
-  key:NAME   click:PLACE   hover:PLACE   size:WIDTH,HEIGHT   open:PAGE   shot:FILE   run:SCRIPT
+  key:NAME   click:PLACE   hover:PLACE   drag:PLACE>PLACE>...
+   size:WIDTH,HEIGHT   open:PAGE   shot:FILE   run:SCRIPT
   touch:PLACE[>PLACE] ...   one finger for each word, which taps or is dragged
 """
 import base64
@@ -16,9 +17,14 @@ import tempfile
 import time
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+SETTLED = """(async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    do await frame().then(frame); while (document.querySelector("[aria-busy=true]"));
+})()"""
 KEYS = {  # the name in the page, the key code, and WebDriver's character
     "Space": (" ", 32, " "), "Enter": ("Enter", 13, "\ue006"), "End": ("End", 35, "\ue010"),
     "Left": ("ArrowLeft", 37, "\ue012"), "Right": ("ArrowRight", 39, "\ue014"), "Down": ("ArrowDown", 40, "\ue015"),
+    "Escape": ("Escape", 27, "\ue00c"),
 }
 
 
@@ -89,6 +95,13 @@ class Chromium:
         self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
         for kind in ("mousePressed", "mouseReleased") * click:
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+
+    def drag(self, places):
+        self.mouse(places[0], False)
+        self.call("Input.dispatchMouseEvent", type="mousePressed", button="left", clickCount=1, **places[0])
+        for place in places[1:]:
+            self.call("Input.dispatchMouseEvent", type="mouseMoved", button="left", buttons=1, **place)
+        self.call("Input.dispatchMouseEvent", type="mouseReleased", button="left", clickCount=1, **places[-1])
 
     def touch(self, fingers):
         for kind, places in zip(("touchStart", "touchMove"), zip(*fingers)):
@@ -184,6 +197,9 @@ class Firefox:
     def mouse(self, place, click):
         self.act(self.pointer("mouse", "mouse", [place], click))
 
+    def drag(self, places):
+        self.act(self.pointer("mouse", "mouse", places, True))
+
     def touch(self, fingers):
         self.act(*(self.pointer(f"finger {i}", "touch", places, True) for i, places in enumerate(fingers)))
 
@@ -208,6 +224,8 @@ def take(browser, step):
         browser.key(rest)
     elif action in ("click", "hover"):
         browser.mouse(locate(browser, rest), action == "click")
+    elif action == "drag":
+        browser.drag([locate(browser, place) for place in rest.split(">")])
     elif action == "touch":
         browser.touch([[locate(browser, place) for place in finger.split(">")] for finger in rest.split()])
     elif action == "shot":
@@ -216,7 +234,7 @@ def take(browser, step):
         subprocess.run(["sh", rest], check=True)
     else:
         return print(browser.evaluate(step))
-    browser.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+    browser.evaluate(SETTLED)
 
 
 with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

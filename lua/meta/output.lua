@@ -40,6 +40,7 @@
 ---@field homeward fun(w: World, x: number, y: number): number, number
 ---@field wall_outline fun(w: Wall): number[]
 ---@field pack_outline fun(c: Cell): number, string
+---@field compress fun(bytes: string): string a zlib stream
 ---@field base64 fun(bytes: string): string
 ---
 ---@field number_text fun(value: number): string

@@ -3,10 +3,22 @@ let playing = false;
 
 function show(at) {
   index = $("seek").value = Math.max(0, Math.min(sources.length - 1, at));
-  frame = decode(index);
-  $("caption").textContent = $("caption").title = frame.caption;
   $("counter").textContent = `${index + 1} / ${sources.length}`;
-  draw();
+  if (canvas.ariaBusy !== "true") catchUp();
+}
+
+// A background takes a moment to unpack. Frames that are asked for meanwhile are skipped, but for the last.
+async function catchUp() {
+  canvas.ariaBusy = "true";
+  for (let drawn; drawn !== index; ) {
+    const next = decode((drawn = index));
+    if (next.background) next.sheet = await paintBackground(next.background);
+    frame = next;
+    $("caption").textContent = $("caption").title = frame.caption;
+    followMarked();
+    draw();
+  }
+  canvas.ariaBusy = "false";
 }
 
 // The clock picks the frame, so a slow machine skips frames and keeps the pace.
@@ -24,6 +36,11 @@ function play(on) {
 function goTo(at) {
   play(false);
   show(at);
+}
+
+function mark(cell) {
+  markedId = cell?.id;
+  draw();
 }
 
 const actions = {
@@ -48,7 +65,7 @@ $("color").onchange = () => {
   draw();
 };
 
-const keys = { " ": actions.play, ArrowLeft: actions.back, ArrowRight: actions.forward, Home: () => goTo(0), End: () => goTo(Infinity) };
+const keys = { " ": actions.play, ArrowLeft: actions.back, ArrowRight: actions.forward, Home: () => goTo(0), End: () => goTo(Infinity), Escape: () => mark() };
 onkeydown = (event) => {
   if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -75,18 +92,20 @@ canvas.addEventListener("wheel", (event) => {
 const pressed = new Map(); // the latest event of each finger or button that is down
 const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
 const between = (a, b) => ({ clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2 });
+const slip = (event) => (event.pointerType === "mouse" ? 6 : 16); // pixels by which a tap may move
 let tap = null; // where a press began, until it has become a drag or a pinch
 
 canvas.onpointerdown = (event) => {
   if (event.button !== 0) return;
+  canvas.setPointerCapture(event.pointerId); // so that a drag goes on beyond the canvas
   pressed.set(event.pointerId, event);
   tap = pressed.size === 1 ? event : null;
 };
 
 canvas.onpointermove = (event) => {
-  const before = pressed.get(event.pointerId);
-  pointer = event.pointerType === "touch" ? null : event;
-  if (!before || (tap && apart(tap, event) < 6)) return showTip();
+  const before = pressed.get(event.pointerId), drags = before && !(tap && apart(tap, event) < slip(event));
+  pointer = event.pointerType === "touch" || drags ? null : event;
+  if (!drags) return showTip();
   const other = [...pressed.values()].find((press) => press !== before);
   pressed.set(event.pointerId, event);
   tap = null;
@@ -94,16 +113,13 @@ canvas.onpointermove = (event) => {
   else moveCamera(before, event, 1);
 };
 
-// A tap's values stay until the next touch.
-canvas.onpointerup = (event) => {
-  pressed.delete(event.pointerId);
-  if (event.pointerType === "touch") pointer = tap;
-  showTip();
+canvas.onpointerup = canvas.onpointercancel = (event) => {
+  if (pressed.delete(event.pointerId) && tap && event.type === "pointerup") mark(cellAt(tap));
+  tap = null;
 };
 
-canvas.onpointerleave = canvas.onpointercancel = (event) => {
-  pressed.delete(event.pointerId);
-  if (event.pointerType !== "touch") pointer = null;
+canvas.onpointerleave = () => {
+  pointer = null;
   showTip();
 };
 

@@ -9,7 +9,15 @@ function decode(at) {
   const bytes = new Uint8Array(text.length), data = new DataView(bytes.buffer);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   let place = 0;
-  const real = () => data.getFloat32((place += 4) - 4, true);
+  const double = new DataView(new ArrayBuffer(8));
+  const color = () => bytes[place++] | (bytes[place++] << 8) | (bytes[place++] << 16);
+
+  // The upper five bytes of a double. It is infinite where there is no value.
+  function real() {
+    double.setUint8(3, bytes[place]);
+    double.setUint32(4, data.getUint32((place += 5) - 4, true), true);
+    return double.getFloat64(0, true);
+  }
 
   function varint() {
     let bits = 0;
@@ -23,14 +31,16 @@ function decode(at) {
       id: data.getUint32(place, true),
       tag: frame.tags[tag],
       tagColor: frame.tag_colors[tag] ?? frame.untagged,
-      rgb: data.getUint32(place + 8, true) & 0xffffff,
-      points: new Array(2 * (data.getUint16(place + 11, true) & 0x7fff)),
-      open: data.getInt16(place + 11, true) < 0,
     };
-    place += 13;
-    const center = [(cell.x = real()), (cell.y = real())], unit = real(), last = [0, 0], step = [0, 0];
+    place += 8;
+    cell.rgb = color();
+    cell.points = new Array(2 * (data.getUint16(place, true) & 0x7fff));
+    cell.open = data.getInt16((place += 2) - 2, true) < 0;
+    const center = [(cell.x = real()), (cell.y = real())], last = [0, 0], step = [0, 0];
+    cell.unwrapped = [real(), real()];
+    const unit = real();
     cell.thickness = real();
-    cell.value = real(); // infinite, unless a number chose the colour
+    cell.value = real(); // that chose the colour
     cell.numbers = Object.fromEntries(movie.quantities.map((name) => [name, real()]));
     for (let i = 0; i < cell.points.length; i++) cell.points[i] = center[i & 1] + unit * (last[i & 1] += step[i & 1] += varint());
     cell.reach = 2048 * unit + cell.thickness;
@@ -38,9 +48,9 @@ function decode(at) {
   }
 
   frame.cells = Array.from({ length: frame.count }, readCell);
-  for (const cell of frame.cells) cell.unwrapped = [real(), real()];
   frame.strokes = Array.from({ length: frame.stroke_count }, () => ({
-    rgb: data.getUint32((place += 4) - 4, true),
+    rgb: color(),
+    value: real(),
     thickness: real(),
     points: [0, 1, 0, 1].map((axis) => real() + movie.view[axis]),
   }));
@@ -56,6 +66,7 @@ function lastFrame() {
   }
 }
 
-const ranges = lastFrame().ranges; // of each quantity, over all frames
+// Scales only ever widen, so those of the last frame hold every frame.
+const { ranges, widest, background: lastBackground } = lastFrame();
 const finished = sources.at(-1).nextElementSibling?.className === "finished";
 let index = 0, frame = decode(0);

@@ -1,8 +1,9 @@
-// Draws a frame, and names the cell at the pointer. Places are from the corner of the movie's view.
+// Draws a frame. Places are from the corner of the movie's view.
 const canvas = $("scene"), pen = canvas.getContext("2d");
 const size = [movie.view[2] - movie.view[0], movie.view[3] - movie.view[1]];
 const wholeView = () => ({ x: size[0] / 2, y: size[1] / 2, zoom: 1 });
-let camera = wholeView(), scale, pointer = null;
+let camera = wholeView(), scale;
+const ends = movie.periodic.map((periodic) => periodic || movie.cut); // whether the picture ends with the view, on each axis
 
 const toPixelX = (x) => canvas.width / 2 + scale * (x - camera.x);
 const toPixelY = (y) => canvas.height / 2 - scale * (y - camera.y);
@@ -55,7 +56,16 @@ function drawCell(cell, rgb, dx, dy) {
   stroke(css(rgb, 0.84), skin - 2);
 }
 
-function drawWall({ points, thickness, rgb, solid }) {
+function drawMark(cell, dx, dy) {
+  const skin = Math.max(cell.thickness * scale, 2 * devicePixelRatio);
+  trace(cell.points, dx, dy, false);
+  if (!cell.open) pen.closePath();
+  stroke("white", skin + 4 * devicePixelRatio);
+  stroke("#e6007e", skin + devicePixelRatio);
+}
+
+function drawWall({ points, thickness, solid }, rgb) {
+  if (rgb === undefined) return;
   const reach = points.reduce((most, value, i) => Math.max(most, Math.abs(value - points[i & 1])), 0) + thickness;
   eachImage(points[0] - movie.view[0], points[1] - movie.view[1], reach, (dx, dy) => {
     trace(points, dx - movie.view[0], dy - movie.view[1], false);
@@ -64,30 +74,35 @@ function drawWall({ points, thickness, rgb, solid }) {
   });
 }
 
-// The pixels from `low` to `high` on the periodic axes, and the whole canvas on an open one.
-function periodicRectangle(low, high) {
-  const [left, right] = movie.periodic[0] ? [toPixelX(low[0]), toPixelX(high[0])] : [-9, canvas.width + 9];
-  const [top, bottom] = movie.periodic[1] ? [toPixelY(high[1]), toPixelY(low[1])] : [-9, canvas.height + 9];
+// The pixels from `low` to `high` on the given axes, and the whole canvas on the others.
+function rectangle(low, high, axes, margin = 0) {
+  const [left, right] = axes[0] ? [toPixelX(low[0]), toPixelX(high[0])] : [-9, canvas.width + 9];
+  const [top, bottom] = axes[1] ? [toPixelY(high[1]), toPixelY(low[1])] : [-9, canvas.height + 9];
   pen.beginPath();
-  pen.rect(left, top, right - left, bottom - top);
+  pen.rect(left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin);
+}
+
+function boxRectangle(axes) {
+  const [x0, y0, x1, y1] = frame.bounds.map((value, i) => value - movie.view[i & 1]);
+  rectangle([x0, y0], [x1, y1], axes);
 }
 
 function drawBoxEdge() {
-  const [x0, y0, x1, y1] = frame.bounds.map((value, i) => value - movie.view[i & 1]), line = Math.ceil(devicePixelRatio);
-  periodicRectangle([x0, y0], [x1, y1]);
+  const line = Math.ceil(devicePixelRatio);
+  rectangle([0, 0], size, [movie.cut, movie.cut], line);
+  pen.clip();
+  boxRectangle(movie.periodic);
   stroke("#b8bdc4", line);
   pen.setLineDash([5 * line, 5 * line]);
   stroke("#30343a", line);
 }
 
-// A shade of 0 is left clear.
-function drawBackground({ columns, rows, shades }) {
-  const sheet = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
-  const image = new ImageData(columns, rows), pixels = new DataView(image.data.buffer), bytes = atob(shades);
-  for (let i = 0; i < bytes.length; i++)
-    if (bytes.charCodeAt(i)) pixels.setUint32(4 * i, (movie.background_scale[bytes.charCodeAt(i) - 1] << 8) | 255);
-  sheet.getContext("2d").putImageData(image, 0, 0);
+function drawBackground(sheet) {
+  pen.save();
+  boxRectangle(movie.periodic.map((periodic) => !periodic));
+  pen.clip();
   pen.drawImage(sheet, toPixelX(0), toPixelY(size[1]), scale * size[0], scale * size[1]);
+  pen.restore();
 }
 
 function drawStreamlines(packed) {
@@ -103,56 +118,21 @@ function drawStreamlines(packed) {
 }
 
 function draw() {
-  const [colorOf, key] = coloring();
+  const { key, ofCell, ofStroke } = coloring(), marked = markedCell();
   rescale();
   pen.reset();
   pen.save();
   pen.lineJoin = pen.lineCap = "round";
-  periodicRectangle([0, 0], size);
+  rectangle([0, 0], size, ends);
   pen.clip();
-  if (frame.background) drawBackground(frame.background);
+  if (frame.sheet) drawBackground(frame.sheet);
   if (frame.streamlines) drawStreamlines(frame.streamlines);
-  for (const cell of frame.cells) eachImage(cell.x, cell.y, cell.reach, (dx, dy) => drawCell(cell, colorOf(cell), dx, dy));
-  frame.strokes.forEach(drawWall);
-  frame.walls.forEach(drawWall);
+  for (const cell of frame.cells) eachImage(cell.x, cell.y, cell.reach, (dx, dy) => drawCell(cell, ofCell(cell), dx, dy));
+  for (const piece of frame.strokes) drawWall(piece, ofStroke(piece));
+  for (const wall of frame.walls) drawWall(wall, wall.rgb);
+  if (marked) eachImage(marked.x, marked.y, marked.reach, (dx, dy) => drawMark(marked, dx, dy));
   pen.restore();
   drawBoxEdge();
-  showKey(key, frame.background?.key);
+  showKey(key, lastBackground?.key);
   showTip();
-}
-
-function contains(points, x, y) {
-  let inside = false;
-  for (let i = 0, j = points.length - 2; i < points.length; j = i, i += 2)
-    if (points[i + 1] > y !== points[j + 1] > y && x < points[i] + ((y - points[i + 1]) * (points[j] - points[i])) / (points[j + 1] - points[i + 1])) inside = !inside;
-  return inside;
-}
-
-function cellAt(place) {
-  if (place.some((value, axis) => movie.periodic[axis] && (value < 0 || value > size[axis]))) return;
-  const [x, y] = place;
-  let found;
-  for (const cell of frame.cells)
-    eachImage(cell.x, cell.y, cell.reach, (dx, dy) => {
-      if (Math.abs(x - dx - cell.x) < cell.reach && !cell.open && contains(cell.points, x - dx, y - dy)) found = cell;
-    });
-  return found;
-}
-
-function describe(cell) {
-  const lines = [`cell ${cell.id}`, `at ${cell.unwrapped.map((value) => brief(value, 6)).join(", ")}`];
-  if (cell.tag !== undefined) lines.push(`tag ${cell.tag}`);
-  if (isFinite(cell.value) && ![...movie.quantities, "id"].includes(movie.colored_by))
-    lines.push(`${frame.key.title ? `colour (${frame.key.title})` : "colour"} ${brief(cell.value)}`);
-  return [...lines, ...movie.quantities.map((name) => `${name} ${brief(cell.numbers[name])}`)].join("\n");
-}
-
-function showTip() {
-  const tip = $("tip"), cell = pointer && cellAt(toWorld(pointer));
-  tip.hidden = !cell;
-  if (!cell) return;
-  tip.textContent = describe(cell);
-  const beside = (at, length, room) => `${Math.max(0, at + 14 + length <= room ? at + 14 : at - 14 - length)}px`;
-  tip.style.left = beside(pointer.clientX, tip.offsetWidth, innerWidth);
-  tip.style.top = beside(pointer.clientY, tip.offsetHeight, canvas.getBoundingClientRect().bottom);
 }

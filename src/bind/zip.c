@@ -1,5 +1,7 @@
-// The zip userdata: an archive that is being written.
+// Compressed bytes, and the zip userdata: an archive that is being written.
 #include "io/zip.h"
+
+#include <zlib.h>
 
 #include "bind/bind.h"
 
@@ -64,10 +66,23 @@ static int l_close(lua_State *L) {
     return 0;
 }
 
+// As a zlib stream.
+static int l_compress(lua_State *L) {
+    Bytes in = arg_bytes(L, 1);
+    uLongf size = compressBound(in.size);
+    luaL_Buffer out;
+    Error err;
+    Bytef *room = (Bytef *)luaL_buffinitsize(L, &out, size);
+    bind_must(L, compress(room, &size, in.data, in.size) == Z_OK || FAIL_MEMORY(&err), &err);
+    luaL_pushresultsize(&out, size);
+    return 1;
+}
+
 void bind_zip(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"zip", l_zip},       {"zip_append", l_append}, {"zip_rewind", l_rewind},
-        {"zip_sync", l_sync}, {"zip_close", l_close},   {NULL, NULL},
+        {"zip_sync", l_sync}, {"zip_close", l_close},   {"compress", l_compress},
+        {NULL, NULL},
     };
     bind_type(L, TYPE, l_collect, functions);
 }

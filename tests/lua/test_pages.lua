@@ -25,6 +25,9 @@ local TOOLS = [[
   pixel = (x, y) => pixels(...place(x, y).map(Math.floor), 1, 1).join();
   redWidth = () => new Uint32Array(pixels(0, get("scene").height >> 1, get("scene").width, 1).buffer)
     .filter((rgba) => rgba == 0xff0000ff).length / Math.min(get("scene").width, get("scene").height);
+  seek = (at) => { get("seek").value = at; get("seek").oninput(); return drawn(); };
+  drawn = () => until(() => get("scene").ariaBusy == "false");
+  marks = () => new Uint32Array(pixels(0, 0, get("scene").width, get("scene").height).buffer).includes(0xff7e00e6);
   choose = (name) => { get("color").value = name; get("color").onchange(); return text("key"); };
   ""]]
 
@@ -79,9 +82,76 @@ local function record_crossing()
   return disk
 end
 
+local function circle(radius) return sq.shapes.circle { radius = radius, n = 16 } end
+
+-- A cell whose outline has a property that rises tenfold, a fibre, a bond, and a wall that leaves the view.
+local function record_outlines()
+  local world = sq.world { box = { 14, 10 } }
+  world:add_property { name = "myosin", on = "vertex" }
+  world:add_property { name = "huge", default = 1e60 }
+  world:add_property { name = "tiny", default = 1e-60 }
+  local thick = sq.materials.medium:with { thickness = 0.4 }
+  local cell = world:add_cell { shape = circle(2), at = { 5, 5 }, material = thick }
+  world:add_cell { shape = circle(1), at = { 2, 8.5 } }
+  world:add_fiber { points = { { 1, 1 }, { 9, 1 } } }
+  world:add_bond { a = { cell, 5 }, b = { 5, 9.5 }, k = 0 }
+  world:add_wall { from = { 8, 8 }, to = { 14, 8 }, thickness = 0.5, color = "#0000ff" }
+  local movies = {
+    world:record(sq.out "outlines.html", { view = VIEW, color = "myosin" }),
+    world:record(sq.out "areas.html", { view = VIEW, color = "area" }),
+  }
+  for _, value in ipairs { 1, 10 } do
+    cell:set("myosin", value, 1)
+    for _, movie in ipairs(movies) do
+      movie:capture()
+    end
+  end
+end
+
+-- A long channel, whose flow is twice as fast in the second frame.
+local function record_channel()
+  local world = sq.world { box = { 120, 3 }, periodic = "x" }
+  world:enclose()
+  world:add_cell { shape = circle(0.5), at = { 10, 1.5 } }
+  local fluid = world:set_fluid { viscosity = 1, spacing = 0.5 }
+  local movie = world:record(sq.out "channel.html", { background = "speed" })
+  for _, force in ipairs { 0.1, 0.2 } do
+    fluid.force = { force, 0 }
+    fluid:settle()
+    movie:capture()
+  end
+  world:snapshot(sq.out "channel.png", { background = "speed" })
+  world:record(sq.out "stream.html", { view = { 55, -4, 65, 2 }, streamlines = 40 }):capture()
+end
+
+-- The pixels of the player down the middle of the channel, against those of the PNG. The scene of that spans y from 4.2
+-- down to -1.2, in 35 rows from row 16.
+local AGAINST_PNG = [[
+  compare = async (url) => {
+    const image = new Image(), sheet = document.createElement("canvas");
+    await new Promise((loaded) => Object.assign(image, { onload: loaded, src: url }));
+    Object.assign(sheet, { width: image.width, height: image.height }).getContext("2d").drawImage(image, 0, 0);
+    const { width, height } = get("scene"), scale = (0.97 * width) / 120;
+    at = (y) => pixels(width >> 1, Math.floor(height / 2 - scale * (y - 1.5)), 1, 1);
+    return [28, 30, 32, 33, 35, 37, 38].every((row) => {
+      const theirs = sheet.getContext("2d").getImageData(400, row, 1, 1).data;
+      return at(4.2 - (5.4 * (row - 15.5)) / 35).every((value, i) => Math.abs(value - theirs[i]) < 14);
+    });
+  };
+  ""]]
+
+local BARS = [[[...get("key").children].map((bar) => {
+  const [name, scale] = [...bar.children].map((part) => part.getBoundingClientRect());
+  return bar.firstChild.textContent + (name.top < scale.bottom && scale.top < name.bottom && scale.right <= 390);
+}).join()]]
+
 for _, browser in ipairs { "chromium", "firefox" } do
   t.test("the movie in " .. browser, function()
     local disk = record_crossing()
+    record_outlines()
+    record_channel()
+    local png = "data:image/png;base64," .. shell.must { "base64", "-w0", sq.out "channel.png" }
+    collectgarbage()
     browse(browser, sq.out "<a>.html", {
       { "[document.title, text('caption'), text('counter'), text('unfinished')].join()", "<a>,t = 0.00,1 / 41,hidden" },
       { "pixel(5, 5) + ' ' + tip(5, 5).slice(0, 3)", "255,0,0,255 cell 1,at 5, 5,tag " .. ODD },
@@ -93,7 +163,7 @@ for _, browser in ipairs { "chromium", "firefox" } do
       { "choose('tag').includes('14no tag') && row().join() == before.join()", "True" },
       { "new Set([...row(), pixel(5, 5), pixel(0.2, 8)]).size + ' ' + document.images.length", "16 0" },
       { "get('key').children.length + ' ' + (get('key').scrollWidth <= get('key').clientWidth)", "16 true" },
-      { "choose('speed') + ' ' + choose('spin') + ' ' + choose('angle')", "03 01 01" },
+      { "choose('speed') + ' ' + choose('spin') + ' ' + choose('angle')", "speed03 spin01 angle01" },
 
       "key:Left",
       { "choose('as recorded'); get('color').focus(); text('counter')", "1 / 41" },
@@ -115,10 +185,20 @@ for _, browser in ipairs { "chromium", "firefox" } do
       { "zoom()", "3" },
       "click:fit",
       "touch:scene",
-      { "zoom() + ' ' + text('tip').split('\\n')[0]", "1 cell 1" },
+      { "zoom() + ' ' + text('tip').split('\\n')[0] + ' ' + marks()", "1 cell 1 true" },
       "shot:" .. sq.out(browser .. "-phone.png"),
+      { "seek(12).then(() => text('tip').split('\\n')[0] + ' ' + marks())", "cell 1 true" },
+      { "seek(0)", "True" },
+      "key:Escape",
+      { "text('tip') + ' ' + marks()", "hidden false" },
+      "touch:195,220>204,226",
+      { "text('tip').split('\\n')[0] + ' ' + (redWidth() < whole)", "cell 1 true" },
+      "touch:300,220",
+      { "text('tip') + ' ' + marks()", "hidden false" },
       "touch:165,220>135,220 225,220>255,220",
       { "zoom() + ' ' + text('tip')", "2 hidden" },
+      "touch:scene",
+      { "seek(16).then(() => text('tip').split('\\n')[0] + ' ' + marks())", "cell 1 true" },
       {
         "[...document.querySelectorAll('button, select')].every((b) => Math.min(b.offsetWidth, b.offsetHeight) >= 44)"
           .. " && document.documentElement.scrollWidth == 390",
@@ -131,6 +211,36 @@ for _, browser in ipairs { "chromium", "firefox" } do
       { "about(0.2, 8).join().slice(0, 22)", "colour (area) 2,area 3" },
       "open:" .. sq.out "unfinished.html",
       { "get('unfinished').hidden + ' ' + text('counter')", "false 1 / 2" },
+
+      "size:900,700",
+      "open:" .. sq.out "outlines.html",
+      { "first = pixel(7, 5); text('key')", "myosin010" },
+      { "seek(1).then(() => [pixel(7, 5) != first, text('key')].join())", "true,myosin010" },
+      { "last = pixel(7, 5)", "253,231,37,255" },
+      { "choose('myosin') + ' ' + (pixel(7, 5) == last)", "myosin010 true" },
+      { "choose('area') + ' ' + (pixel(7, 5) == last) + ' ' + pixel(5, 8.5)", "area3.06112.25 false 194,24,43,255" },
+      { "[tip(4, 1.1)[0], tip(4, 1.1).some((line) => /area/.test(line)), tip(4, 1.5)].join()", "fibre 3,false,hidden" },
+      { "tip(5, 5).slice(-2).join()", "huge 1e+60,tiny 1e-60" },
+      { "pixel(9.8, 8) + ' ' + pixel(10.3, 8)", "0,0,255,255 0,0,0,0" },
+      "shot:" .. sq.out(browser .. "-outlines.png"),
+      "drag:300,300>300,680>400,680>360,300",
+      { "moved = 60 / (place(1, 0)[0] - place(0, 0)[0]); ''", "" },
+      { "pixel(9.8 + moved, 8) + ' ' + pixel(10.3 + moved, 8)", "0,0,255,255 0,0,0,0" },
+      "open:" .. sq.out "areas.html",
+      { "parseFloat(text('key').slice(4)) > 1", "True" },
+
+      "open:" .. sq.out "stream.html",
+      { "band = (y) => pixels(300, get('scene').height / 2 - 0.097 * get('scene').width * (y + 1), 99, 25); ''", "" },
+      { "[band(1.9).some(Boolean), band(2.4).some(Boolean)].join()", "true,false" },
+      "open:" .. sq.out "channel.html",
+      { AGAINST_PNG, "" },
+      { "drawn().then(() => (key = text('key'), compare(png = '" .. png .. "')))", "False" },
+      { "seek(1).then(() => compare(png))", "True" },
+      { "[text('key') == key, at(3.5)[3], at(-0.5)[3]].join()", "true,0,0" },
+      "shot:" .. sq.out(browser .. "-channel.png"),
+      "size:390,700",
+      { "choose('pressure'); " .. BARS, "pressuretrue,speedtrue" },
+      "shot:" .. sq.out(browser .. "-bars.png"),
     })
   end)
 end
@@ -154,6 +264,19 @@ t.test("a page says that it is finished only if its scenario got to the end", fu
   t.equal(marks "dropped" .. marks "kept", "10")
 end)
 
+t.test("a page that an earlier release began is kept, and the resumed run starts another", function()
+  shell.must { "mkdir", "-p", sq.out "old" }
+  for _, name in ipairs { "sq", "html" } do
+    t.write("old/page." .. name, t.read(sq.here("../samples/version2-page." .. name)))
+  end
+  t.write("page.lua", t.read(sq.here "../samples/version2-page.lua"))
+  local _, said = t.command(0, { "page.lua", "--resume", "--out", "old" })
+  local function count(name, what) return select(2, t.read(sq.out("old/" .. name)):gsub(what, "")) end
+  assert(said:find "page.earlier.html", said)
+  t.equal(count("page.html", "DOCTYPE") .. count("page.earlier.html", "DOCTYPE"), "11")
+  t.equal(count("page.html", 'class="frame"') .. count("page.earlier.html", 'class="frame"'), "23")
+end)
+
 t.test("watch shows a run, runs it again at each save, and says how it ended", function()
   local count = 0
   local function run(command)
@@ -169,6 +292,7 @@ t.test("watch shows a run, runs it again at each save, and says how it ended", f
     local world = sq.world { box = { 30, (require "height") } }
     world:fill { count = 20, shape = sq.shapes.circle { radius = 1 } }
     world:run { to = %s }]]
+  local medium = "local w = require('squishy').world { box = { 9, 9 } } w:%s w:run { stop = function() end }"
   t.write("live.lua", scenario:format "1e9")
   t.write("height.lua", "return 30")
   local start = [[cd "$1"; "$0" watch live.lua --threads 1 >watch.txt 2>&1 & echo $!
@@ -189,6 +313,15 @@ t.test("watch shows a run, runs it again at each save, and says how it ended", f
     sees "/done/.test(document.title) && document.images.length == 0",
     run "touch again live.lua",
     sees "/failed/.test(document.title) && /status 3/.test(text('message'))",
+    save("live.lua", "require 'later'"),
+    sees "/later/.test(text('message'))",
+    save("later.lua", medium:format "add_field { name = 'dye', diffusion = 1, spacing = 1, value = 1 }"),
+    sees "/running/.test(document.title) && document.images[0]?.naturalHeight > 800 && !document.querySelector('.old')",
+    save("later.lua", medium:format "set_fluid { viscosity = 1, spacing = 1 }"),
+    run "sleep 0.3; rm -rf out; timeout 60 sh -c 'until [ -e out/live/watch/live.png ]; do sleep 0.02; done'",
+    "open:" .. sq.out "out/live/watch.html",
+    sees "/running/.test(document.title) && document.images[0]?.naturalHeight > 800",
+    "shot:" .. sq.out "watch-fluid.png",
     save("live.lua", "while true do end"),
     sees "/running/.test(document.title)",
     run("kill -INT " .. pid),

@@ -65,5 +65,5 @@ t.test("a picture and a page show a property along the outline, and bonds", func
     get("key").textContent)]]
   local bond = [[(({ width, height } = get("scene")), scale = 0.097 * Math.min(width, height),
     get("scene").getContext("2d").getImageData(width / 2 - 4 * scale, height / 2 + 3 * scale, 1, 1).data.join())]]
-  t.equal(reader.script("browser", "chromium", sq.out "along.html", key, bond), "0.250.5\n194,24,43,255\n")
+  t.equal(reader.script("browser", "chromium", sq.out "along.html", key, bond), "age0.250.5\n194,24,43,255\n")
 end)

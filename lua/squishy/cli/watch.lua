@@ -16,10 +16,10 @@ local watch = {}
 local POLL, GRACE = 0.03, 0.25 -- seconds between looks at the files, and for a run to stop in
 local BEAT = 1 -- seconds between signs of life to the page
 local PICTURE_INTERVAL, WORK_PER_PICTURE = 0.1, 5
-local PICTURE, REPORT = "/watch/live.png", "/watch/report"
+local PAGE, PICTURE, REPORT, STATUS = "/watch.html", "/watch/live.png", "/watch/report", "/watch/status.js"
 
 ---@class Report what the run tells the process that watches it
----@field stamps table<string, string> of the files that it has required, by path
+---@field stamps table<string, string> of the files that it has required, by path; "" where it found none
 ---@field failure? string
 
 ---@class Watch
@@ -27,25 +27,34 @@ local PICTURE, REPORT = "/watch/live.png", "/watch/report"
 ---@field folder string
 ---@field pid? integer of the run, until it is over
 ---@field stamp? string of the scenario, when the run began
+---@field known? Report the last that could be read
+---@field rebuilding? boolean the run was started because the folder had gone
 ---@field state "running"|"done"|"failed"
 ---@field message string
 ---@field published number on the clock
 local Watch = {}
 Watch.__index = Watch
 
+---Makes the folder and the page.
+function Watch:open()
+  session.lock(self.folder .. "/watch")
+  files.write(self.folder .. PAGE, (assert(core.bundled "lua/pages/watch.html")))
+end
+
+---@return boolean
+function Watch:is_open()
+  return core.file_size(self.folder .. PAGE) ~= nil and core.file_size(self.folder .. "/watch/.lock") ~= nil
+end
+
 ---@param ended? true
 function Watch:publish(ended)
   self.published = core.clock()
-  files.write(
-    self.folder .. "/watch/status.js",
-    ("status_is(%s)\n"):format(json {
-      file = self.given[1],
-      state = self.state,
-      message = self.message,
-      beat = self.published,
-      ended = ended,
-    })
-  )
+  local status =
+    json { file = self.given[1], state = self.state, message = self.message, beat = self.published, ended = ended }
+  local ok, failure = pcall(files.write, self.folder .. STATUS, ("status_is(%s)\n"):format(status))
+  if not ok and self:is_open() then
+    error(failure, 0)
+  end
 end
 
 function Watch:stop()
@@ -71,6 +80,7 @@ function Watch:start()
     words[#words + 1] = setting.name .. "=" .. setting.text
   end
   self.state, self.message, self.stamp = "running", "", core.file_stamp(given[1])
+  self.known, self.rebuilding = nil, nil
   self:publish()
   os.remove(self.folder .. PICTURE)
   os.remove(self.folder .. REPORT)
@@ -80,7 +90,23 @@ end
 
 ---@return Report
 function Watch:report()
-  return files.fetch(self.folder .. REPORT) or { stamps = {} }
+  self.known = files.fetch(self.folder .. REPORT) or self.known
+  return self.known or { stamps = {} }
+end
+
+---Makes the deleted folder again, and runs the scenario to fill it; but only once, if it deletes the folder itself.
+function Watch:recover()
+  local again = not (self.pid and self.rebuilding)
+  if again then
+    self:stop()
+  end
+  core.sleep(GRACE) -- for the deletion to end
+  self:open()
+  if again then
+    io.stderr:write(("\n%s was deleted\n"):format(self.folder))
+    self:start()
+    self.rebuilding = true
+  end
 end
 
 ---Tells the page if the run has ended, in whatever way.
@@ -127,19 +153,18 @@ watch.command = {
     if not text then
       check.fail("cannot read '%s': %s", given[1], reason)
     end
-    local folder, seen = run.folder(given), nil
-    session.lock(folder .. "/watch")
-    files.write(folder .. "/watch.html", (assert(core.bundled "lua/pages/watch.html")))
+    local self, seen = setmetatable({ given = given, folder = run.folder(given) }, Watch), nil
+    self:open()
     io.stderr:write(
-      ("watching %s; open %s in a browser. Ctrl-C ends.\n"):format(
-        given[1],
-        core.real_path(folder .. "/watch.html")
-      )
+      ("watching %s; open %s in a browser. Ctrl-C ends.\n"):format(given[1], core.real_path(self.folder .. PAGE))
     )
-    local self <close> = setmetatable({ given = given, folder = folder }, Watch)
+    local _ <close> = self
     self:start()
     while core.signal() == 0 do
       core.sleep(POLL)
+      if not self:is_open() then
+        self:recover()
+      end
       self:collect()
       local path, stamp = self:saved()
       if path and stamp == seen then -- twice the same, so the save is complete
@@ -164,17 +189,25 @@ local function draw_in(w, path, style, memo)
   picture.write_pixels(picture.shoot(w, style, memo), file)
 end
 
+---@param w World
+---@return string? name of what a picture of it can show behind the cells
+local function medium_of(w)
+  local field = w:fields()[1]
+  return field and field.name or w:fluid() and "speed" or nil
+end
+
 ---Draws the world in the style of its own pictures, or plainly if that fails: a fault in a style is
 ---for those pictures to report.
 ---@param w World
 ---@param path string
 ---@param memo table
 local function draw(w, path, memo)
-  local style = { width = 800 }
-  for name, value in pairs(world.state(w).style or {}) do
-    style[name] = name ~= "width" and value or 800
+  local own, plain = world.state(w).style, { width = 800, background = medium_of(w) }
+  local style = { background = w.vertex_count == 0 and plain.background or nil }
+  for name, value in pairs(own or plain) do
+    style[name] = name == "width" and plain.width or value
   end
-  if not (pcall(draw_in, w, path, style, memo) or pcall(draw_in, w, path, { width = 800 }, {})) then
+  if not (pcall(draw_in, w, path, style, memo) or pcall(draw_in, w, path, plain, {})) then
     os.remove(path)
   end
 end
@@ -192,12 +225,27 @@ local function keep_picture(path)
   function session.watcher(w)
     local now = core.clock()
     latest, memo = w, w == latest and memo or {}
-    if now >= due and w.vertex_count > 0 then
+    if now >= due and (w.vertex_count > 0 or medium_of(w) or w:walls()[1]) then
       draw_now()
       due = core.clock() + math.max(PICTURE_INTERVAL, WORK_PER_PICTURE * (core.clock() - now))
     end
   end
   return draw_now
+end
+
+---Reports each place where `require` looks in vain, since a file that is made there should start a run.
+---@param report Report
+---@param path string
+local function watch_for_missing(report, path)
+  table.insert(package.searchers, #package.searchers - 2, function(name) -- before Lua's own for Lua files
+    local _, tried = package.searchpath(name, package.path)
+    if tried then
+      for place in tried:gmatch "no file '([^\n]*)'" do
+        report.stamps[place] = ""
+      end
+      files.store(path, report)
+    end
+  end)
 end
 
 ---The run that is being watched.
@@ -215,6 +263,7 @@ watch.watched = {
       report.stamps[file.path] = core.file_stamp(file.path)
       files.store(given.out .. REPORT, report)
     end
+    watch_for_missing(report, given.out .. REPORT)
     rawset(os, "exit", function(...)
       rawset(os, "exit", exit)
       draw_now()

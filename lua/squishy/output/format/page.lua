@@ -1,11 +1,13 @@
 -- A movie to explore: one HTML page. The player is lua/pages/movie*, and frames follow it.
 local background = require "squishy.output.picture.background"
+local check = require "squishy.base.check"
 local color = require "squishy.base.color"
 local coloring = require "squishy.output.picture.coloring"
 local core = require "squishy.core"
 local files = require "squishy.base.files"
 local json = require "squishy.base.json"
 local picture = require "squishy.output.picture"
+local progress = require "squishy.base.progress"
 local property = require "squishy.model.property"
 local session = require "squishy.base.session"
 
@@ -13,10 +15,21 @@ local QUANTITIES = { "pressure", "speed", "area", "asphericity", "angle", "spin"
 
 local FINISHED = '<script type="text/plain" class="finished"></script>\n'
 
+local LAYOUT = 2 -- of the frames; a checkpoint keeps it, since a page's player reads only its own
+
 local STYLE = {}
 for name in ("width view color range label caption background background_range streamlines"):gmatch "%S+" do
   STYLE[name] = picture.options[name]
 end
+
+---The upper five bytes of each double: they have its range, and more digits than a single has.
+---@param ... number
+---@return string
+local function reals(...)
+  return (("<" .. ("d"):rep(select("#", ...))):pack(...):gsub("...(.....)", "%1"))
+end
+
+local NONE = math.huge -- in place of a value
 
 ---@param path string
 ---@param shot Shot
@@ -42,14 +55,26 @@ local function start(path, shot, fps, memo)
       title = files.stem(path),
       fps = fps,
       view = shot.layout.view,
+      cut = shot.style.view ~= nil,
       periodic = { periodic_x, periodic_y },
       rough = rough,
       quantities = quantities,
       scale = scale,
+      no_value = color.parse(coloring.NO_VALUE),
       background_scale = shot.background and background.colors,
       colored_by = type(shot.style.color) == "string" and shot.style.color or nil,
     }
     .. "</script>\n"
+end
+
+---@param ranges table<string, number[]>
+---@param name string
+---@param value? number
+local function widen(ranges, name, value)
+  if value then
+    local range = ranges[name] or { value, value }
+    range[1], range[2], ranges[name] = math.min(range[1], value), math.max(range[2], value), range
+  end
 end
 
 ---The quantities and properties of a cell, packed. `ranges` is widened to hold them.
@@ -63,24 +88,26 @@ local function measure(cell, own, least_speed, ranges)
   for k = 1, #QUANTITIES + #own do
     local column = own[k - #QUANTITIES]
     local name = column and column.name or QUANTITIES[k]
-    local value = column and property.mean(cell, column) or coloring.quantities[name](cell, least_speed)
-    local range = ranges[name] or { value, value }
-    range[1], range[2] = math.min(range[1], value), math.max(range[2], value)
-    values[k], ranges[name] = ("<f"):pack(value), range
+    local value = column and property.mean(cell, column) or coloring.quantity(name, cell, least_speed)
+    widen(ranges, name, value)
+    values[k] = value or NONE
   end
-  return table.concat(values)
+  return reals(table.unpack(values))
 end
 
----Six numbers a stroke, in single precision and from the corner of the view, as for cells.
+---From the corner of the view, as for cells. `ranges` is widened to hold their values.
 ---@param shot Shot
+---@param ranges table<string, number[]>
 ---@return string
-local function strokes_of(shot)
+local function strokes_of(shot, ranges)
   local records, view = {}, shot.layout.view
   for i, stroke in ipairs(shot.strokes) do
     local p = stroke.points
     local dx, dy = core.homeward(shot.world, p[1], p[2])
     dx, dy = dx - view[1], dy - view[2]
-    records[i] = ("<I4fffff"):pack(stroke.rgb, stroke.thickness, p[1] + dx, p[2] + dy, p[3] + dx, p[4] + dy)
+    widen(ranges, shot.style.color --[[@as string]], stroke.value)
+    records[i] = ("<I3"):pack(stroke.rgb)
+      .. reals(stroke.value or NONE, stroke.thickness, p[1] + dx, p[2] + dy, p[3] + dx, p[4] + dy)
   end
   return table.concat(records)
 end
@@ -100,13 +127,11 @@ local function walls_of(w)
   return walls
 end
 
-local MOST_SQUARES = 128 -- of a background, along its longer side
-
 ---@param shot Shot
 ---@return table
 local function background_of(shot)
-  local shades, columns, rows = background.coarse(shot.background, shot.layout.view, MOST_SQUARES)
-  return { key = shot.background.key, columns = columns, rows = rows, shades = core.base64(shades) }
+  local shades, columns, rows = background.sample(shot.background, shot.layout)
+  return { key = shot.background.key, columns = columns, rows = rows, shades = core.base64(core.compress(shades)) }
 end
 
 ---Each end in 16 bits a coordinate, as a part of the way from half a box before the box to half a box beyond.
@@ -121,16 +146,16 @@ local function streamlines_of(shot)
   return core.base64(table.concat(parts))
 end
 
-local CELL = "<I4I4I3I2fffff"
+local CELL = "<I4I4I3I2"
 local OPEN = 0x8000 -- in the count of vertices
 
----A line of JSON and then, in base 64, the cells, their unwrapped centres and the strokes. A cell is
----drawn from the corner of the view, so that single precision is enough.
+---A line of JSON and then, in base 64, the cells and the strokes. A cell is
+---drawn from the corner of the view, so that few digits are enough.
 ---@param shot Shot
 ---@param memo table
 ---@return string
 local function frame(shot, memo)
-  local w, view, records, centers = shot.world, shot.layout.view, {}, {}
+  local w, view, records = shot.world, shot.layout.view, {}
   local tags, tag_colors, numbers, untagged = {}, {}, {}, nil
   local least_speed, own = coloring.least_speed(w), property.list_for_file(w, memo)
   memo.ranges = memo.ranges or {}
@@ -146,24 +171,20 @@ local function frame(shot, memo)
     end
     local dx, dy = core.homeward(w, x, y)
     local unit, outline = core.pack_outline(cell)
-    records[i] = CELL:pack(
-      cell.id,
-      numbers[tag] or 0,
-      shot.colors[k],
-      cell.n | (cell.is_fiber and OPEN or 0),
-      x + dx - view[1],
-      y + dy - view[2],
-      unit,
-      cell.thickness,
-      type(value) == "number" and value or math.huge
-    ) .. measure(cell, own, least_speed, memo.ranges) .. outline
-    centers[i] = ("<ff"):pack(x, y)
+    records[i] = CELL:pack(cell.id, numbers[tag] or 0, shot.colors[k], cell.n | (cell.is_fiber and OPEN or 0))
+      .. reals(x + dx - view[1], y + dy - view[2], x, y, unit, cell.thickness)
+      .. reals(type(value) == "number" and value or NONE)
+      .. measure(cell, own, least_speed, memo.ranges)
+      .. outline
   end
+  records[#records + 1] = strokes_of(shot, memo.ranges)
+  memo.widest = shot.key and shot.key.low and shot.key or memo.widest
   local about = json {
     caption = shot.caption,
     box = { w:box() },
     bounds = { w:bounds() },
-    key = shot.key,
+    key = not memo.widest and shot.key or nil,
+    widest = memo.widest,
     background = shot.background and background_of(shot),
     streamlines = shot.streamlines and streamlines_of(shot),
     ranges = memo.ranges,
@@ -172,12 +193,12 @@ local function frame(shot, memo)
     untagged = untagged,
     walls = walls_of(w),
     stroke_count = #shot.strokes,
-    count = #records,
+    count = #shot.cells,
   }
   return '<script type="text/plain" class="frame">'
     .. about
     .. "\n"
-    .. core.base64(table.concat(records) .. table.concat(centers) .. strokes_of(shot))
+    .. core.base64(table.concat(records))
     .. "</script>\n"
 end
 
@@ -212,6 +233,17 @@ local function finish_at_end(recording)
   return guard
 end
 
+---Starts the page again, and keeps a copy of what another release had written.
+---@param recording Recording
+local function set_aside(recording)
+  local path = recording.path
+  local copy, text, reason = path:gsub("%.%w+$", ".earlier%0"), files.read(path)
+  files.write(copy, text or check.fail("cannot read '%s': %s", path, reason))
+  progress.warn(("%s was begun by an earlier release; its frames so far are now in %s"):format(path, copy))
+  core.output_close(recording.file)
+  recording.file, recording.count = core.output(path), 0
+end
+
 ---@type Format
 return {
   style = STYLE,
@@ -225,6 +257,10 @@ return {
       grows = path,
       write = function(recording)
         local shot = picture.shoot(w, o, recording.memo, o.every)
+        if recording.count > 0 and recording.memo.layout ~= LAYOUT then
+          set_aside(recording)
+        end
+        recording.memo.layout = LAYOUT
         local head = recording.count == 0 and start(path, shot, o.fps, recording.memo) or ""
         recording:append(head .. frame(shot, recording.memo))
         recording.memo.finished = nil

@@ -87,16 +87,17 @@ function background.measure(w, style, memo)
   }
 end
 
----The shades of a view on squares, of which its longer side has `most`.
+---The shades of a picture's scene: one for each pixel or, if those are too many, for each of `most` squares.
 ---@param shown Background
----@param view number[]
----@param most integer
+---@param layout PictureLayout
+---@param most? integer
 ---@return string shades, integer columns, integer rows
-function background.coarse(shown, view, most)
-  local across, up = view[3] - view[1], view[4] - view[2]
-  local longer = math.max(across, up)
-  local columns, rows = math.ceil(most * (across / longer)), math.ceil(most * (up / longer))
-  return shown.shades(view, columns, rows), columns, rows
+function background.sample(shown, layout, most)
+  local columns = math.max(math.ceil(layout.width - layout.left) - math.floor(layout.left), 1)
+  local rows = math.max(math.ceil(layout.footer - layout.margin), 1)
+  local part = most and math.min(1, math.sqrt(most / (columns * rows))) or 1
+  columns, rows = math.ceil(part * columns), math.ceil(part * rows)
+  return shown.shades(layout.view, columns, rows), columns, rows
 end
 
 return background

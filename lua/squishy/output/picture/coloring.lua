@@ -7,7 +7,7 @@ local numbers = require "squishy.measure.numbers"
 local property = require "squishy.model.property"
 local ticks = require "squishy.base.ticks"
 
-local coloring = {}
+local coloring = { NO_VALUE = "gray" }
 
 ---Round-off in a cell at rest is not worth a colour.
 ---@param value number
@@ -49,7 +49,16 @@ for _, name in ipairs { "area", "perimeter", "asphericity", "id" } do
   end
 end
 
-coloring.quantities = QUANTITIES
+local OF_AN_INSIDE = { area = true, asphericity = true, pressure = true }
+
+---@param name string of a quantity that is built in
+---@param cell Cell
+---@param least_speed number
+---@return number? value nil for what a fibre lacks
+function coloring.quantity(name, cell, least_speed)
+  return not (OF_AN_INSIDE[name] and cell.is_fiber) and QUANTITIES[name](cell, least_speed) or nil
+end
+
 -- Which names there are depends on the world, so coloring.check looks at a string.
 coloring.kind = kinds.either(kinds.string, kinds.func, numbers.list)
 
@@ -116,7 +125,8 @@ local function by_value(cells, style, memo)
   local least_speed = w and coloring.least_speed(w)
   local values, colors, least, most = {}, {}, math.huge, -math.huge
   for i, cell in ipairs(cells) do
-    local value = named and named(cell, least_speed) or listed[i]
+    local value = named and (coloring.quantity(source --[[@as string]], cell, least_speed) or coloring.NO_VALUE)
+      or listed[i]
     values[i] = RESULT.accept(value)
       or check.value("a picture", ("color(cell %d)"):format(cell.id), value, RESULT)
     if type(value) == "number" then

@@ -79,9 +79,7 @@ end
 
 ---@param shown Background
 function Raster:background(shown)
-  local l = self.layout
-  local columns = math.max(math.ceil(l.width - l.left) - math.floor(l.left), 1)
-  local shades = shown.shades(l.view, columns, math.max(math.ceil(l.footer - l.margin), 1))
+  local shades, columns = background.sample(shown, self.layout)
   core.draw_shades(self.canvas, shades, columns, background.colors)
 end
 

@@ -11,6 +11,7 @@ local BOND = 0xC2182B
 ---@field points number[] x1, y1, x2, y2
 ---@field thickness number in the world's units; it is drawn no thinner than a line
 ---@field rgb integer
+---@field value? number that chose its colour; a bond has none
 
 ---@param list Stroke[]
 ---@param cell Cell
@@ -25,7 +26,7 @@ local function along_outline(list, cell, column, key)
     for half, ends in ipairs { { from[1], from[2], x, y }, { x, y, to[1], to[2] } } do
       local value = values[half == 2 and column.on == "vertex" and after or i]
       local rgb = color.on_scale((value - key.low) / (key.high - key.low))
-      list[#list + 1] = { points = ends, thickness = thickness, rgb = rgb }
+      list[#list + 1] = { points = ends, thickness = thickness, rgb = rgb, value = value }
     end
   end
 end

@@ -102,13 +102,13 @@ function Vector:stroke(path, width, rgb, fill)
   })
 end
 
-local MOST_SQUARES = 240 -- of a background, along its longer side
+local MOST_SQUARES = 240 * 240 -- of a background
 
 ---One path for each shade, of the runs of squares that have it.
 ---@param shown Background
 function Vector:background(shown)
   local l, runs = self.layout, {}
-  local shades, columns, rows = background.coarse(shown, l.view, MOST_SQUARES)
+  local shades, columns, rows = background.sample(shown, l, MOST_SQUARES)
   for row = 0, rows - 1 do
     local start = 0
     for column = 1, columns do
