@@ -55,3 +55,12 @@ sq.plot(sq.out "compression.svg", {
   xlabel = "packing fraction",
   ylabel = "pressure",
 })
+
+-- The pressure at a packing fraction of 0.95. Nearer to 1 it depends on how finely the vertices resolve the corners.
+for i = 2, #fractions do
+  local part = (0.95 - fractions[i - 1]) / (fractions[i] - fractions[i - 1])
+  if part > 0 and part <= 1 then
+    sq.result { ["pressure_at_0.95"] = pressures[i - 1] + part * (pressures[i] - pressures[i - 1]) }
+  end
+end
+sq.result { packing_fraction = world:packing_fraction() }

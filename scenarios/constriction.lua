@@ -42,7 +42,7 @@ for i = 1, CHANNELS do
   end
   drops[i] = world:add_cell {
     shape = sq.shapes.circle { radius = 1, n = 64 },
-    material = p.kind == "drop" and sq.droplet { tension = tension } or sq.shell {
+    material = p.kind == "drop" and sq.droplet { tension = tension, thickness = 0.1 } or sq.shell {
       young = 100,
       width = 0.1,
       density = 5,
@@ -89,6 +89,7 @@ for _, drop in ipairs(drops) do
   if time then
     table.insert(transit.x, drop.tension)
     table.insert(transit.y, time)
+    sq.result { [("transit_%g"):format(drop.tension)] = time }
   end
   print(
     ("tension %5.2f: %s"):format(
@@ -98,3 +99,4 @@ for _, drop in ipairs(drops) do
   )
 end
 sq.plot(sq.out "constriction.svg", { transit, xlabel = "tension", ylabel = "transit time" })
+sq.result { through = #transit.x }

@@ -88,6 +88,7 @@ for i, adhesion in ipairs(ADHESIONS) do
   for k = 1, 3 do
     plot[k].y[i] = shares[k]
   end
+  sq.result { [("hexagons_%g"):format(adhesion)] = shares[2] }
   print(("%8.1f %9.0f%% %8.0f%% %9.0f%%"):format(adhesion, 100 * shares[1], 100 * shares[2], 100 * shares[3]))
   world:snapshot(sq.out(("adhesion_%g.png"):format(adhesion)), {
     color = function(cell)

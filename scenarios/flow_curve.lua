@@ -100,4 +100,5 @@ sq.plot(sq.out "flow_curve.svg", {
   log = "xy",
 })
 sq.result(fit)
+sq.result { fastest_stress = stresses[1], slowest_stress = stresses[#stresses] }
 print("stress = " .. formula)

@@ -67,4 +67,6 @@ world:log(sq.out "fracture.csv", {
 world:run { duration = p.duration }
 
 sq.plot(sq.out "fracture.svg", { curve, xlabel = "stretch", ylabel = "pull" })
-print(("%d of %d bonds broke. The greatest pull was %.1f."):format(broken(), bonds, math.max(table.unpack(curve.y))))
+local greatest = math.max(table.unpack(curve.y))
+sq.result { broken = broken(), greatest_pull = greatest }
+print(("%d of %d bonds broke. The greatest pull was %.1f."):format(broken(), bonds, greatest))

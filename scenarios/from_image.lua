@@ -32,7 +32,7 @@ local scale = p.pixel > 0 and p.pixel or (2 * #outlines / widths)
 local width, height = scale * right + 0.5, scale * bottom + 0.5
 local world = sq.world { box = { width, height }, drag = 0.5 }
 world:enclose()
-world:place { outlines = outlines, scale = scale, flip = true, material = sq.materials[p.material] }
+world:place { outlines = outlines, scale = scale, flip = true, n = 64, material = sq.materials[p.material] }
 
 -- The lid comes down until the cells fill nine tenths of what is left; a little, if they do already.
 local travel = height * math.max(0.06, 1 - world:packing_fraction() / 0.9)
@@ -55,5 +55,10 @@ world:log(
   sq.out "from_image.csv",
   { every = p.duration / 100, columns = { "time", { "lid", force } } }
 )
-world:run { duration = p.duration }
+world:run { duration = 0.8 * p.duration }
+
+-- The force rattles, so take its mean while the lid rests, from the impulse.
+local _, before = lid:impulse()
+world:run { to = p.duration }
+sq.result { lid_force = (select(2, lid:impulse()) - before) / (0.2 * p.duration) }
 sq.plot(sq.out "from_image.svg", { curve, xlabel = "time", ylabel = "force on the lid" })

@@ -42,3 +42,10 @@ world:log(sq.out "gravity.csv", {
 
 world:run { duration = p.duration }
 print(("The floor carries %.1f."):format(weight_on_floor()))
+
+-- The numbers that `squishy sweep` gathers, and that `squishy check` tests for convergence.
+local height = 0
+for _, cell in ipairs(world:cells()) do
+  height = height + select(2, cell:center()) / p.cells
+end
+sq.result { floor = weight_on_floor(), mean_height = height }

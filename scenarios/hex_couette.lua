@@ -109,4 +109,5 @@ sq.plot(sq.out "hex_couette.svg", {
   ylabel = "mean velocity along the circle",
 })
 
+sq.result { torque = mean_torque }
 print(("The mean torque on the rotor is %.3g."):format(mean_torque))

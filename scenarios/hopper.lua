@@ -104,6 +104,7 @@ for i, opening in ipairs(openings) do
     (last[i] - early[i]) / (0.75 * p.duration), last[i] == late[i] and clogged or flowing
   table.insert(series.x, opening)
   table.insert(series.y, rate)
+  sq.result { [("rate_%g"):format(opening)] = rate }
   print(("opening %4.1f: %.2f cells in unit time, %s"):format(opening, rate, series.label))
 end
 local plot = { xlabel = "opening", ylabel = "flow rate" }

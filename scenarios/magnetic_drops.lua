@@ -11,7 +11,10 @@ local p = sq.params {
 local side = math.sqrt(p.drops * 12)
 local world = sq.world { box = { side, side }, periodic = "xy", drag = 0.2 }
 local shape = sq.shapes.circle { radius = 1, n = 20 }
-world:fill { count = p.drops, shape = shape, material = sq.droplet { tension = 10, damping = 1 } }
+
+-- The skin sets how near two dipoles come. Without a `thickness`, it would depend on the number of vertices.
+local material = sq.droplet { tension = 10, damping = 1, thickness = 0.3 }
+world:fill { count = p.drops, shape = shape, material = material }
 
 -- This is the energy of one pair, q. Squishy finds the forces from it.
 local RANGE = 8
@@ -43,4 +46,5 @@ world:log(sq.out "magnetic_drops.csv", {
 world:run { duration = p.duration }
 
 sq.plot(sq.out "magnetic_drops.svg", { curve, xlabel = "time", ylabel = "contacts per drop" })
+sq.result { neighbours = 2 * curve.y[#curve.y], energy_per_drop = world:energy().dipoles / p.drops }
 print(("Each drop ends with %.2f neighbours."):format(2 * curve.y[#curve.y]))

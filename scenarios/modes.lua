@@ -103,6 +103,11 @@ sq.plot(sq.out "modes.svg", { density, log = "xy", xlabel = "frequency ω", ylab
 sq.plot(sq.out "moduli.svg", { shear, log = "xy", xlabel = "pressure P", ylabel = "shear modulus G" })
 sq.write(sq.out "modes.csv", counts)
 sq.write(sq.out "moduli.csv", { pressure = shear.x, shear_modulus = shear.y })
+local missing, quartic = 0, 0
+for number = 1, p.packings do
+  missing, quartic = missing + counts.missing[number], quartic + counts.quartic[number]
+end
+sq.result { missing_contacts = missing, quartic_modes = quartic, shear_modulus = shear.y[#shear.y] }
 for i = 2, #shear.x do
   local exponent = math.log(math.abs(shear.y[i] / shear.y[i - 1]), 10)
   print(("from P = %.0e to %.0e, G goes as P^%.2f"):format(shear.x[i - 1], shear.x[i], exponent))

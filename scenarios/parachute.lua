@@ -50,4 +50,6 @@ world:log(sq.out "parachute.csv", { every = 0.25, columns = columns })
 world:run { duration = p.duration }
 
 sq.plot(sq.out "parachute.svg", tracks)
-print(("the capsules move at %.2f times the mean speed"):format(world:cells()[1]:velocity() / fluid:mean_velocity()))
+local lead = world:cells()[1]:velocity() / fluid:mean_velocity()
+sq.result { speed_over_mean = lead, mean_speed = (fluid:mean_velocity()) }
+print(("the capsules move at %.2f times the mean speed"):format(lead))

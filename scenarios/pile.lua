@@ -61,16 +61,20 @@ local function profile(heap)
   return curve
 end
 
+local function mean_height(heap)
+  local sum = 0
+  for _, cell in ipairs(heap.poured) do
+    sum = sum + select(2, cell:center())
+  end
+  return sum / math.max(#heap.poured, 1)
+end
+
 local duration, columns = INTERVAL * p.cells + 50, { "time", "kinetic" }
 for i, name in ipairs { "mean_height_left", "mean_height_right" } do
   table.insert(columns, {
     name,
     function()
-      local sum = 0
-      for _, cell in ipairs(heaps[i].poured) do
-        sum = sum + select(2, cell:center())
-      end
-      return sum / math.max(#heaps[i].poured, 1)
+      return mean_height(heaps[i])
     end,
   })
 end
@@ -82,3 +86,4 @@ sq.plot(
   sq.out "pile.svg",
   { profile(heaps[1]), profile(heaps[2]), xlabel = "x", ylabel = "height" }
 )
+sq.result { mean_height_left = mean_height(heaps[1]), mean_height_right = mean_height(heaps[2]) }

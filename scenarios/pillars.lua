@@ -90,7 +90,7 @@ local empty = chip(1, 1)
 local plot = { xlabel = "diameter", ylabel = "drift, in pitches a period" }
 for i, young in ipairs { STIFF, p.soft } do
   plot[i] = { x = {}, y = {}, style = "both", label = young == STIFF and "stiff" or "soft" }
-  local fates = {}
+  local fates, bumped = {}, 0
   for k = 1, p.sizes do
     local trial, diameter = empty:clone(), GAP * (0.42 + 0.5 * k / p.sizes)
     local cell = add_cell(trial, diameter, young, 0)
@@ -98,7 +98,9 @@ for i, young in ipairs { STIFF, p.soft } do
     local drift = (run_until(trial, cell, PITCH / 2 + 2 * PERIOD) - start) / PITCH
     plot[i].x[k], plot[i].y[k] = diameter, drift
     fates[k] = ("%.2f %s"):format(diameter, drift < 0.5 and "weaves" or "is bumped")
+    bumped = bumped + (drift < 0.5 and 0 or 1)
   end
+  sq.result { ["bumped_" .. plot[i].label] = bumped }
   print(("%s: %s"):format(plot[i].label, table.concat(fates, ", ")))
 end
 print(("Davis's critical diameter is %.2f"):format(davis))

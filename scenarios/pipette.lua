@@ -36,7 +36,7 @@ local laplace = p.tension * (1 / tongue - 1 / rest)
 
 local fluid = world:set_fluid { viscosity = 1, spacing = p.spacing, left = { pressure = 0 }, right = { pressure = 0 } }
 
--- A side's pressure can follow a function of time. A sudden change would make the fluid ring.
+-- A side's pressure can follow a function of time. Here each rise takes one unit of it.
 local function suck(suction, duration)
   local start, before = world.time, fluid.right
   fluid.right = function(time)
@@ -57,12 +57,16 @@ world:record(sq.out "pipette.apng", { every = p.stage / 30, background = "pressu
 world:log(sq.out "pipette.csv", { every = 0.25, columns = { "time", { "reach", reach } } })
 
 local curve = { x = {}, y = {}, style = "both", label = "after each stage" }
+local held = 0
 for stage = 1, 5 do
   local suction = laplace * (1 + (stage - 3.5) * p.rise)
   suck(suction, p.stage)
   curve.x[stage], curve.y[stage] = suction, reach()
-  print(("suction %5.2f: the drop %s"):format(suction, reach() < LIP + tongue and "holds" or "flows in"))
+  local holds = reach() < LIP + tongue
+  held = held + (holds and 1 or 0)
+  print(("suction %5.2f: the drop %s"):format(suction, holds and "holds" or "flows in"))
 end
+sq.result { stages_held = held, first_tongue = curve.y[1] }
 local line = { x = { laplace, laplace }, y = { 0, reach() }, style = "dashed", label = "Laplace" }
 sq.plot(sq.out "pipette.svg", { curve, line, xlabel = "suction", ylabel = "length of the tongue" })
 print(("Laplace's threshold is %.2f"):format(laplace))

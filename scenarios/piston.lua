@@ -79,4 +79,7 @@ world:log(sq.out "piston.csv", { every = INTERVAL, columns = columns })
 world:run { duration = p.duration }
 
 sq.plot(sq.out "piston.svg", curves)
+for _, lid in ipairs { loaded, steered } do
+  sq.result { [lid.name .. "_force"] = lid.data.force, [lid.name .. "_travel"] = -select(2, lid:pose()) }
+end
 print(("The lids feel %.2f and %.2f."):format(loaded.data.force, steered.data.force))

@@ -59,6 +59,10 @@ world:log(sq.out "pore.csv", { every = 0.25, columns = columns })
 world:run { duration = p.duration }
 
 sq.plot(sq.out "pore.svg", tracks)
+local count = 0
 for i, nucleus in ipairs(nuclei) do
-  print(("E = %5.0f: %s"):format(moduli[i], nucleus:center() > LENGTH / 2 and "through" or "stuck"))
+  local through = nucleus:center() > LENGTH / 2
+  count = count + (through and 1 or 0)
+  print(("E = %5.0f: %s"):format(moduli[i], through and "through" or "stuck"))
 end
+sq.result { through = count, stiffest_reaches = (nuclei[CHANNELS]:center()) }

@@ -63,3 +63,13 @@ sq.plot(sq.out "pure_shear.svg", {
   xlabel = "strain",
   ylabel = "stress",
 })
+
+-- Over the second half, once the packing flows.
+local function late_mean(values)
+  local sum, first = 0, #values // 2 + 1
+  for i = first, #values do
+    sum = sum + values[i]
+  end
+  return sum / (#values - first + 1)
+end
+sq.result { shear_stress = late_mean(differences), pressure = late_mean(pressures) }

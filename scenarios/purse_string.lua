@@ -11,10 +11,11 @@ local p = sq.params {
   duration = { 40, "the time to simulate" },
 }
 
-local SPACING, FACING = 2.11, 13 -- vertex 13 of each cell faces the wound
+local SPACING = 2.11
 local middle = (p.rings + 2) * SPACING
 local world = sq.world { box = { 2 * middle, 2 * middle }, drag = 1 }
 local shape = sq.shapes.circle { radius = 1, n = 24 }
+local FACING = shape.n // 2 + 1 -- the vertex of each cell that faces the wound
 local material = sq.droplet { tension = 0.4, adhesion = 0.65, bulk = 20, thickness = 0.1, density = 0.3 }
 
 -- A honeycomb, in hexagonal rings. The first ring and the middle are left out.
@@ -83,4 +84,5 @@ world:log(sq.out "purse_string.csv", { every = p.duration / 100, columns = { "ti
 world:run { duration = p.duration }
 
 sq.plot(sq.out "purse_string.svg", { curve, xlabel = "time", ylabel = "area of the wound" })
+sq.result { wound = curve.y[#curve.y] }
 print(("The wound's area went from %.1f to %.1f."):format(curve.y[1], curve.y[#curve.y]))

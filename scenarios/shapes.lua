@@ -84,3 +84,4 @@ sq.plot(sq.out "shapes.svg", {
   xlabel = "time",
   ylabel = "torque of the cells on the drum",
 })
+sq.result { torque = before / since } -- the mean over the whole run

@@ -99,3 +99,10 @@ sq.plot(sq.out "simple_shear.svg", {
   xlabel = "strain",
   ylabel = "shear stress",
 })
+
+-- Over the second half, once the packing flows.
+local sum, first = 0, #stresses // 2 + 1
+for i = first, #stresses do
+  sum = sum + stresses[i]
+end
+sq.result { shear_stress = sum / (#stresses - first + 1), pressure = world:pressure() }

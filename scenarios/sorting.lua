@@ -55,6 +55,7 @@ sq.plot(
   sq.out "sorting.svg",
   { mixing, xlabel = "time", ylabel = "share of contacts between unlike cells" }
 )
+sq.result { unlike_contacts = mixing.y[#mixing.y] }
 print(
   ("Unlike contacts went from %.0f%% to %.0f%%."):format(
     100 * mixing.y[1],

@@ -100,4 +100,5 @@ for i = 0, 100 do
   profile.x[i + 1], profile.y[i + 1] = side * (i / 100 - 0.5), nutrient:at(side * i / 100, side / 2)
 end
 sq.plot(sq.out "starved_colony.svg", { profile, xlabel = "distance from the centre", ylabel = "nutrient" })
+sq.result { time = world.time, starved = starved() }
 print(("%d cells at time %.0f, of which %d starve."):format(world.cell_count, world.time, starved()))

@@ -68,3 +68,4 @@ for i = 1, p.drops do
   print(("area %.2f: %s"):format(area, breaks > before and "breaks" or "stays whole"))
 end
 sq.plot(sq.out "t_junction.svg", { pieces, xlabel = "area of the drop", ylabel = "pieces" })
+sq.result { breaks = breaks, time = world.time }

@@ -96,6 +96,7 @@ for _, count in ipairs(counts) do
   shares.y[bin] = shares.y[bin] + 1 / #counts
 end
 sq.plot(sq.out "tissue.svg", { shares, xlabel = "neighbours", ylabel = "share of the inner cells" })
+sq.result { neighbours = sum / #counts, hexagons = shares.y[4] }
 print(
   ("%d cells; the inner %d have %.2f neighbours on average."):format(
     world.cell_count,

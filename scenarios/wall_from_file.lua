@@ -58,3 +58,4 @@ world:record(sq.out "wall_from_file.apng", {
 world:log(sq.out "wall_from_file.csv", { every = p.duration / 200, columns = columns })
 world:run { duration = p.duration }
 sq.plot(sq.out "wall_from_file.svg", plot)
+sq.result { mean_lift = select(2, indenter:impulse()) / p.duration }
