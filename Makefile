@@ -7,7 +7,7 @@
 # make test-slurm sweeps on a one-node Slurm of its own (as root);  make fuzz  fuzzes the readers
 # make check-macos  cross-compiles every source for macOS, with zig
 # make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
-# make convergence  the fluid against known flows, on finer and finer grids
+# make convergence  squishy check on every bundled scenario, and the fluid against known flows, on finer and finer grids
 # make soak       10 000 violent scenes, 1000 in a fluid, and 1000 killed runs
 # make lint       formatting, static analysis and type checks;  make format  reformats
 
@@ -218,6 +218,7 @@ bench: $(BUILD)/squishy $(EARLIER)/build/squishy
 
 convergence: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/convergence.lua --out $(BUILD)/convergence --quiet
+	@$(BUILD)/squishy run tests/lua/check_scenarios.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/checks --quiet
 
 soak: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/soak.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/soak --quiet
