@@ -16,6 +16,8 @@
 ---@field add_property fun(w: World, name, on, default, divide): integer?, string?
 ---@field drop_property fun(w: World, row: integer)
 ---@field property fun(w: World, index: integer): integer?, string, string
+---@field cell_mean fun(c: Cell, key: integer|string): number
+---@field is_field_reading fun(w: World, name: string): boolean
 ---@field cell_values fun(c: Cell, key: integer|string, index: integer?): any a list, or one of its numbers
 ---@field cell_set_values fun(c: Cell, key: integer|string, values: number[], first: integer)
 ---@field cell_set_forces fun(c: Cell, points: any)

@@ -177,7 +177,8 @@ double ring_self_gap(const Ring *r, double enough) {
 int ring_nearest_vertex(const Ring *r, Vec p) {
     int best = 0;
     for (int i = 1; i < r->n; i++) {
-        if (vec_distance(ring_point(r, i), p) < vec_distance(ring_point(r, best), p)) best = i;
+        if (vec_distance(ring_point(r, i), p) < (1 - 1e-9) * vec_distance(ring_point(r, best), p))
+            best = i;
     }
     return best;
 }

@@ -137,6 +137,7 @@ void bind_law(lua_State *L);
 void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
+void bind_budget(lua_State *L);
 void bind_field(lua_State *L);
 void bind_fluid(lua_State *L);
 void bind_topology(lua_State *L);

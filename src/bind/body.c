@@ -129,6 +129,11 @@ static int l_impulse(lua_State *L) {
     return push_wrench(L, body_impulse(ref.sim, ref.index));
 }
 
+static int l_work(lua_State *L) {
+    BodyRef ref = measured_body(L);
+    return push_number(L, body_work_done(ref.sim, ref.index));
+}
+
 // What the old load set moving stops, unless the new one leaves it free.
 static int l_set_load(lua_State *L) {
     BodyRef ref = arg_body(L);
@@ -197,6 +202,7 @@ void bind_body(lua_State *L) {
         {"body_set_velocity", l_set_velocity},
         {"body_wrench", l_wrench},
         {"body_impulse", l_impulse},
+        {"body_work", l_work},
         {"body_set_load", l_set_load},
         {"body_steer", l_steer},
         {"body_is_steered", l_is_steered},

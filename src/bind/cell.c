@@ -128,7 +128,18 @@ static int push_measured(lua_State *L, double (*measure)(const World *, const Ce
     return push_number(L, measure(&sim->world, cell));
 }
 
-static int l_pressure(lua_State *L) { return push_measured(L, cell_pressure); }
+static int l_pressure(lua_State *L) {
+    Sim *sim;
+    Error err;
+    arg_cell(L, 1, &sim);
+    const World *w = &sim->world;
+    for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
+        if (law->site == ON_CELL && law->kind == LAW_ENERGY)
+            bind_must(L, sim_measure(sim, &err), &err);
+    }
+    return push_measured(L, cell_pressure);
+}
+
 static int l_angle(lua_State *L) { return push_measured(L, cell_angle); }
 
 static int l_motion(lua_State *L) {

@@ -33,8 +33,7 @@ static int l_quantity(lua_State *L) {
     lua_pushboolean(L, q->options & IN_PLAIN);
     lua_pushboolean(L, q->options & IN_SHELL);
     lua_pushboolean(L, q->options & IN_DROP);
-    lua_pushboolean(L, q->yields);
-    return 8;
+    return 7;
 }
 
 static int arg_row(lua_State *L, const World *w) {

@@ -57,10 +57,13 @@ static int arg_row_or_local(lua_State *L, const World *w, Local *local) {
     return (int)row;
 }
 
+static Scope scope_of(const World *w, int row, Local local) {
+    if (row >= 0) return world_quantity(w, row)->scope;
+    return local <= LOCAL_TENSION || local == LOCAL_REST_LENGTH ? PER_EDGE : PER_VERTEX;
+}
+
 static int value_count(const World *w, const Cell *c, int row, Local local) {
-    bool of_edges = row >= 0 ? world_quantity(w, row)->scope == PER_EDGE
-                             : local <= LOCAL_TENSION || local == LOCAL_REST_LENGTH;
-    return of_edges ? cell_edge_count(c) : c->n;
+    return scope_of(w, row, local) == PER_EDGE ? cell_edge_count(c) : c->n;
 }
 
 // As a list, or only that of the index in the third argument.
@@ -79,6 +82,23 @@ static int l_values(lua_State *L) {
         if (index) break;
         lua_rawseti(L, -2, i + 1);
     }
+    return 1;
+}
+
+static int l_mean(lua_State *L) {
+    double values[MAX_VERTICES];
+    Sim *sim;
+    const Cell *c = arg_cell(L, 1, &sim);
+    const World *w = &sim->world;
+    Local local = LOCALS;
+    int row = arg_row_or_local(L, w, &local);
+    for (int i = 0; i < value_count(w, c, row, local); i++)
+        values[i] = row < 0 ? local_get(w, c, local, i) : cell_values(w, c, row)[i];
+    return push_number(L, cell_mean(w, c, values, scope_of(w, row, local), false));
+}
+
+static int l_is_field_reading(lua_State *L) {
+    lua_pushboolean(L, world_find_reading(&arg_sim(L, 1)->world, luaL_checkstring(L, 2)) >= 0);
     return 1;
 }
 
@@ -122,6 +142,8 @@ void bind_property(lua_State *L) {
         {"drop_property", l_drop_property},
         {"property", l_property},
         {"cell_values", l_values},
+        {"cell_mean", l_mean},
+        {"is_field_reading", l_is_field_reading},
         {"cell_set_values", l_set_values},
         {"cell_set_forces", l_set_forces},
         {NULL, NULL},

@@ -57,7 +57,8 @@ static int l_minimize(lua_State *L) {
                        luaL_optnumber(L, 7, 0),
                        NULL,
                        luaL_optnumber(L, 9, 0),
-                       lua_toboolean(L, 10)};
+                       lua_toboolean(L, 10),
+                       lua_toboolean(L, 11)};
     size_t size;
     const char *trail = luaL_optlstring(L, 8, NULL, &size);
     if (trail) def.trail = scratch_new(L);

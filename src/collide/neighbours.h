@@ -102,7 +102,7 @@ typedef struct {
     BundleList disk_bundles, edge_bundles;
     ARRAY(int) blocks; // the first of each MAX_LANES local vertices that the smooth law may push
     Box box;           // that the links' shifts are for
-    bool lacks_edges;  // some link is of an outline with itself, or may be of a fibre
+
     ARRAY(WallCandidate) walls;
 } Tile;
 

@@ -162,7 +162,8 @@ static bool copy_lists(Tile *to, const Tile *from, const Place *first, const Pla
                         end->edge_bundles);
 }
 
-static bool list_blocks(Tile *t) {
+// A contact that `slides` at a corner also pushes the vertices on both sides of it.
+static bool list_blocks(Tile *t, const World *w, bool slides) {
     t->blocks.count = 0;
     if (t->edges.count == 0) return true;
     size_t most = (size_t)t->local_vertices / MAX_LANES + 1;
@@ -171,6 +172,13 @@ static bool list_blocks(Tile *t) {
     for (const Candidate *c = t->edges.at, *end = c + t->edges.count; c < end; c++) {
         pushed[(unsigned)c->vertex / MAX_LANES] = pushed[(unsigned)c->start / MAX_LANES] = 1;
         pushed[(unsigned)c->end / MAX_LANES] = 1;
+    }
+    for (const Candidate *c = t->edges.at, *end = c + t->edges.count; slides && c < end; c++) {
+        const Link *link = &t->links.at[c->link];
+        const Cell *cell = &w->cells.at[link->outline_cell];
+        int first = link->outline_first;
+        pushed[(first + cell_prior(cell, c->start - first)) / MAX_LANES] = 1;
+        pushed[(first + cell_next(cell, c->start - first)) / MAX_LANES] = 1;
     }
     for (int i = 0; i < t->local_vertices; i += MAX_LANES) {
         t->blocks.at[t->blocks.count] = i;
@@ -208,9 +216,5 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     if (!any) return true;
     if (!copy_lists(spare, t, &copied, &next)) return false;
     swap_lists(t, spare);
-    t->lacks_edges = nb->features.fibers;
-    for (const SectionPair *pair = t->pairs.at; pair < t->pairs.at + t->pairs.count; pair++)
-        t->lacks_edges |= (pair->links > 0) & (nb->sections.at[pair->later].cell ==
-                                               nb->sections.at[pair->earlier].cell);
-    return list_blocks(t);
+    return list_blocks(t, w, nb->features.friction || nb->features.dashpots);
 }

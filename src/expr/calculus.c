@@ -50,7 +50,6 @@ static Expr slope(Graph *g, Expr e) {
     case OP_COSH: return expr_call(g, OP_SINH, a);
     case OP_SINH: return expr_call(g, OP_COSH, a);
     case OP_ATAN: return expr_div(g, ONE, expr_add(g, ONE, expr_square(g, a)));
-    case OP_ABS: return expr_where(g, a, ONE, expr_constant(g, -1));
     default: return ONE;
     }
 }
@@ -67,12 +66,23 @@ static Expr second_slope(Graph *g, Expr e) {
     }
 }
 
+// A test that is just 0 takes the sign of its slope, so that all kinks at one point agree on a
+// side.
+static Expr branch(Graph *g, Expr test, Expr test_slope, Expr above, Expr below) {
+    if (test_slope != ZERO) test = expr_where(g, expr_call(g, OP_ABS, test), test, test_slope);
+    return expr_where(g, test, above, below);
+}
+
 static Expr differentiate(Graph *g, Expr e, const Expr d[3], Expr input) {
     Node n = expr_node(g, e);
     if (d[0] == ZERO && d[1] == ZERO && d[2] == ZERO) return e == input ? ONE : ZERO;
-    if (n.op == OP_WHERE) return expr_where(g, n.of[0], d[1], d[2]);
-    if (n.op == OP_MAX) return expr_where(g, expr_sub(g, n.of[0], n.of[1]), d[0], d[1]);
-    if (n.op == OP_MIN) return expr_where(g, expr_sub(g, n.of[1], n.of[0]), d[0], d[1]);
+    if (n.op == OP_WHERE) return branch(g, n.of[0], d[0], d[1], d[2]);
+    if (n.op == OP_ABS) return branch(g, n.of[0], d[0], d[0], expr_call(g, OP_NEG, d[0]));
+    if (n.op == OP_MAX || n.op == OP_MIN) {
+        int more = n.op == OP_MIN;
+        return branch(g, expr_sub(g, n.of[more], n.of[!more]), expr_sub(g, d[more], d[!more]), d[0],
+                      d[1]);
+    }
     Expr first = d[0] == ZERO ? ZERO : chain(g, slope(g, e), d[0]);
     return d[1] == ZERO ? first : expr_add(g, first, chain(g, second_slope(g, e), d[1]));
 }
@@ -94,3 +104,29 @@ static Expr round_off(Graph *g, Expr e, const Expr error[3], Expr unused) {
 }
 
 Expr expr_round_off(Graph *g, Expr e) { return propagate(g, e, round_off, ZERO); }
+
+static Expr cross_kink(Graph *g, Node n, KinkReach *reach, void *context) {
+    bool extreme = n.op == OP_MAX || n.op == OP_MIN;
+    int more = n.op == OP_MIN;
+    Expr test = extreme ? expr_sub(g, n.of[more], n.of[!more]) : n.of[0],
+         within = extreme || n.op == OP_WHERE ? reach(context, test) : ZERO;
+    if (within == ZERO) return expr_make(g, n.op, n.of[0], n.of[1], n.of[2]);
+    Expr near = expr_sub(g, within, expr_call(g, OP_ABS, test));
+    return expr_where(g, expr_where(g, near, expr_call(g, OP_NEG, test), test), n.of[!extreme],
+                      n.of[!extreme + 1]);
+}
+
+Expr expr_beyond_kinks(Graph *g, Expr e, KinkReach *reach, void *context) {
+    bool *reached = graph_reached(g, &e, 1);
+    Expr *copies = calloc((size_t)e + 1, sizeof *copies);
+    g->failed |= !copies;
+    for (Expr k = 0; reached && copies && k <= e && !g->failed; k++) {
+        Node n = expr_node(g, k);
+        for (int i = 0; reached[k] && i < op_operands[n.op]; i++) n.of[i] = copies[n.of[i]];
+        copies[k] = reached[k] && op_operands[n.op] > 0 ? cross_kink(g, n, reach, context) : k;
+    }
+    Expr result = copies && !g->failed ? copies[e] : e;
+    free(reached);
+    free(copies);
+    return result;
+}

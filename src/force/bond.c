@@ -1,4 +1,5 @@
 // Bonds, and the laws on them. Each end is worked out by the tile that owns it.
+#include "force/dashpot_law.h"
 #include "force/laws.h"
 #include "force/terms.h"
 
@@ -41,18 +42,33 @@ static void run_law(const TileForces *f, Bonds *s, const CompiledLaw *law) {
     }
 }
 
-// How fast the second end leaves the first. Velocities are relative to the flow of a box that is
-// being strained, so that flow is not damped.
+static Vec velocity_of(const World *w, const Bonds *s, int i, int side) {
+    int vertex = s->elements.vertices[side][i];
+    CellFlow flow = cell_flow(w, &w->cells.at[s->elements.cells[side][i]]);
+    return vec_add(vecs_get(w->velocity, vertex),
+                   vec_add(flow.base, strain_shift(flow.shear, vecs_get(w->position, vertex))));
+}
+
+// How fast the second end leaves the first, with the flow of the box.
 static Vec parting_velocity(const World *w, const Bonds *s, int i) {
     const Bond *bond = bond_at(s, i);
-    Vec other =
-        bond->ends[1].cell ? vecs_get(w->velocity, s->elements.vertices[1][i]) : (Vec){0, 0};
+    Vec other = bond->ends[1].cell ? velocity_of(w, s, i, 1) : (Vec){0, 0};
     if (bond->wall) {
         const Wall *wall = world_wall(w, bond->wall);
         Vec arm = vec_sub(frame_out(wall->frame, bond->point), body_pivot(&wall->body));
         other = vec_step(wall->body.velocity.shift, wall->body.velocity.angle, vec_perp(arm));
     }
-    return vec_sub(other, vecs_get(w->velocity, s->elements.vertices[0][i]));
+    other = vec_add(other, strain_shift(carrying_rate(w), box_shift(&w->box, bond->image)));
+    return vec_sub(other, velocity_of(w, s, i, 0));
+}
+
+// Both ends draw the same number, by the bond's id. No cell or wall has the id 0.
+static double noise(const TileForces *f, const Bond *bond) {
+    if (dashpot_heat(f) == 0) return 0;
+    const World *w = f->world;
+    Random random =
+        dashpot_noise(w, world_cell(w, bond->ends[0].cell), 0, 0, bond->id, (Image){0, 0});
+    return sqrt(dashpot_heat(f) * bond->damping) * random_normal(&random);
 }
 
 static void pull_wall(const TileForces *f, const Bond *bond, Vec force, double stiffness) {
@@ -85,8 +101,8 @@ static void apply(const TileForces *f, const Bonds *s, int i) {
            of_laws = batch_result(b, SLOT_STIFFNESS, i), pull = tension,
            stiffness = greater(2 * bond->k + of_laws, 2 * fabs(tension) * per_length);
     Vec along = vec_scale(s->apart[i], per_length);
-    if (bond->damping > 0 && !f->laws->relaxing) {
-        pull += bond->damping * vec_dot(along, parting_velocity(f->world, s, i));
+    if (bond->damping > 0 && f->bond_damping) {
+        pull += bond->damping * vec_dot(along, parting_velocity(f->world, s, i)) + noise(f, bond);
         double *sum = &f->laws->bonds.damping[s->elements.vertices[side][i]];
         note_damping(b, c, *sum += 2 * bond->damping);
     }
@@ -98,6 +114,7 @@ static void apply(const TileForces *f, const Bonds *s, int i) {
     if (!bond->ends[1].cell) add_cell_slopes(f, b, i, 1, 1);
     if (bond->wall) pull_wall(f, bond, vec_scale(force, -1), stiffness);
     add_virial(f, c, s->apart[i], vec_scale(along, bond->ends[1].cell ? -pull / 2 : -pull));
+    if (side == 0) add_image_force(f, c, box_shift(&f->world->box, bond->image), force);
     if (side == 0) record(f, s, i, tension);
 }
 

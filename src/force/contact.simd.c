@@ -201,16 +201,18 @@ INLINE void spread(const TileForces *f, const SpringBatch *s, SpringKind kind, b
         Candidate c = *s->candidate[i];
         Quad on_start = on_vertex[i] * opposite, on_end = on_start * s->along[i];
         if (kind == SPRINGS_OF_OUTLINES) on_start -= on_end;
-        if (slides) on_start += couple[i] * opposite, on_end += couple[i];
+        Quad on_back = slides ? couple[i] * opposite : on_start;
         if (kind == SPRINGS_OF_DISKS) {
             give(&space, c.vertex, &on_vertex[i]);
             give(&space, c.start, &on_start);
-            give(&space, c.end, &on_end);
+            give(&space, s->back[i], &on_back);
+            give(&space, s->forth[i], &couple[i]);
             continue;
         }
         sums[c.vertex] += on_vertex[i];
         sums[c.start] += on_start;
-        if (kind == SPRINGS_OF_OUTLINES || slides) sums[c.end] += on_end;
+        if (kind == SPRINGS_OF_OUTLINES) sums[c.end] += on_end;
+        if (slides) sums[s->back[i]] += on_back, sums[s->forth[i]] += couple[i];
     }
 }
 
@@ -218,7 +220,6 @@ INLINE void spread(const TileForces *f, const SpringBatch *s, SpringKind kind, b
 INLINE bool laws_tug(const TileForces *f) { return f->laws && f->laws->reads[V_CONTACT_ALONG]; }
 
 static void add_tugs(const TileForces *f, SpringBatch *s) {
-    if (f->tile->lacks_edges && !f->friction) springs_give_edges(f->world, s, s->count + LANES - 1);
     for (int i = 0; i < s->count; i += LANES) {
         v_store(s->slide + i, v_load(s->tug + i) + (f->friction ? v_load(s->slide + i) : v_zero()));
         if (!f->friction) v_store(s->lever_stiffness + i, v_zero());
@@ -232,6 +233,7 @@ INLINE void press(const TileForces *f, SpringBatch *s, SpringKind kind, bool sli
     measure(f, s, kind);
     if (f->adhesion) SIMD_CALL(springs_adhere)(f, s);
     if (f->laws && f->laws->on_site[ON_CONTACT][LAW_ENERGY]) SIMD_CALL(springs_obey)(f, s);
+    if (slides) springs_give_chords(f->world, s, s->count + LANES - 1);
     if (slides && f->friction) SIMD_CALL(springs_rub)(f, s);
     if (slides && laws_tug(f)) add_tugs(f, s);
     if (slides && f->dashpots) SIMD_CALL(springs_damp)(f, s, f->friction || laws_tug(f));

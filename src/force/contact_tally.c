@@ -29,6 +29,7 @@ static void tally_virial(const TileForces *f, const SpringBatch *s, int i, doubl
         const Cell *c = &f->world->cells.at[cells[side]];
         if (!tile_owns(f->tile, cells[side])) continue;
         add_virial(f, c, vec_scale(normal_of(s, i), s->distance[i]), half);
+        add_image_force(f, c, s->link[i]->shift, half);
         if (!slides || s->slide[i] == 0) continue;
         Vec edge = {s->edge_x[i], s->edge_y[i]};
         double twist = sign * s->slide[i] * s->distance[i] / vec_dot(edge, edge);

@@ -14,26 +14,26 @@ typedef struct {
 } Dashpots;
 
 // Both outlines bring dashpots, one for each vertex. With the length l of the vertex and e of the
-// edge that it meets, each stands for l e / (l + e). They sum to the length of the contact, and
-// none is too strong for the finer outline.
+// edge or corner that it meets, each stands for l e / (l + e). They sum to the length of the
+// contact, and none is too strong for the finer outline.
 static void weigh(const TileForces *f, const SpringBatch *s, Dashpots *d) {
     for (int i = 0; i < s->count; i += LANES) {
-        Pair edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)}, law, length;
+        Pair edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)}, law, length, corner;
         GATHER(law, &s->link[i + lane]->damping);
         GATHER(length, &f->space->lengths[s->candidate[i + lane]->vertex]);
         Lanes pressing = v_load(s->load + i);
         // A user's law may push without touching, or pull while they touch.
         if (f->laws) pressing = v_load(s->range + i) - v_load(s->distance + i);
+        GATHER(corner, &f->space->lengths[s->candidate[i + lane]->start]);
         Lanes per_length = v_rsqrt(pair_dot(edge, edge)),
+              per_met =
+                  v_select(v_less(v_zero(), v_load(s->along + i)), per_length, v_set(1) / corner.x),
               weight = v_select(v_less(v_zero(), pressing),
-                                length.x / v_fma(length.x, per_length, v_set(1)), v_zero());
+                                length.x / v_fma(length.x, per_met, v_set(1)), v_zero());
         v_store(d->damping + i, weight * law.x);
         v_store(d->drag + i, weight * law.y);
         v_store(d->per_length2 + i, per_length * per_length);
     }
-    // An edge that self-contact leaves out cannot take a couple.
-    for (int i = 0; f->tile->lacks_edges && i < s->count; i++)
-        if (s->candidate[i]->end == s->candidate[i]->start) d->drag[i] = 0;
 }
 
 // A vertex slides against the point that would be where it is, if that were fixed to the edge.
@@ -44,11 +44,12 @@ static void resist(const TileForces *f, SpringBatch *s, const Dashpots *d) {
     for (int i = 0; i < s->count; i += LANES) {
         const Candidate *const *c = s->candidate + i;
         Pair normal = {v_load(s->normal_x + i), v_load(s->normal_y + i)},
-             edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)}, v, start, end, shift;
+             edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)}, v, start, back, forth, shift;
         GATHER(v, &velocities[c[lane]->vertex].x);
         GATHER(start, &velocities[c[lane]->start].x);
-        GATHER(end, &velocities[c[lane]->end].x);
-        Pair spread = pair_sub(end, start);
+        GATHER(back, &velocities[s->back[i + lane]].x);
+        GATHER(forth, &velocities[s->forth[i + lane]].x);
+        Pair spread = pair_sub(forth, back);
         Lanes along = v_load(s->along + i);
         v = (Pair){v_fnma(along, spread.x, v.x - start.x), v_fnma(along, spread.y, v.y - start.y)};
         if (strained) {
@@ -79,7 +80,6 @@ static void shake(const TileForces *f, SpringBatch *s, const Dashpots *d, double
 
 void SIMD_DEFINE(springs_damp)(const TileForces *f, SpringBatch *s, bool sliding) {
     if (s->count == 0) return;
-    if (f->tile->lacks_edges) springs_give_edges(f->world, s, s->count + LANES - 1);
     for (int i = 0; !sliding && i < s->count; i += LANES) {
         v_store(s->slide + i, v_zero());
         v_store(s->lever_stiffness + i, v_zero());
@@ -91,13 +91,12 @@ void SIMD_DEFINE(springs_damp)(const TileForces *f, SpringBatch *s, bool sliding
     if (dashpot_heat(f) > 0) shake(f, s, &dashpots, dashpot_heat(f));
 }
 
-// A free cell's velocities are stored relative to the flow of the box: see carry().
-static void find_velocities(const World *w, const Cell *c, Strain rate, Vec *out) {
+// With the flow of the box.
+static void find_velocities(const World *w, const Cell *c, Vec *out) {
     Ring ring = world_ring(w, c);
-    Strain shear = c->group ? (Strain){0} : w->integrator.shear_rate;
-    Vec center = box_center(&w->box), base = vec_scale(strain_shift(shear, center), -1);
-    double swelling = c->group ? 0 : strain_swelling(rate);
-    if (swelling != 0) base = vec_step(base, swelling, vec_sub(ring_mean(&ring), center));
+    CellFlow own = cell_flow(w, c);
+    Strain shear = own.shear;
+    Vec base = own.base;
     const double *vx = w->velocity.x + c->first, *vy = w->velocity.y + c->first;
     for (int i = 0; i < c->n; i += LANES) {
         Lanes x = v_load(ring.x + i), y = v_load(ring.y + i);
@@ -132,13 +131,12 @@ static void bound_step(const TileForces *f, const Cell *c) {
 void SIMD_DEFINE(dashpots_prepare)(const TileForces *f) {
     const World *w = f->world;
     const Tile *t = f->tile;
-    Strain rate = carrying_rate(w);
     EACH_CELL (c, f) {
-        find_velocities(w, c, rate, f->space->velocities + (c->first - t->first_vertex));
+        find_velocities(w, c, f->space->velocities + (c->first - t->first_vertex));
         bound_step(f, c);
     }
     for (size_t k = 0; k < t->guests.count; k++)
-        find_velocities(w, &w->cells.at[t->guests.at[k].cell], rate,
+        find_velocities(w, &w->cells.at[t->guests.at[k].cell],
                         f->space->velocities + t->guests.at[k].first);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "force/forces.h"
+#include "model/carrying.h"
 
 // The variance of a dashpot's thermal force, for each unit of its coefficient; 0 without noise.
 static inline double dashpot_heat(const TileForces *f) {
@@ -23,11 +24,4 @@ static inline Random dashpot_noise(const World *w, const Cell *c, int vertex, in
 // body, whose step is found by trial, dashpots are springs of this stiffness.
 static inline double dashpot_stiffness(const TileForces *f, double coefficient) {
     return f->motion && f->motion->dt > 0 ? 2 * coefficient / f->motion->dt : 0;
-}
-
-// The velocity, for each unit of length, with which the box carried free cells in the last step.
-static inline Strain carrying_rate(const World *w) {
-    Strain box = w->integrator.box_rate, shear = w->integrator.shear_rate;
-    double swelling = ((w->box.periodic_x ? box.xx : 0) + (w->box.periodic_y ? box.yy : 0)) / 2;
-    return (Strain){shear.xx + swelling, shear.xy, shear.yy + swelling};
 }

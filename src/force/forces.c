@@ -21,8 +21,10 @@ bool workspace_reserve(Workspace *space, int vertices) {
 }
 
 void workspace_free(Workspace *space) {
-    void *arrays[] = {space->stiffness, space->wetting, space->velocities, space->lengths,
-                      space->sums,      space->ring,    space->rounding,   space->counted_twice.at};
+    void *arrays[] = {
+        space->stiffness,   space->wetting,   space->velocities, space->lengths,
+        space->sums,        space->ring,      space->rounding,   space->counted_twice.at,
+        space->accounts.at, space->earlier.at};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     vecs_free(space->force);
 }

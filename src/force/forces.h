@@ -32,6 +32,9 @@ enum {
     BOX_PUSH,
     BOX_STIFFNESS,
     BOX_DRAG,
+    IMAGES_XX, // the work that periodic images do on it, for each unit of the box's strain
+    IMAGES_XY,
+    IMAGES_YY,
     FIRST_ENERGY
 };
 
@@ -52,22 +55,31 @@ typedef struct {
 typedef struct {
     Wrench wrench; // about its pivot
     double sliding, turning;
-    bool listed; // among the pressed bodies of its Sim
+    double power; // of the forces on its surface, as far as that does not move rigidly with it
+    bool listed;  // among the pressed bodies of its Sim
 } Response;
 
 static inline Response response_to(Vec arm, Vec force, double stiffness) {
     return (Response){
-        {force, vec_cross(arm, force)}, stiffness, stiffness * vec_dot(arm, arm), false};
+        {force, vec_cross(arm, force)}, stiffness, .turning = stiffness * vec_dot(arm, arm)};
 }
 static inline void response_add(Response *sum, Response more) {
     sum->wrench = wrench_step(sum->wrench, 1, more.wrench);
-    sum->sliding += more.sliding, sum->turning += more.turning;
+    sum->sliding += more.sliding, sum->turning += more.turning, sum->power += more.power;
 }
 
 typedef struct {
     int body; // its index
     Response response;
 } Reaction;
+
+// The work that a body does against a response in a step, by the trapezoid rule: over the second
+// half of its last move, and the first half of this `change`.
+static inline double body_work(const Body *b, const Response *r, Pose change, double kick_time) {
+    Pose way = pose_step(b->lagging, 0.5, change);
+    return -(vec_dot(r->wrench.force, way.shift) + r->wrench.torque * way.angle +
+             r->power * kick_time);
+}
 
 // Per length, with turning measured at the body's radius of gyration.
 static inline double body_stiffness(const Body *b, const Response *r) {
@@ -81,10 +93,17 @@ typedef struct {
     double radius; // that would do for the corner
 } Hook;
 
+// For the budget: the work that a body does against this reaction passes between two accounts.
+typedef struct {
+    Reaction reaction;
+    Account from, to;
+} Claim;
+
 // What a tile's forces give besides forces. It is kept by tile, so that sums have a fixed order.
 typedef struct {
     ARRAY(Reaction) reactions;
     ARRAY(Touch) touches;
+    ARRAY(Claim) claims;
     Hook hook;
     bool out_of_memory, overflowed;
 } TileLog;
@@ -106,6 +125,8 @@ typedef struct {
     double *ring;       // RING_SCRATCH arrays, RING_STRIDE apart
     Rounding *rounding; // by cell of the tile
     CandidateList counted_twice;
+    ARRAY(Account) accounts; // these two are the ledger's: see ledger.h
+    ARRAY(double) earlier;
     int capacity;
 } Workspace;
 
@@ -125,10 +146,12 @@ typedef struct {
     Slack *slack;                  // by cell
     const Motion *motion;          // of the step, or NULL in a measurement
     const Tally *tally;            // NULL if energies are not wanted
+    struct CellGains *gains;       // by cell; NULL unless the step is booked
     int first_energy;              // of the term that is acting
     struct Curvatures *curvatures; // NULL unless the Hessian is wanted
     bool virial, touches;
-    bool friction, adhesion, dashpots; // whether these laws are in play
+    bool friction, adhesion, dashpots, bond_damping; // whether these laws are in play
+    bool held_pressures; // a measurement, in which those with which a fluid keeps areas act
 } TileForces;
 
 bool workspace_reserve(Workspace *space, int vertices);
@@ -168,6 +191,15 @@ static inline void add_virial(const TileForces *f, const Cell *c, Vec arm, Vec f
     sums[VIRIAL_XX] -= arm.x * force.x;
     sums[VIRIAL_YY] -= arm.y * force.y;
     sums[VIRIAL_XY] -= (arm.x * force.y + arm.y * force.x) / 2;
+}
+
+// For the budget: a force on the cell from a body in a periodic image, which is at `shift`.
+static inline void add_image_force(const TileForces *f, const Cell *c, Vec shift, Vec force) {
+    if (!f->virial || !f->gains) return;
+    double *sums = tally_of(f->tally, cell_index(f, c));
+    sums[IMAGES_XX] += force.x * shift.x;
+    sums[IMAGES_XY] += force.x * shift.y;
+    sums[IMAGES_YY] += force.y * shift.y;
 }
 
 // For the automatic step: a bound on how fast the term's force on any one of the cell's vertices

@@ -11,7 +11,7 @@ typedef struct {
 
 INLINE Anchor name_of(const SpringBatch *s, int i) {
     int edge = s->candidate[i]->start - s->link[i]->outline_first;
-    return (Anchor){.edge = edge,
+    return (Anchor){.edge = edge + (spring_is_at_corner(s, i) ? CHORD_AT : 0),
                     .other = s->link[i]->outline_id,
                     .disk = s->kind == SPRINGS_OF_DISKS ? edge : NO_DISK};
 }
@@ -24,9 +24,10 @@ static void recall_slowly(const World *w, const SpringBatch *s, int i, Anchors *
         anchors_find(w->cells.at[link->vertex_cell].history,
                      s->candidate[i]->vertex - link->vertex_first, now.other, now.disk);
     Ring ring = world_ring(w, &w->cells.at[link->outline_cell]);
-    a->held[i] = last && last->edge < ring.n;
-    if (!last || last->edge >= ring.n) return;
-    Vec start = vec_sub(ring_point(&ring, last->edge), ring_point(&ring, now.edge));
+    a->held[i] = last && anchor_vertex(last->edge) < ring.n;
+    if (a->held[i] == 0) return;
+    Vec start = vec_sub(ring_point(&ring, anchor_vertex(last->edge)),
+                        ring_point(&ring, anchor_vertex(now.edge)));
     a->at[i] =
         last->edge == now.edge
             ? last->at
@@ -107,7 +108,6 @@ static void remember(const TileForces *f, const SpringBatch *s, const Anchors *a
 void SIMD_DEFINE(springs_rub)(const TileForces *f, SpringBatch *s) {
     Anchors anchors;
     if (s->count == 0) return;
-    if (f->tile->lacks_edges) springs_give_edges(f->world, s, s->count + LANES - 1);
     recall(f->world, s, &anchors);
     rub(s, &anchors);
     if (s->kind != SPRINGS_COUNTED_TWICE) remember(f, s, &anchors);

@@ -215,6 +215,6 @@ static void add(const TileForces *f) {
     if (world_is_immersed(w) && f->motion->dt > 0) SIMD_CALL(immerse)(f);
 }
 
-const Term immersed_term = {"cells in the fluid", .only_in_steps = true, .is_on = is_on,
-                            .add = add};
+const Term immersed_term = {"cells in the fluid", .only_in_steps = true, .account = WORK_FLUID,
+                            .is_on = is_on, .add = add};
 #endif

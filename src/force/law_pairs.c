@@ -1,11 +1,13 @@
 // Laws between the centres of two cells. Each cell works out all of its own pairs.
 #include "force/laws.h"
+#include "model/nesting.h"
 
 typedef struct {
     Batch batch;
     Elements elements;
     int own[PROGRAM_BLOCK]; // the side that the tile's cell is on
     double distance[PROGRAM_BLOCK];
+    Vec shift[PROGRAM_BLOCK]; // of the other cell's image
     LawKind kind;
 } Pairs;
 
@@ -44,6 +46,7 @@ static void apply(const TileForces *f, const Pairs *p, int i) {
     own->slopes[V_CELL_X - V_CELL_AREA] += p->own[i] ? slope.x : -slope.x;
     own->slopes[V_CELL_Y - V_CELL_AREA] += p->own[i] ? slope.y : -slope.y;
     add_virial(f, c, apart, vec_scale(slope, -0.5));
+    add_image_force(f, c, p->shift[i], vec_scale(slope, p->own[i] ? -0.5 : 0.5));
     add_round_off(f, c, batch_result(b, SLOT_ROUND_OFF, i) / 2);
 }
 
@@ -55,13 +58,17 @@ static void flush(const TileForces *f, Pairs *p) {
     batch_reset(&p->batch, 0);
 }
 
-// An energy's `a` is the older cell, whichever works it out. A force acts on its `a` alone.
+// An energy's `a` is the older cell, whichever works it out. A force acts on its `a` alone. A host
+// and what it holds are no pair.
 static void add_pair(const TileForces *f, Pairs *p, int cell, Found partner) {
     const Cell *cells = f->world->cells.at;
     const Vec *centers = f->laws->centers.at;
-    Vec apart = vec_add(vec_sub(centers[partner.item], centers[cell]),
-                        box_shift(&f->world->box, partner.image));
+    if (image_is_home(partner.image) && (cell_holds(f->world, &cells[cell], &cells[partner.item]) ||
+                                         cell_holds(f->world, &cells[partner.item], &cells[cell])))
+        return;
     int i = p->batch.count;
+    p->shift[i] = box_shift(&f->world->box, partner.image);
+    Vec apart = vec_add(vec_sub(centers[partner.item], centers[cell]), p->shift[i]);
     if (!((p->distance[i] = vec_length(apart)) < f->laws->pair_range)) return;
     int own = p->own[i] = p->kind == LAW_ENERGY &&
                           (partner.item == cell ? image_compare(partner.image, (Image){0, 0}) < 0

@@ -46,6 +46,7 @@ static void apply_to_cell(const TileForces *f, const Batch *b, int i, LawKind ki
     add_law_stiffness(f, c, batch_result(b, SLOT_STIFFNESS, i));
     if (kind == LAW_ENERGY) {
         add_cell_slopes(f, b, i, 0, 1);
+        law_cell(f, c)->pressure = 0 - batch_result(b, slope_slot(V_CELL_AREA, 0), i);
         add_round_off(f, c, batch_result(b, SLOT_ROUND_OFF, i));
     } else if (kind == LAW_FORCE) {
         Vec force = {batch_result(b, SLOT_FORCE_X, i) / c->n,
@@ -102,4 +103,5 @@ const Term touching_term = {"laws", .is_on = has_laws, .add = note_touching,
                             .curvature = no_curvature};
 const Term energy_laws_term = {"laws", .is_on = has_laws, .add = add_energies,
                                .curvature = laws_curvature};
-const Term force_laws_term = {"laws", .only_in_steps = true, .is_on = has_laws, .add = add_forces};
+const Term force_laws_term = {"laws", .only_in_steps = true, .account = WORK_FORCES,
+                              .is_on = has_laws, .add = add_forces};

@@ -11,8 +11,10 @@ static void fill_host(Nest *nests, const World *w, const Cell *host) {
     EACH_CONTENT (c, w, host) taken += nests[c - w->cells.at].area, count += !c->open;
     own->crowding = taken - host->displaced;
     own->k_area += count > 0 ? k : 0;
+    double density = host_density(w, host);
     EACH_CONTENT (c, w, host) {
         if (c->open) continue;
+        own->borne_mass += nests[c - w->cells.at].displaced_mass = displaced_mass(c, density);
         nests[c - w->cells.at].pressure = k * (host->rest_area + own->crowding - own->area);
         nests[c - w->cells.at].k_area += 2 * count * k;
     }

@@ -6,9 +6,10 @@
 
 typedef struct {
     double area;
-    double crowding; // as cell_crowding gives it
-    double pressure; // of the fluid around the cell
-    double k_area;   // adds to the cell's own, in the bound on its stiffness
+    double crowding;                   // as cell_crowding gives it
+    double pressure;                   // of the fluid around the cell
+    double k_area;                     // adds to the cell's own, in the bound on its stiffness
+    double displaced_mass, borne_mass; // of fluid: by the cell, and by its contents
 } Nest;
 
 typedef ARRAY(Nest) Nests; // by cell

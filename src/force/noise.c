@@ -64,4 +64,5 @@ static void add(const TileForces *f) {
     }
 }
 
-const Term noise_term = {"noise", .only_in_steps = true, .is_on = is_on, .add = add};
+const Term noise_term = {"noise", .only_in_steps = true, .account = WORK_NOISE, .is_on = is_on,
+                         .add = add};

@@ -7,13 +7,14 @@
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
 #include "force/terms.h"
+#include "model/carrying.h"
 
 SIMD_DECLARE(void, piston_push, (const TileForces *f));
 
 // Sums over a cell's vertices, with arms from its centre.
 typedef struct {
     Pair momentum;
-    Lanes outward;           // arm . force
+    Lanes outward;           // force . arm from the centre that the box carries
     Lanes stiff, touching;   // arm² to the skin's outside, times the contacts' stiffness or 1
     Lanes xx, yy, xy;        // of the arms
     Lanes unequal_speeds2;   // vx² - vy²
@@ -29,7 +30,7 @@ INLINE Moments moments_of(const TileForces *f, const Cell *c, bool shears) {
     const World *w = f->world;
     int local = c->first - f->tile->first_vertex;
     Ring ring = world_ring(w, c);
-    Vec center = ring_mean(&ring), none = {0, 0};
+    Vec center = ring_mean(&ring), carried = c->host ? carried_center(w, c) : center, none = {0, 0};
     double skin = c->material.thickness / 2;
     Lanes beyond = v_set(skin * (skin + 2 * c->scale * c->shape->radius));
     Moments m = {0};
@@ -40,7 +41,8 @@ INLINE Moments moments_of(const TileForces *f, const Cell *c, bool shears) {
         Lanes stiffness = v_select(real, v_load(f->space->stiffness + local + i), v_zero()),
               reach2 = pair_dot(arm, arm) + beyond;
         m.momentum = (Pair){m.momentum.x + v.x, m.momentum.y + v.y};
-        m.outward += pair_dot(arm, real_pair(f->space->force, local + i, real, none));
+        m.outward += pair_dot(real_pair(w->position, c->first + i, real, carried),
+                              real_pair(f->space->force, local + i, real, none));
         m.stiff += v_max(stiffness, v_zero()) * reach2;
         m.touching += v_select(v_less(v_zero(), stiffness), reach2, v_zero());
         if (!shears) continue;

@@ -185,6 +185,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         pressure[index - first] = -m.k_area * excess - m.nest.pressure;
         f->limits[index].shape_stiffness =
             4 * m.k_edge + v_most(sums.stiffness) + fabs(pressure[index - first]);
+        if (!plain && f->held_pressures) pressure[index - first] += c->held_pressure;
         f->limits[index].room = c->material.thickness / 4;
         if (!tally) continue;
         add_energy(f, c, EDGE,

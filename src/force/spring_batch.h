@@ -30,7 +30,7 @@ typedef struct {
 
     const Candidate *candidate[SPRING_ROOM];
     const Link *link[SPRING_ROOM];
-    Candidate of_tips[SPRING_ROOM]; // see springs_give_edges
+    int back[SPRING_ROOM], forth[SPRING_ROOM]; // the ends of the edge: see springs_give_chords
     int count;
     SpringKind kind;
 } SpringBatch;
@@ -50,18 +50,21 @@ SIMD_DECLARE(void, springs_rub,
 // Adds to slide if an earlier law has set it, and else sets it and lever_stiffness.
 SIMD_DECLARE(void, springs_damp, (const TileForces *f, SpringBatch *s, bool sliding));
 
-// Self-contact may leave out the edge after a corner, which a law of sliding needs all the same.
-// A fibre's last vertex has none, and takes the one before it.
-static inline void springs_give_edges(const World *w, SpringBatch *s, int count) {
-    for (int i = 0; i < count; i++) {
-        if (s->candidate[i]->end != s->candidate[i]->start) continue;
+static inline bool spring_is_at_corner(const SpringBatch *s, int i) { return !(s->along[i] > 0); }
+
+// Sliding is measured against the spring's edge, which takes its couple. At a corner the chord
+// between the two neighbours takes the edge's place.
+static inline void springs_give_chords(const World *w, SpringBatch *s, int padded_count) {
+    for (int i = 0; i < padded_count; i++) {
+        const Candidate *c = s->candidate[i];
+        s->back[i] = c->start, s->forth[i] = c->end;
+        if (i < s->count ? !spring_is_at_corner(s, i) : !spring_is_at_corner(s, 0)) continue;
         Ring ring = world_ring(w, &w->cells.at[s->link[i]->outline_cell]);
-        int start = s->candidate[i]->start - s->link[i]->outline_first;
-        Vec edge = anchor_edge(&ring, start);
-        s->edge_x[i] = edge.x, s->edge_y[i] = edge.y;
-        if (start < ring_edge_count(&ring)) continue;
-        s->of_tips[i] = *s->candidate[i], s->of_tips[i].end--;
-        s->candidate[i] = &s->of_tips[i];
+        int first = s->link[i]->outline_first, corner = c->start - first;
+        Vec chord = anchor_edge(&ring, CHORD_AT + corner);
+        s->back[i] = first + ring_prior(&ring, corner),
+        s->forth[i] = first + ring_next(&ring, corner);
+        s->edge_x[i] = chord.x, s->edge_y[i] = chord.y;
     }
 }
 

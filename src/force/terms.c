@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/profile.h"
+#include "force/ledger.h"
 
 static bool list_term(TermList *list, const Term *term, bool on) {
     if (on && !ARRAY_PUSH(list->active, (ActiveTerm){term, (int)list->energies.count}))
@@ -62,24 +63,51 @@ static void apply(const TermList *list, TileForces *f, Turn turn) {
     for (const ActiveTerm *a = list->active.at; a < list->active.at + list->active.count; a++) {
         if (turn_of(a->term) != turn) continue;
         f->first_energy = a->first_energy;
+        if (f->gains && turn == ACTS_IN_STEPS) ledger_open(f, a->term->account);
         a->term->add(f);
         profile_lap(a->term->name);
     }
 }
 
-void terms_apply(const TermList *list, TileForces f) {
-    f.laws = list->laws.on ? &list->laws : NULL;
+// The terms that have a stress.
+static void apply_inner(const TermList *list, TileForces f) {
     f.log->reactions.count = f.log->touches.count = 0;
-    f.log->hook.cell = 0;
-    f.log->out_of_memory = f.log->overflowed = false;
+    if (f.laws) laws_clear_tile(f.laws, f.tile);
     if (f.tally)
         memset(tally_of(f.tally, f.tile->first_cell), 0,
                (size_t)(f.tile->end_cell - f.tile->first_cell) * f.tally->width * sizeof(double));
     apply(list, &f, ACTS_FIRST);
     apply(list, &f, ACTS_ON_SUMS);
     react_on_groups(&f);
+}
+
+// For the ledger: they act once before each loss is turned on.
+static void apply_without_losses(const TermList *list, const TileForces *all) {
+    TileForces f = *all;
+    Motion motion = *all->motion;
+    f.motion = &motion, motion.dashpot_heat = 0;
+    f.friction = f.dashpots = f.bond_damping = false;
+    if (all->dashpots) apply_inner(list, f), ledger_pass(&f, HEAT_CONTACTS);
+    f.dashpots = all->dashpots;
+    if (all->bond_damping) apply_inner(list, f), ledger_pass(&f, HEAT_BONDS);
+    f.bond_damping = all->bond_damping;
+    if (all->motion->dashpot_heat > 0 && (f.dashpots || f.bond_damping))
+        apply_inner(list, f), ledger_pass(&f, WORK_NOISE);
+    f.motion = all->motion;
+    if (all->friction) apply_inner(list, f), ledger_pass(&f, HEAT_FRICTION);
+}
+
+void terms_apply(const TermList *list, TileForces f) {
+    f.laws = list->laws.on ? &list->laws : NULL;
+    f.bond_damping &= f.laws && f.laws->bonds.damped;
+    f.log->hook.cell = 0;
+    f.log->out_of_memory = f.log->overflowed = false;
+    if (f.gains) ledger_begin(&f), apply_without_losses(list, &f);
+    apply_inner(list, f);
+    if (f.gains) ledger_pass(&f, NO_ACCOUNT);
     for (size_t i = 0; f.curvatures && i < list->active.count; i++) {
         if (list->active.at[i].term->curvature) list->active.at[i].term->curvature(&f);
     }
+    f.tally = NULL, f.virial = false;
     if (f.motion) apply(list, &f, ACTS_IN_STEPS);
 }

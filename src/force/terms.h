@@ -16,9 +16,11 @@
     TERM(touching)                                                                                 \
     TERM(bond)                                                                                     \
     TERM(energy_laws)                                                                              \
+    TERM(hosts_fluid)                                                                              \
     TERM(piston)                                                                                   \
     TERM(force_laws)                                                                               \
-    TERM(drive)                                                                                    \
+    TERM(flow)                                                                                     \
+    TERM(crawling)                                                                                 \
     TERM(noise)                                                                                    \
     TERM(immersed)
 
@@ -37,6 +39,7 @@ typedef struct {
     EnergyPart energies[MAX_ENERGY_PARTS]; // what add_energy numbers from 0
     // A force that has no energy. Only steps feel it, and it is no part of the stress.
     bool only_in_steps;
+    Account account; // of such a force, in the budget
     // It reads the sum of the other terms' forces or virials, and so acts after them.
     bool sums_up;
     // Asked when revision.terms has changed. NULL for a term that is always on.

@@ -203,6 +203,16 @@ static bool load_surfaces(Loader *l) {
     return true;
 }
 
+static bool load_books(Loader *l) {
+    Books *books = &l->world->books;
+    size_t count = records_count(&l->archive, "budget", budget_attributes);
+    return count == 0 ||
+           (ZEROED(l, books->budgets, count) &&
+            records_load(&l->archive, RECORDS("budget", books->budgets), budget_attributes,
+                         l->err) &&
+            records_load(&l->archive, (Records){"books", books, 1, 0}, books_attributes, l->err));
+}
+
 static bool load_flow(Loader *l) {
     Flow *flow = &l->world->flow;
     size_t nodes = flow_node_count(flow);
@@ -252,7 +262,7 @@ static bool load(Loader *l, Buffer *extra) {
         !records_load(&l->archive, (Records){"world", w, 1, 0}, world_attributes, l->err))
         return false;
     const Column *script = archive_take(&l->archive, "script", COLUMN_BYTES);
-    return load_bodies(l) && load_surfaces(l) && load_flow(l) && check_cells(l) &&
+    return load_bodies(l) && load_surfaces(l) && load_flow(l) && load_books(l) && check_cells(l) &&
            fluid_load(&l->archive, w, l->err) && fields_load(&l->archive, w, l->err) &&
            laws_load(&l->archive, w, l->err) && fields_check_laws(w, l->err) &&
            bonds_load(&l->archive, w, l->err) && check_understood(l) &&

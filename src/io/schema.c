@@ -111,6 +111,7 @@ const Attribute cell_attributes[] = {
     MEMBER("kept_from", window.kept_from, 1, MAX_VERTICES),
     MEMBER("left_out_to", window.left_out_to, 1, MAX_VERTICES),
     MEMBER("fluid", material.fluid, FLAG),
+    MEMBER("deep", material.deep, FLAG),
     MEMBER("pushed", pushed, FLAG),
     MEMBER("cramped_at", cramped_at, NON_NEGATIVE),
     MEMBER("uprooted", uprooted, FLAG),
@@ -156,6 +157,8 @@ const Attribute body_attributes[] = {
     VECTOR("offset", offset, ANY),
     POSE("velocity", velocity),
     WRENCH("impulse", impulse),
+    MEMBER("work", work, ANY),
+    POSE("lagging", lagging),
     MEMBER("slides", load.slides, FLAG),
     MEMBER("turns", load.turns, FLAG),
     WRENCH("load", load.wrench),
@@ -225,6 +228,28 @@ const Attribute film_attributes[] = {
     MEMBER("second", cells[1], 1, INT_MAX),
     MEMBER("since", since, NON_NEGATIVE),
     {0},
+};
+#undef RECORD
+
+#define GAIN(number, name) MEMBER(name, gains[number], ANY),
+#define RECORD Books
+const Attribute books_attributes[] = {
+    MEMBER("changing", changing, 0, ACCOUNTS - 1),
+    MEMBER("before", before, ANY),
+    MEMBER("held", held, ANY),
+    MEMBER("lagging_xx", lagging.xx, ANY),
+    MEMBER("lagging_xy", lagging.xy, ANY),
+    MEMBER("lagging_yy", lagging.yy, ANY),
+    WORK_ENTRIES(GAIN) HEAT_ENTRIES(GAIN){0},
+};
+#undef RECORD
+
+#define FIRST_GAIN(number, name) MEMBER(name, start.gains[number], ANY),
+#define RECORD Budget
+const Attribute budget_attributes[] = {
+    MEMBER("id", id, 1, INT_MAX - 1),
+    MEMBER("energy", start.energy, ANY),
+    WORK_ENTRIES(FIRST_GAIN) HEAT_ENTRIES(FIRST_GAIN){0},
 };
 #undef RECORD
 

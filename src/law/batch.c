@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/cell.h"
 #include "model/local.h"
 
 Batch batch_open(const LawSet *set, const World *w, const Tile *tile, double dt, bool tally) {
@@ -26,14 +27,10 @@ double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Var
     if (v.what == V_CELL_FIELD)
         return field_read(&w->fields.list.at[v.row / FIELD_PARTS], w,
                           set->centers.at[c - w->cells.at], (FieldPart)(v.row % FIELD_PARTS));
-    if (v.what != V_CELL_QUANTITY)
-        return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
-    const double *values = cell_values(w, c, v.row);
-    if (world_quantity(w, v.row)->scope == PER_CELL) return *values;
-    double sum = 0;
-    int count = world_quantity(w, v.row)->scope == PER_EDGE ? cell_edge_count(c) : c->n;
-    for (int i = 0; i < count; i++) sum += values[i];
-    return sum / count;
+    if (v.what == V_CELL_QUANTITY || v.what == V_CELL_RESTING_MEAN)
+        return cell_mean(w, c, cell_values(w, c, v.row), world_quantity(w, v.row)->scope,
+                         v.what == V_CELL_RESTING_MEAN);
+    return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
 }
 
 // A vertex has the mean of its two edges.
@@ -88,9 +85,8 @@ static Error place_of(const Batch *b, const CompiledLaw *law, int i) {
 }
 
 void append_input(Error *message, const World *w, Site site, Variable v, double value) {
-    const char *name = v.what == V_QUANTITY || v.what == V_CELL_QUANTITY
-                           ? world_quantity(w, v.row)->name
-                           : variable_names[v.what];
+    const char *name =
+        variable_is_quantity(v.what) ? world_quantity(w, v.row)->name : variable_names[v.what];
     bool of_cell = variable_sites[v.what] == ON_CELL;
     Error reading, part;
     if (variable_is_field(v.what) && v.row % FIELD_PARTS <= PART_DY) {

@@ -2,6 +2,7 @@
 // needs it of cells in other tiles.
 #include "base/ring_lanes.h"
 #include "law/set.h"
+#include "model/cell.h"
 #include "model/nesting.h"
 
 #define VALUE(what) values[(what)-V_CELL_AREA]
@@ -50,8 +51,6 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         LawCell *own = &set->cells.at[index];
         double *values = own->values;
         Ring ring = world_ring(w, c), velocity = vecs_ring(w->velocity, c);
-        memset(own->slopes, 0, sizeof own->slopes);
-        own->stiffness = own->damping = 0, own->force = (Vec){0, 0};
         VALUE(V_CELL_N) = c->n;
         if (reads[V_CELL_PERIMETER])
             measure_outline(ring, true, values);
@@ -66,6 +65,8 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         if (reads[V_CELL_REST_PERIMETER])
             VALUE(V_CELL_REST_PERIMETER) = c->scale * c->n * mean_of(c->shape->length, c->n, 0);
         if (reads[V_CELL_CROWDING]) VALUE(V_CELL_CROWDING) = cell_crowding(w, c);
+        if (reads[V_CELL_HELD_PRESSURE]) VALUE(V_CELL_HELD_PRESSURE) = cell_held_pressure(w, c);
+        VALUE(V_CELL_KIND) = c->kind;
         if (reads[V_CELL_STICKY_WIDTH]) VALUE(V_CELL_STICKY_WIDTH) = adhesion_width(c);
     }
 }

@@ -28,19 +28,41 @@ static Expr geometric_mean(Graph *g, Expr a, Expr b) {
 
 // Each second derivative counts with the leverage of its two variables, and each slope with the
 // curvature of its own.
-static Expr stiffness_of(Builder *b, const Leverage *leverage) {
+static Expr stiffness_of(Builder *b, Expr energy, const Leverage *leverage) {
     Graph *g = b->graph;
     const CompiledLaw *law = b->law;
     Expr sum = ZERO;
     for (int u = 0; u < law->moving_count; u++) {
-        sum = expr_add(g, sum, expr_mul(g, leverage[u].curvature, size_of(b, law->slopes[u])));
+        Expr slope = slope_against(b, energy, (size_t)law->moving[u]);
+        sum = expr_add(g, sum, expr_mul(g, leverage[u].curvature, size_of(b, slope)));
         for (int v = 0; v <= u; v++) {
-            Expr second = size_of(b, slope_against(b, law->slopes[u], (size_t)law->moving[v])),
+            Expr second = size_of(b, slope_against(b, slope, (size_t)law->moving[v])),
                  weight = geometric_mean(g, leverage[u].gradient2, leverage[v].gradient2);
             sum = expr_add(g, sum, expr_times(g, u == v ? 1 : 2, expr_mul(g, weight, second)));
         }
     }
     return sum;
+}
+
+typedef struct {
+    Builder *builder;
+    const Leverage *leverage;
+} Kinks;
+
+// How much a test may change in one step, in which no vertex moves a quarter of its thickness. The
+// step must suit the stiffness on both sides of a kink that is so near.
+static Expr reach_of_kink(void *context, Expr test) {
+    const Kinks *k = context;
+    Builder *b = k->builder;
+    Graph *g = b->graph;
+    Expr sum = ZERO;
+    for (int u = 0; u < b->law->moving_count; u++)
+        sum = expr_add(g, sum,
+                       expr_mul(g, expr_call(g, OP_SQRT, k->leverage[u].gradient2),
+                                size_of(b, slope_against(b, test, (size_t)b->law->moving[u]))));
+    return sum == ZERO
+               ? ZERO
+               : expr_times(g, 0.25, expr_mul(g, constant_expr(b->law, "thickness", 0), sum));
 }
 
 // The energy goes first and its round-off last.
@@ -57,7 +79,18 @@ static void give_energy(Builder *b, Expr energy) {
         law->moving[u] = (int)k, law->slopes[u] = slope, leverage[u] = own;
         give(b, slope_slot(v.what, v.side), slope);
     }
-    give(b, SLOT_STIFFNESS, stiffness_of(b, leverage));
+    Expr stiffness = stiffness_of(b, energy, leverage),
+         beyond = law->adheres
+                      ? energy
+                      : expr_beyond_kinks(b->graph, energy, reach_of_kink, &(Kinks){b, leverage});
+    if (beyond != energy)
+        stiffness = expr_add(
+            b->graph, stiffness,
+            expr_make(b->graph, OP_MAX, ZERO,
+                      expr_call(b->graph, OP_FINITE,
+                                expr_sub(b->graph, stiffness_of(b, beyond, leverage), stiffness)),
+                      0));
+    give(b, SLOT_STIFFNESS, stiffness);
     give(b, SLOT_ROUND_OFF, expr_round_off(b->graph, energy));
 }
 
@@ -163,17 +196,11 @@ bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
         law->range,          law->replaces, SITES,     .row = world_find_quantity(w, law->name),
         .graph = graph_new()};
     Builder b = {out, w, &out->graph, {0}};
-    Expr inputs[MAX_SYMBOLS], copies[MAX_LAW_NODES];
-    for (int k = 0; k < law->symbol_count; k++) {
-        Variable v;
-        inputs[k] = variable_find(w, law->site, law->kind, law->symbols[k].name, &v)
-                        ? variable_expr(out, w, v)
-                        : expr_constant(b.graph, law->symbols[k].value);
-    }
-    graph_import(b.graph, law->nodes, law->node_count, inputs, copies);
-    Expr result = copies[law->results[0]];
+    Expr results[2];
+    law_import(out, w, law, 0, results);
+    Expr result = results[0];
     if (law->kind == LAW_ENERGY) give_energy(&b, result);
-    if (law->kind == LAW_FORCE) give_force(&b, result, copies[law->results[1]]);
+    if (law->kind == LAW_FORCE) give_force(&b, result, results[1]);
     if (law->kind == LAW_RATE) give_rate(&b, result);
     if (law_is_of_field(law->kind)) give_supply(&b, result);
     return finish(&b, err);
@@ -198,10 +225,8 @@ static bool compile_adhesion(CompiledLaw *out, const World *w, Error *err) {
     Builder b = {out, w, &out->graph, {0}};
     Graph *g = b.graph;
     Expr own = of_both(&b, OP_MIN, (Variable){.what = V_ADHESION}),
-         cells = of_both(&b, OP_MIN,
-                         (Variable){V_CELL_QUANTITY, 0, world_find_quantity(w, "adhesion")}),
-         skins = of_both(&b, OP_ADD,
-                         (Variable){V_CELL_QUANTITY, 0, world_find_quantity(w, "thickness")}),
+         cells = of_both(&b, OP_MIN, (Variable){V_CELL_QUANTITY, 0, built_in_row("adhesion")}),
+         skins = of_both(&b, OP_ADD, (Variable){V_CELL_QUANTITY, 0, built_in_row("thickness")}),
          widths = of_both(&b, OP_ADD, (Variable){.what = V_CELL_STICKY_WIDTH}),
          gaps = expr_sub(g, expr_times(g, 2, measured(out, w, V_CONTACT_DISTANCE, 0)), skins),
          open =
@@ -226,7 +251,7 @@ bool law_compile_local(CompiledLaw *out, const World *w, int local, Error *err) 
                          .part_of = laws[local].part_of, .graph = graph_new()};
     Builder b = {out, w, &out->graph, {0}};
     Expr own = measured(out, w, laws[local].constant, 0),
-         excess = expr_sub(b.graph, own, constant_expr(out, w, local_names[local], 0));
+         excess = expr_sub(b.graph, own, constant_expr(out, local_names[local], 0));
     Expr each = local == LOCAL_K_EDGE   ? half_square(&b, V_EDGE_LENGTH, V_EDGE_REST_LENGTH)
                 : local == LOCAL_K_BEND ? half_square(&b, V_ANGLE, V_REST_ANGLE)
                                         : measured(out, w, V_EDGE_LENGTH, 0);

@@ -187,7 +187,7 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
         !index_bonds(&set->bonds, w))
         return FAIL_MEMORY(err);
     set->layout = w->revision.layout;
-    set->tiles = nb->tiles.at, set->relaxing = relaxing;
+    set->tiles = nb->tiles.at;
     for (LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         log->failed = false;
         log->speed = log->damping = 0;
@@ -200,7 +200,7 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
            centers_update(&set->pairs, w, set->centers.at, set->pair_range, err);
 }
 
-bool laws_gather(LawSet *set, const World *w, bool stepping, Error *err) {
+bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
     LawLog *all = &set->all;
     all->speed = all->damping = 0;
     all->failed = true;
@@ -218,6 +218,8 @@ bool laws_gather(LawSet *set, const World *w, bool stepping, Error *err) {
                     "raise the drag above %.3g, or use another method",
                     w->time, w->cells.at[all->damped].id, all->damping / MOST_DAMPING);
     all->failed = false;
+    for (size_t i = 0; set->on_site[ON_CELL][LAW_ENERGY] && i < w->cells.count; i++)
+        w->cells.at[i].law_pressure = set->cells.at[i].pressure;
     if (set->touching_mode == TOUCHING_TO_HOLD) set->touching_mode = TOUCHING_HELD;
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
     double values[CELL_WHATS];
     double slopes[CELL_SLOPES]; // of the energy, which the pass over outlines turns into forces
     double stiffness, damping;  // that laws and bonds gave it
+    double pressure;            // of the laws on cells
     Vec force;                  // of the laws on pairs that have no energy
 } LawCell;
 
@@ -74,7 +75,6 @@ typedef struct {
     TouchingMode touching_mode;
     double *next; // by rate, and then as its property is stored: its values after the step
     size_t touching_size, next_size;
-    bool relaxing; // a minimiser is at work, so nothing is damped
 
     LawWatcher *watcher;
     void *context;
@@ -89,7 +89,7 @@ void laws_free(LawSet *set);
 
 // Before and after each evaluation. The second fails if a law did, with set->all.failed set.
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err);
-bool laws_gather(LawSet *set, const World *w, bool stepping, Error *err);
+bool laws_gather(LawSet *set, World *w, bool stepping, Error *err);
 
 // Once a step is accepted: properties change.
 void laws_accept(const LawSet *set, World *w);
@@ -110,6 +110,15 @@ static inline double *law_next_values(const LawSet *set, const World *w, const C
     for (const CompiledLaw *law = (set)->laws.at;                                                  \
          (law) && (law) < (set)->laws.at + (set)->laws.count; (law)++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// Forgets what the laws gave to a tile's cells, before they act on it.
+static inline void laws_clear_tile(const LawSet *set, const Tile *tile) {
+    set->logs.at[tile - set->tiles].broken.count = 0;
+    for (LawCell *c = set->cells.at + tile->first_cell; c < set->cells.at + tile->end_cell; c++) {
+        for (int k = 0; k < CELL_SLOPES; k++) c->slopes[k] = 0;
+        c->stiffness = c->damping = c->pressure = 0, c->force = (Vec){0, 0};
+    }
+}
 
 // Fills in the values that the laws read, for the cells of one tile.
 SIMD_DECLARE(void, law_cells_measure, (LawSet * set, const World *w, const Tile *tile));

@@ -1,5 +1,6 @@
 #include "law/variables.h"
 
+#include "expr/calculus.h"
 #include "model/local.h"
 
 static Expr input(CompiledLaw *law, Variable v) {
@@ -11,13 +12,13 @@ static Expr input(CompiledLaw *law, Variable v) {
     return expr_input(&law->graph, (int)k);
 }
 
-Expr constant_expr(CompiledLaw *law, const World *w, const char *name, int side) {
-    return input(law, (Variable){V_CELL_QUANTITY, side, world_find_quantity(w, name)});
+Expr constant_expr(CompiledLaw *law, const char *name, int side) {
+    return input(law, (Variable){V_CELL_QUANTITY, side, built_in_row(name)});
 }
 
 static Expr own_or_cells(CompiledLaw *law, const World *w, Local local, int side, What at) {
     Graph *g = &law->graph;
-    Expr cells = constant_expr(law, w, local_names[local], side);
+    Expr cells = constant_expr(law, local_names[local], side);
     if (local_row(w, local) < 0) return cells;
     Expr own = input(law, (Variable){at, side, local_row(w, local)});
     return expr_where(g, expr_call(g, OP_NEG, own), cells, own);
@@ -46,17 +47,53 @@ static Expr difference(CompiledLaw *law, Expr from, What what, int side) {
     return expr_sub(&law->graph, from, input(law, (Variable){what, side, 0}));
 }
 
-static Expr pressure(CompiledLaw *law, const World *w, int side) {
-    Expr lack = difference(law, constant_expr(law, w, "rest_area", side), V_CELL_AREA, side);
-    lack = expr_add(&law->graph, lack, input(law, (Variable){V_CELL_CROWDING, side, 0}));
-    return expr_mul(&law->graph, constant_expr(law, w, "k_area", side), lack);
+// 1 for a cell that has the tag, and else 0.
+static Expr has_tag(CompiledLaw *law, int tag, int side) {
+    Graph *g = &law->graph;
+    if (!tag) return ONE;
+    Expr apart = difference(law, expr_constant(g, tag), V_CELL_KIND, side);
+    return expr_where(g, expr_call(g, OP_ABS, apart), ZERO, ONE);
 }
 
+static bool reads_pressure(const World *w, const Law *law) {
+    for (const Symbol *s = law->symbols; s < law->symbols + law->symbol_count; s++) {
+        Variable v;
+        if (variable_find(w, law->site, law->kind, s->name, &v) && v.what == V_CELL_PRESSURE)
+            return true;
+    }
+    return false;
+}
+
+// As cell_pressure. An energy that reads it cannot count such energies, which would be circular.
+static Expr pressure(CompiledLaw *law, const World *w, int side) {
+    Graph *g = &law->graph;
+    Expr area = input(law, (Variable){V_CELL_AREA, side, 0}),
+         lack = expr_add(g, expr_sub(g, constant_expr(law, "rest_area", side), area),
+                         input(law, (Variable){V_CELL_CROWDING, side, 0})),
+         spring = expr_mul(g, constant_expr(law, "k_area", side), lack),
+         others = input(law, (Variable){V_CELL_HELD_PRESSURE, side, 0});
+    LawKind kind = law->kind;
+    for (const Law *own = w->laws.at; own && own < w->laws.at + w->laws.count; own++) {
+        if (own->site != ON_CELL || own->kind != LAW_ENERGY) continue;
+        bool circular = reads_pressure(w, own);
+        if (circular && kind == LAW_ENERGY) continue;
+        Expr acts = has_tag(law, own->tag, side), results[2];
+        law->kind = LAW_ENERGY;
+        law_import(law, w, own, side, results);
+        law->kind = kind;
+        others =
+            expr_sub(g, others, expr_where(g, acts, expr_derivative(g, results[0], area), ZERO));
+        if (own->replaces) spring = expr_where(g, acts, ZERO, spring);
+    }
+    return expr_add(g, spring, others);
+}
+
+// A fibre's is 0.
 static Expr asphericity(CompiledLaw *law, int side) {
     Graph *g = &law->graph;
-    Expr square = expr_square(g, input(law, (Variable){V_CELL_PERIMETER, side, 0}));
-    return expr_times(g, 1 / (4 * PI),
-                      expr_div(g, square, input(law, (Variable){V_CELL_AREA, side, 0})));
+    Expr square = expr_square(g, input(law, (Variable){V_CELL_PERIMETER, side, 0})),
+         area = input(law, (Variable){V_CELL_AREA, side, 0});
+    return expr_where(g, area, expr_times(g, 1 / (4 * PI), expr_div(g, square, area)), ZERO);
 }
 
 static Expr at_contact(CompiledLaw *law, const World *w, Variable v) {
@@ -88,6 +125,10 @@ Expr variable_expr(CompiledLaw *law, const World *w, Variable v) {
     switch (v.what) {
     case V_QUANTITY:
     case V_ADHESION: return at_contact(law, w, v);
+    case V_CELL_QUANTITY: // an energy's forces would miss that lengths change
+        if (law->kind == LAW_ENERGY && world_quantity(w, v.row)->scope == PER_EDGE)
+            v.what = V_CELL_RESTING_MEAN;
+        return input(law, v);
     case V_FIELD:
     case V_CELL_FIELD: return law->kind == LAW_ENERGY ? on_tangent(law, v) : input(law, v);
     case V_NX: return quotient(law, 1, V_CHORD_Y, length_of(law, V_CHORD_X, V_CHORD_Y));
@@ -107,6 +148,19 @@ Expr variable_expr(CompiledLaw *law, const World *w, Variable v) {
     case V_PAIR_DISTANCE: return length_of(law, V_PAIR_DX, V_PAIR_DY);
     default: return input(law, v);
     }
+}
+
+void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr results[2]) {
+    Expr inputs[MAX_SYMBOLS], copies[MAX_LAW_NODES];
+    for (int k = 0; k < from->symbol_count; k++) {
+        Variable v;
+        bool found = variable_find(w, from->site, from->kind, from->symbols[k].name, &v);
+        if (variable_sites[v.what] == ON_CELL) v.side |= side;
+        inputs[k] =
+            found ? variable_expr(law, w, v) : expr_constant(&law->graph, from->symbols[k].value);
+    }
+    graph_import(&law->graph, from->nodes, from->node_count, inputs, copies);
+    results[0] = copies[from->results[0]], results[1] = copies[from->results[1]];
 }
 
 // Every element of an outline depends on its cell as a whole, and a pair shares two cells' moves.

@@ -1,5 +1,6 @@
 #include "measure/diagnose.h"
 
+#include "model/cell.h"
 #include "step/step.h"
 
 const Cell *find_odd_skin(const World *w, double least, double most, double *ratio) {
@@ -40,7 +41,7 @@ const Cell *find_stiffest_cell(const World *w, double *dt, const char **constant
     double most = 0;
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         const char *largest = NULL;
-        double rate = c->shape ? resting_stiffness(c, &largest) / c->material.mass : 0;
+        double rate = c->shape ? cell_resting_stiffness(c, &largest) / c->material.mass : 0;
         if (rate > most) most = rate, stiffest = c, *constant = largest;
     }
     *dt = w->integrator.safety * stability_limit(w, most);

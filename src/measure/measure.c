@@ -11,13 +11,8 @@ bool measure_energy(Sim *sim, Energy *energy, Error *err) {
     if (!sim_velocities(sim, &velocity, err) || !sim_measure(sim, err)) return false;
     Energy e = {0};
     for (size_t i = 0; i < w->cells.count; i++) {
-        const Cell *c = &w->cells.at[i];
-        Ring ring = world_ring(w, c);
-        double speed2 = 0;
-        for (int k = c->first; k < c->first + c->n; k++)
-            speed2 += vec_dot(vecs_get(velocity, k), vecs_get(velocity, k));
-        e.gravity -= c->material.mass * c->n * vec_dot(w->gravity, ring_mean(&ring));
-        e.kinetic += c->material.mass * speed2 / 2;
+        Energy own = cell_energy(w, &w->cells.at[i], velocity);
+        e.gravity += own.gravity, e.kinetic += own.kinetic;
     }
     *energy = e;
     return true;
@@ -68,11 +63,6 @@ bool measure_cell_virial(Sim *sim, int id, bool kinetic, Virial *virial, Error *
         return false;
     const double *sums = tally_of(&sim->tally, (int)(c - w->cells.at));
     *virial = (Virial){sums[VIRIAL_XX], sums[VIRIAL_YY], sums[VIRIAL_XY]};
-    if (c->held_pressure != 0) {
-        Ring ring = world_ring(w, c);
-        double push = c->held_pressure * ring_area(&ring);
-        virial->xx -= push, virial->yy -= push;
-    }
     if (viscous) add_viscous_virial(w, c, velocity, virial);
     if (kinetic) add_kinetic_virial(c, velocity, virial);
     return true;

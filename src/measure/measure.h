@@ -1,12 +1,8 @@
 // Measurements of a world and of its cells. None of them changes its trajectory.
 #pragma once
 
+#include "model/cell.h"
 #include "step/sim.h"
-
-// The energies that no force term has.
-typedef struct {
-    double gravity, kinetic;
-} Energy;
 
 // measure_term_energy then has the others.
 bool measure_energy(Sim *sim, Energy *energy, Error *err);

@@ -55,6 +55,8 @@ typedef struct {
     bool steered; // a motion sets steering.value before each step, and the load waits
     Steering steering;
     Wrench impulse; // up to the time of the velocities
+    double work;    // that it has done, but for that of `lagging`
+    Pose lagging;   // half of its last step, whose work needs the next forces
     Wetting wetting;
 } Body;
 

@@ -13,6 +13,11 @@ Vec bond_end(const World *w, const Bond *bond, int end) {
     return end == 0 ? at : vec_add(at, box_shift(&w->box, bond->image));
 }
 
+void bond_keep_stretch(const World *w, Bond *bond, Vec moved) {
+    Vec apart = vec_sub(bond_end(w, bond, 1), bond_end(w, bond, 0));
+    bond->length = greater(bond->length + (vec_length(apart) - vec_distance(apart, moved)), 0);
+}
+
 // In a sheared box the nearest image may be in a neighbouring row.
 static Image nearest_image(const Box *box, Vec apart) {
     Image best = {0, 0};

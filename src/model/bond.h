@@ -34,5 +34,9 @@ bool bond_is_alive(const World *w, const Bond *bond);
 // Closes the gaps that the dead left, keeping the order.
 void world_drop_bonds(World *w);
 
+// After its second end has been put further from its first by `moved`: changes its rest length as
+// much, as far as that can fall.
+void bond_keep_stretch(const World *w, Bond *bond, Vec moved);
+
 // Where an end is: the second as the first sees it.
 Vec bond_end(const World *w, const Bond *bond, int end);

@@ -118,6 +118,15 @@ RigidMotion cell_rigid_motion(const World *w, const Cell *c, VecArray velocity) 
     return motion;
 }
 
+Energy cell_energy(const World *w, const Cell *c, VecArray velocity) {
+    Ring ring = world_ring(w, c);
+    double speed2 = 0;
+    for (int k = c->first; k < c->first + c->n; k++)
+        speed2 += vec_dot(vecs_get(velocity, k), vecs_get(velocity, k));
+    return (Energy){-c->material.mass * c->n * vec_dot(w->gravity, ring_mean(&ring)),
+                    c->material.mass * speed2 / 2};
+}
+
 double cell_angle(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c), rest = shape_ring(c->shape);
     Vec center = ring_mean(&ring), sum = {0, 0};
@@ -126,11 +135,30 @@ double cell_angle(const World *w, const Cell *c) {
     return atan2(sum.y, sum.x);
 }
 
+double cell_held_pressure(const World *w, const Cell *c) {
+    double sum = 0;
+    for (; c; c = world_cell(w, c->host)) sum += c->held_pressure;
+    return sum;
+}
+
 double cell_pressure(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
-    double pressure = c->material.k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring));
-    for (; c; c = world_cell(w, c->host)) pressure += c->held_pressure;
-    return pressure;
+    double k_area = world_replaces(w, ON_CELL, c->kind) ? 0 : c->material.k_area;
+    return k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring)) + c->law_pressure +
+           cell_held_pressure(w, c);
+}
+
+double cell_mean(const World *w, const Cell *c, const double *values, Scope scope, bool at_rest) {
+    if (scope == PER_CELL) return *values;
+    Ring ring = world_ring(w, c);
+    double sum = 0, weights = 0;
+    for (int i = 0; i < (scope == PER_EDGE ? cell_edge_count(c) : c->n); i++) {
+        double weight = scope == PER_VERTEX || (at_rest && c->material.fluid) ? 1
+                        : at_rest                                             ? c->shape->length[i]
+                                  : vec_length(ring_edge(&ring, i));
+        sum += weight * (values[i] - values[0]), weights += weight;
+    }
+    return values[0] + sum / weights;
 }
 
 // The area shared by two disks of this diameter whose centres are `apart`.
@@ -179,10 +207,16 @@ static void displace(World *w, Cell *c, const RigidMotion *about, Vec shift, dou
 bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err) {
     Ring ring = world_ring(w, c);
     RigidMotion motion = cell_rigid_motion(w, c, w->velocity);
+    Image periods = box_homeward(&w->box, vec_sub(box_center(&w->box), shift));
+    bool whole = angle == 0 && !image_is_home(periods) &&
+                 vec_distance(box_shift(&w->box, periods), shift) <= 1e-12 * vec_length(shift);
     Bounds bounds = ring_bounds(&ring);
     bounds = bounds_turned(bounds, vec_polar(angle), vec_add(bounds_center(bounds), shift));
     if (!cell_check_fits(&w->box, c, bounds, err)) return false;
-    displace(w, c, &motion, shift, angle);
+    if (whole)
+        cell_take_image(w, c, periods);
+    else
+        displace(w, c, &motion, shift, angle);
     return true;
 }
 
@@ -197,6 +231,27 @@ void cell_take_image(World *w, Cell *c, Image image) {
     }
     world_cell_placed(w, c);
     EACH_CONTENT (inner, w, c) cell_take_image(w, inner, image);
+}
+
+// A fibre grows in length.
+void cell_resize(Cell *c, double factor) {
+    c->scale *= c->open ? factor : sqrt(factor);
+    c->rest_area *= factor, c->displaced *= factor;
+    material_resize(&c->material, factor);
+}
+
+double cell_resting_stiffness(const Cell *c, const char **largest) {
+    const Material *m = &c->material;
+    Build build = {c->scale * c->shape->shortest_edge, cell_mean_edge(c), m->thickness, m->mass,
+                   c->n};
+    double sum = 0, most = -1;
+    for (int row = 0; row < CONSTANTS; row++) {
+        const Quantity *q = &built_in_quantities[row];
+        double part = q->stiffness ? q->stiffness(*material_constant(m, row), &build) : 0;
+        if (part > most) most = part, *largest = q->name;
+        sum += part;
+    }
+    return sum;
 }
 
 static Cell scaled(Cell c, double factor) {
@@ -225,7 +280,7 @@ static void scale_about(World *w, Cell *c, Vec center, double factor) {
     for (int i = c->first; i < c->first + c->n; i++)
         vecs_set(w->position, i, vec_mix(center, vecs_get(w->position, i), factor));
     *c = scaled(*c, factor);
-    locals_scale(w, c, factor);
+    locals_scale(w, c, factor, 1);
     world_cell_placed(w, c);
     EACH_CONTENT (inner, w, c) scale_about(w, inner, center, factor);
 }

@@ -33,15 +33,38 @@ typedef struct {
 
 RigidMotion cell_rigid_motion(const World *w, const Cell *c, VecArray velocity);
 
+// The energies that no force term has.
+typedef struct {
+    double gravity, kinetic;
+} Energy;
+
+Energy cell_energy(const World *w, const Cell *c, VecArray velocity);
+
 // The turn that best fits the rest shape to the outline, in (-pi, pi].
 double cell_angle(const World *w, const Cell *c);
+
+// Minus the slope of the cell's energy against its area, plus the pressure with which a fluid keeps
+// that area. In a world with laws on cells, an evaluation of the present state must come first.
+// law/variables.c writes the same sum as an expression.
 double cell_pressure(const World *w, const Cell *c);
+double cell_held_pressure(const World *w, const Cell *c); // the second part
+
+// The mean of a cell's values. Edges count by their lengths, or by their rest lengths.
+double cell_mean(const World *w, const Cell *c, const double *values, Scope scope, bool at_rest);
+
 double cell_covered_area(const World *w, const Cell *c); // with its skin
 
 bool cell_set_vertices(World *w, Cell *c, const Ring *outline, Error *err);
 
+// Bounds the stiffness of a cell that is at rest and lightly touched, and names its largest part.
+double cell_resting_stiffness(const Cell *c, const char **largest);
+
+// Multiplies its rest area and its mass, and changes its rest shape and its constants to suit.
+void cell_resize(Cell *c, double factor);
+
 // These four take the cell's contents along. The first turns the cell about its centre, velocities
-// too, and then shifts it. The second moves it by whole periods, with the ends of its bonds.
+// too, and then shifts it. The second moves it by whole periods, with the ends of its bonds, as
+// the first does too if that is all it is asked.
 bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err);
 void cell_take_image(World *w, Cell *c, Image image);
 bool cell_can_scale(const World *w, const Cell *c, double factor, Error *err);

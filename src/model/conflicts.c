@@ -13,6 +13,9 @@ const Conflict conflicts[] = {
     {USE_OVERDAMPED, USE_COUPLED, "cells have the fluid's drag; use \"verlet\"" OR_UNCOUPLE},
     {USE_LANGEVIN, USE_COUPLED, "the fluid has no thermal noise; use \"verlet\"" OR_UNCOUPLE},
     {USE_MOTILITY, USE_COUPLED, "a cell has nothing to crawl on; use set_force" OR_UNCOUPLE},
+    {USE_DEPTH, USE_COUPLED,
+     "the fluid is one unit deep; leave out 'depth', and give the fluid a 'gap' for the chip's "
+     "height"},
     {USE_OVERDAMPED, USE_DASHPOTS, "dashpots need inertia; use \"verlet\" with a small mass"},
     {USE_OVERDAMPED, USE_NO_DRAG, "the drag sets every speed" SET_A_DRAG},
     {USE_LANGEVIN, USE_NO_LOSSES, "noise comes with a loss" SET_A_DRAG},
@@ -77,6 +80,7 @@ static bool uses(const World *w, const Features *f, Use use, Error *culprit) {
     case USE_NO_LOSSES: return !has_losses(w, f);
     case USE_DASHPOTS: return f->dashpots;
     case USE_MOTILITY: return f->most.motility > 0;
+    case USE_DEPTH: return f->deep_shells;
     case USE_FLOW: return w->flow.on;
     case USE_FLUID: return w->fluid != NULL;
     case USE_COUPLED: return world_is_immersed(w);

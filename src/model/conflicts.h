@@ -11,6 +11,7 @@
     USE(NO_LOSSES, "a world that has no losses")                                                   \
     USE(DASHPOTS, "contact_damping or contact_drag")                                               \
     USE(MOTILITY, "motility")                                                                      \
+    USE(DEPTH, "a shell's depth")                                                                  \
     USE(FLOW, "set_flow")                                                                          \
     USE(FLUID, "a fluid")                                                                          \
     USE(COUPLED, "a coupled fluid")                                                                \

@@ -10,6 +10,7 @@ Features world_features(const World *w) {
         MATERIAL_CONSTANTS(RAISE)
         f.least_damping = i == 0 ? m->damping : lesser(f.least_damping, m->damping);
         f.nesting |= w->cells.at[i].host != 0;
+        f.deep_shells |= m->deep;
         f.remeshing |= m->habits.longest > 0;
         f.coalescing |= m->habits.coalesces;
         f.pinching |= m->habits.pinches_off;

@@ -10,7 +10,7 @@ typedef struct {
     double fastest_rate;     // of growing, yielding and turning
     double least_damping;    // of any cell
     bool local_adhesion;     // single vertices have their own
-    bool fibers, nesting;
+    bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;
     bool contact_laws;
     double contact_range; // of those laws, beyond the skins

@@ -7,6 +7,10 @@
 
 enum { NO_DISK = -1 };
 
+// Added to the number of a cell's vertex, in place of an edge: the chord between its neighbours.
+// That serves a contact at a corner, for which either edge would favour one hand.
+enum { CHORD_AT = 1 << 16 };
+
 typedef struct {
     // A complex multiple of an edge of the other body, from its start. That point moves with the
     // body, whichever edge the contact goes on to.
@@ -24,8 +28,12 @@ static inline Vec anchor_at(Vec offset, Vec edge) {
 }
 static inline Vec anchor_offset(Vec anchor, Vec edge) { return vec_turn(anchor, edge); }
 
-// The edge that an anchor is tied to. A fibre's last vertex lends the one before it, reversed.
+// The vertex that an anchor on a cell is measured from, and its edge. A fibre's last vertex lends
+// the edge before it, reversed.
+static inline int anchor_vertex(int edge) { return edge & (CHORD_AT - 1); }
 static inline Vec anchor_edge(const Ring *r, int edge) {
+    if (edge >= CHORD_AT)
+        return vec_sub(ring_end(r, anchor_vertex(edge)), ring_previous(r, anchor_vertex(edge)));
     return edge < ring_edge_count(r) ? ring_edge(r, edge) : vec_scale(ring_edge(r, edge - 1), -1);
 }
 

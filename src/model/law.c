@@ -114,6 +114,7 @@ void law_free(Law *law) {
 }
 
 void world_remove_law(World *w, Law *law) {
+    for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].law_pressure = 0;
     law_free(law);
     w->laws.count--;
     memmove(law, law + 1, (size_t)(w->laws.at + w->laws.count - law) * sizeof *law);

@@ -24,11 +24,7 @@ int local_row(const World *w, Local local) {
     return -1;
 }
 
-int local_constant_row(Local local) {
-    int row = CONSTANTS - 1;
-    while (row >= 0 && strcmp(built_in_quantities[row].name, local_names[local]) != 0) row--;
-    return row;
-}
+int local_constant_row(Local local) { return built_in_row(local_names[local]); }
 
 const double *cell_pins(const World *w, const Cell *c) {
     int row = local_row(w, LOCAL_PIN);
@@ -81,12 +77,16 @@ void locals_follow(const World *w, const Cell *c, int row) {
     }
 }
 
-void locals_scale(const World *w, const Cell *c, double factor) {
-    Material unit = {.k_bend = 1, .shell = c->material.shell, .fluid = c->material.fluid};
-    int row = local_row(w, LOCAL_K_BEND);
-    for (int i = 0; row >= 0 && i < c->n; i++) {
-        double *own = cell_values(w, c, row) + i;
-        if (*own > 0) *own *= material_scaled(unit, factor).k_bend;
+void locals_scale(const World *w, const Cell *c, double size_factor, double edge_factor) {
+    for (Local local = 0; w->added.count > 0 && local < LOCAL_PIN; local++) {
+        const Quantity *q = &built_in_quantities[local_constant_row(local)];
+        double factor =
+            material_follow(&c->material, material_follow(&c->material, 1, q->by_size, size_factor),
+                            q->by_edge, edge_factor);
+        for (int row = local_row(w, local), i = 0; row >= 0 && i < c->n; i++) {
+            double *own = cell_values(w, c, row) + i;
+            if (*own > 0) *own *= factor;
+        }
     }
 }
 

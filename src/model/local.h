@@ -32,8 +32,9 @@ bool local_set(World *w, Cell *c, Local local, int first, int count, const doubl
 // After a cell's constant in `row` has been set: all of its edges or vertices follow it again.
 void locals_follow(const World *w, const Cell *c, int row);
 
-// After a cell has been scaled: own constants change as the cell's did.
-void locals_scale(const World *w, const Cell *c, double factor);
+// After a cell has been scaled, or its edges have another length: own constants change as the
+// cell's did.
+void locals_scale(const World *w, const Cell *c, double size_factor, double edge_factor);
 
 // A cell's flags, or NULL if no vertex of the world was ever pinned.
 const double *cell_pins(const World *w, const Cell *c);

@@ -1,5 +1,7 @@
 #include "model/material.h"
 
+#include <stdlib.h>
+
 // A droplet's defaults: its bulk modulus over its Laplace pressure, and two stiffnesses over the
 // tension per edge length and per thickness.
 static const double DROP_BULK = 200, DROP_SPACING = 10, DROP_CONTACT = 100;
@@ -9,6 +11,7 @@ Material material_resolve(const MaterialDef *def, const Shape *shape) {
     double edge = shape_mean_edge(shape);
     if (m.shell) {
         double section = def->width * def->depth;
+        m.deep = def->depth != 1;
         m.k_edge = def->young * section / edge;
         m.k_bend = m.k_edge * def->width * def->width / 12;
         m.k_area = def->bulk * def->depth / shape->rest_area;
@@ -27,24 +30,29 @@ Material material_resolve(const MaterialDef *def, const Shape *shape) {
     return m;
 }
 
+double material_follow(const Material *m, double value, Powers powers, double factor) {
+    int power = m->fluid ? powers.drop : m->shell ? powers.shell : powers.plain;
+    double product = 1;
+    for (int k = 0; k < abs(power); k++) product *= factor;
+    return power < 0 ? value / product : value * product;
+}
+
+#define FOLLOW_ALL(m, powers, factor)                                                              \
+    for (int row = 0; row < CONSTANTS; row++)                                                      \
+    *material_constant(m, row) =                                                                   \
+        material_follow(m, *material_constant(m, row), built_in_quantities[row].powers, factor)
+
 Material material_scaled(Material m, double factor) {
-    m.thickness *= factor;
-    if (m.fluid) {
-        m.k_edge /= factor;
-        m.k_contact /= factor;
-    }
-    if (m.shell || m.fluid) {
-        m.k_bend *= factor * factor;
-        m.k_area /= factor * factor;
-        m.mass *= factor * factor;
-    }
+    FOLLOW_ALL(&m, by_size, factor);
     return m;
 }
 
+void material_resize(Material *m, double area_factor) { FOLLOW_ALL(m, by_area, area_factor); }
+
+// A drop's k_edge is no constant of its own, but follows its tension.
 void material_respace(Material *m, double old_edge, double edge) {
-    m->k_bend *= old_edge / edge;
-    m->k_edge =
-        m->fluid && m->tension > 0 ? DROP_SPACING * m->tension / edge : m->k_edge * old_edge / edge;
+    FOLLOW_ALL(m, by_edge, edge / old_edge);
+    if (m->fluid && m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
 }
 
 double *material_constant(const Material *m, int row) {

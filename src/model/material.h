@@ -18,6 +18,7 @@ typedef struct {
     // What it was derived from decides how the constants follow when the cell is scaled. A fluid's
     // edges have no rest length: k_edge only keeps them equal.
     bool shell, fluid;
+    bool deep; // a shell whose depth is not 1
     Habits habits;
 } Material;
 
@@ -31,8 +32,14 @@ typedef struct {
 } MaterialDef;
 
 Material material_resolve(const MaterialDef *def, const Shape *shape);
-Material material_scaled(Material m, double factor);
 
+// One value of a constant, after a change by this factor.
+double material_follow(const Material *m, double value, Powers powers, double factor);
+
+// Each changes all constants as their rows say. With the second a shell or a drop keeps its density
+// and its bulk modulus.
+Material material_scaled(Material m, double factor);
+void material_resize(Material *m, double area_factor);
 // Keeps the outline as stiff as it was, with edges of another length.
 void material_respace(Material *m, double old_edge, double edge);
 
@@ -47,9 +54,4 @@ static inline double material_contact_stiffness(const Material *a, const Materia
 
 static inline bool material_has_dashpots(const Material *m) {
     return m->contact_damping > 0 || m->contact_drag > 0;
-}
-
-// For a cell that grows or divides: a shell or a drop keeps its bulk modulus.
-static inline void material_keep_bulk(Material *m, double area_factor) {
-    if (m->shell || m->fluid) m->k_area /= area_factor;
 }

@@ -1,5 +1,7 @@
 #include "model/nesting.h"
 
+static const double LEAST_FILLED = 1e-3; // of a host, by its own fluid
+
 int cell_depth(const World *w, const Cell *c) {
     int depth = 0;
     for (; c && c->host && depth <= MAX_NESTING; depth++) c = world_cell(w, c->host);
@@ -39,13 +41,25 @@ static double area_of(const World *w, const Cell *c) {
     return ring_area(&ring);
 }
 
+double host_density(const World *w, const Cell *host) {
+    double filled = host->rest_area;
+    EACH_CONTENT (c, w, host) filled -= c->material.fluid ? c->rest_area : 0;
+    return host->material.fluid
+               ? host->material.mass * host->n / greater(filled, LEAST_FILLED * host->rest_area)
+               : 0;
+}
+
 void cell_enter_host(const World *w, Cell *c, Cell *host) {
+    host->material.mass =
+        greater(host->material.mass - displaced_mass(c, host_density(w, host)) / host->n,
+                LEAST_FILLED * host->material.mass);
     nesting_link(w, c, host);
     host->displaced += area_of(w, c);
 }
 
 void cell_leave_host(const World *w, Cell *c) {
     Cell *host = world_cell(w, c->host);
+    host->material.mass += displaced_mass(c, host_density(w, host)) / host->n;
     nesting_unlink(w, c);
     host->displaced -= area_of(w, c);
     if (host->first_content) return;

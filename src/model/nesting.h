@@ -19,9 +19,17 @@ bool cell_holds(const World *w, const Cell *outer, const Cell *inner); // at any
 void nesting_link(const World *w, Cell *c, Cell *host);
 void nesting_unlink(const World *w, Cell *c);
 
-// With these two, the host's fluid makes way or fills the place, so that its pressure stays.
+// With these two, the host's fluid makes way or fills the place, so that its pressure stays,
+// and its density too.
 void cell_enter_host(const World *w, Cell *c, Cell *host);
 void cell_leave_host(const World *w, Cell *c);
+
+// The mass of a host's fluid for each area that it fills, and that which a content stands in place
+// of. Only drops have a fluid with a mass.
+double host_density(const World *w, const Cell *host);
+static inline double displaced_mass(const Cell *c, double density) {
+    return c->material.fluid ? density * c->rest_area : 0;
+}
 
 // How much more area the contents take than the fluid made way for.
 double cell_crowding(const World *w, const Cell *host);

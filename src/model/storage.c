@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/variable.h"
+
 // What a running world takes for each stored vertex, lists included; used to refuse early.
 enum { BYTES_PER_VERTEX = 128, BYTES_PER_CELL = 640 };
 
@@ -44,9 +46,13 @@ int world_find_quantity(const World *w, const char *name) {
 }
 
 static bool may_add(const World *w, const Quantity *q, Error *err) {
-    int namesake = world_find_quantity(w, q->name);
-    if (namesake >= 0 && !world_quantity(w, namesake)->yields)
+    if (world_find_quantity(w, q->name) >= BUILT_IN_QUANTITIES)
         return FAIL(err, "cells have a quantity named '%s' already", q->name);
+    const Law *reader = variable_reader(w, q->name);
+    if (reader)
+        return FAIL(
+            err, "the %s '%s' reads the built-in '%s', which this would hide; choose another name",
+            law_titles[reader->kind], reader->name, q->name);
     if (w->added.count == MAX_ADDED_QUANTITIES)
         return FAIL(err, "a world holds at most %d quantities of its own", MAX_ADDED_QUANTITIES);
     return quantity_check(q, q->initial, err);

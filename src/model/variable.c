@@ -38,16 +38,24 @@ static bool find_field(const World *w, const char *name, bool local, Variable *f
     return true;
 }
 
+// A user's property hides a built-in name.
+static bool is_property(const World *w, const char *name) {
+    return world_find_quantity(w, name) >= BUILT_IN_QUANTITIES;
+}
+
 static bool find(const World *w, Site site, const char *name, Variable *found) {
     bool whole = strncmp(name, "cell.", 5) == 0,
          sided = site_has_sides(site) && (name[0] == 'a' || name[0] == 'b') && name[1] == '.';
     if (whole || sided) {
         found->side = name[0] == 'b';
         name += whole ? 5 : 2;
-        return find_at(ON_CELL, name, found) ||
-               find_quantity(w, name, sided && site != ON_PAIR, found) ||
+        bool local = sided && site != ON_PAIR;
+        return (is_property(w, name) && find_quantity(w, name, local, found)) ||
+               find_at(ON_CELL, name, found) || find_quantity(w, name, local, found) ||
                find_field(w, name, false, found);
     }
+    if (!site_has_sides(site) && is_property(w, name))
+        return find_quantity(w, name, site != ON_CELL, found);
     return find_at(SITES, name, found) ||
            find_at(site == ON_ANGLE ? ON_VERTEX : site, name, found) ||
            (!site_has_sides(site) && (find_quantity(w, name, site != ON_CELL, found) ||
@@ -62,6 +70,18 @@ bool variable_find(const World *w, Site site, LawKind kind, const char *name, Va
         return what == V_TIME || what == V_X || what == V_Y || what == V_FIELD;
     bool gradient = variable_is_field(what) && found->row % FIELD_PARTS != PART_VALUE;
     return kind != LAW_ENERGY || !(variable_is_velocity(what) || gradient);
+}
+
+const Law *variable_reader(const World *w, const char *name) {
+    for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
+        for (const Symbol *s = law->symbols; s < law->symbols + law->symbol_count; s++) {
+            const char *dot = strchr(s->name, '.');
+            if (dot ? !symbol_is_parameter(s) && !strcmp(dot + 1, name)
+                    : !site_has_sides(law->site) && !strcmp(s->name, name))
+                return law;
+        }
+    }
+    return NULL;
 }
 
 bool variable_name_is_taken(const char *name) {

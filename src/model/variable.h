@@ -39,6 +39,7 @@
     V(EDGE_TENSION, "tension", ON_EDGE)                                                            \
     V(EDGE_PER_LENGTH, NULL, ON_EDGE)                                                              \
     V(CELL_QUANTITY, NULL, ON_CELL)                                                                \
+    V(CELL_RESTING_MEAN, NULL, ON_CELL)                                                            \
     V(CELL_FIELD, NULL, ON_CELL)                                                                   \
     V(CELL_AREA, "area", ON_CELL)                                                                  \
     V(CELL_PERIMETER, "perimeter", ON_CELL)                                                        \
@@ -54,6 +55,8 @@
     V(CELL_TURN_SQUARES, NULL, ON_CELL)                                                            \
     V(CELL_PER_LENGTH, NULL, ON_CELL)                                                              \
     V(CELL_CROWDING, NULL, ON_CELL)                                                                \
+    V(CELL_HELD_PRESSURE, NULL, ON_CELL)                                                           \
+    V(CELL_KIND, NULL, ON_CELL)                                                                    \
     V(CELL_STICKY_WIDTH, NULL, ON_CELL)                                                            \
     V(CONTACT_OVERLAP, "overlap", ON_CONTACT)                                                      \
     V(CONTACT_DISTANCE, "distance", ON_CONTACT)                                                    \
@@ -85,6 +88,10 @@ static inline bool variable_is_velocity(What what) {
     return what == V_VX || what == V_VY || what == V_CELL_VX || what == V_CELL_VY;
 }
 
+static inline bool variable_is_quantity(What what) {
+    return what == V_QUANTITY || what == V_CELL_QUANTITY || what == V_CELL_RESTING_MEAN;
+}
+
 static inline bool variable_is_field(What what) { return what == V_FIELD || what == V_CELL_FIELD; }
 
 static inline bool site_has_sides(Site site) { return site >= ON_CONTACT; }
@@ -93,5 +100,8 @@ static inline bool site_is_on_outline(Site site) { return site <= ON_ANGLE; }
 // Looks up a name such as "length" or "a.charge". False if such a law cannot read it.
 bool variable_find(const World *w, Site site, LawKind kind, const char *name, Variable *found);
 
-// Whether some site gives the name a meaning of its own, so that no property may have it.
+// The first law that reads a built-in variable or number of this name, or NULL.
+const Law *variable_reader(const World *w, const char *name);
+
+// Whether some site gives the name a meaning of its own, so that no field may have it.
 bool variable_name_is_taken(const char *name);

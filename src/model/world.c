@@ -27,6 +27,7 @@ void world_free(World *w) {
     free(w->laws.at);
     free(w->bonds.at);
     free(w->films.at);
+    free(w->books.budgets.at);
     fields_free(&w->fields);
     fluid_free(w->fluid);
     free(w->cells.at);

@@ -9,6 +9,7 @@
 #include "base/vecs.h"
 #include "model/barostat.h"
 #include "model/bond.h"
+#include "model/budget.h"
 #include "model/fields.h"
 #include "model/flow.h"
 #include "model/fluid.h"
@@ -39,6 +40,7 @@ typedef struct {
     int host, first_content, next_content; // ids, or 0: see nesting.h
     double displaced;                      // the area of fluid that made way for its contents
     double held_pressure; // with which a fluid keeps its area, above that around it
+    double law_pressure;  // that laws on cells gave in the last evaluation: a cache
 } Cell;
 
 // Two drops that touch, by their ids, and the time at which that was first seen.
@@ -119,6 +121,7 @@ struct World {
     ARRAY(Law) laws;
     ARRAY(Bond) bonds;
     ARRAY(Film) films; // between drops that will coalesce, in order of their cells
+    Books books;
     Fields fields;
     Fluid *fluid; // NULL if there is none
     int last_wall_id, last_group_id, last_law_id, last_bond_id;

@@ -113,11 +113,17 @@ Wrench body_impulse(const Sim *sim, int index) {
                        sim->on_bodies.at[index].wrench);
 }
 
+double body_work_done(const Sim *sim, int index) {
+    const Body *b = world_body(&sim->world, index);
+    return b->work + body_work(b, &sim->on_bodies.at[index], NO_POSE, sim->world.integrator.lag);
+}
+
 void bodies_level(Sim *sim) {
     for (int i = 0; i < world_body_count(&sim->world); i++) {
         Body *b = world_body(&sim->world, i);
         b->velocity = body_velocity(sim, i);
         b->impulse = body_impulse(sim, i);
+        b->work = body_work_done(sim, i), b->lagging = NO_POSE;
     }
 }
 
@@ -256,6 +262,8 @@ void bodies_accept(Sim *sim, double impulse_time) {
         Body *b = world_body(w, sim->pressed.at[k]);
         b->impulse =
             wrench_step(b->impulse, impulse_time, sim->on_bodies.at[sim->pressed.at[k]].wrench);
+        b->work += body_work(b, &sim->on_bodies.at[sim->pressed.at[k]],
+                             move_change(b, &trial->moves.at[sim->pressed.at[k]]), impulse_time);
     }
     for (size_t k = 0; k < (new_box ? (size_t)world_body_count(w) : trial->movers.count); k++) {
         int index = new_box ? (int)k : trial->movers.at[k];
@@ -263,6 +271,7 @@ void bodies_accept(Sim *sim, double impulse_time) {
         Wall *wall = world_body_wall(w, index);
         Move *move = &trial->moves.at[index];
         b->velocity = move->velocity;
+        if (impulse_time > 0) b->lagging = pose_step(NO_POSE, 0.5, move_change(b, move));
         if (!wall)
             b->pose = move->pose;
         else if (new_box || move->path.points || !pose_is_zero(move_change(b, move))) {

@@ -20,9 +20,10 @@ Extreme bodies_carry(Sim *sim, Strain strain, Report *report);
 // After the positions have been swapped. The bodies' impulses gain `impulse_time` of their forces.
 void bodies_accept(Sim *sim, double impulse_time);
 
-// At the present time, from the forces of the last asked. bodies_level stores both in each body.
+// At the present time, from the forces of the last asked. bodies_level stores them in each body.
 Pose body_velocity(Sim *sim, int index);
 Wrench body_impulse(const Sim *sim, int index);
+double body_work_done(const Sim *sim, int index);
 void bodies_level(Sim *sim);
 
 // The largest net force on a loaded body, with a torque taken at its radius of gyration.

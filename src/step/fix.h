@@ -8,6 +8,8 @@
     FIX(fluid)                                                                                     \
     FIX(fields)                                                                                    \
     FIX(barostat)                                                                                  \
+    FIX(budget)                                                                                    \
+    FIX(deform)                                                                                    \
     FIX(pins)                                                                                      \
     FIX(rates)                                                                                     \
     FIX(breaking)                                                                                  \

@@ -102,7 +102,7 @@ static void carry_tile(Sim *sim, int index, Strain strain, double dt) {
     TileForces f = {
         .world = &sim->world, .trial = &sim->trial, .tile = tile, .limits = sim->limits.at};
     Report *report = &sim->reports.at[index];
-    SIMD_CALL(carry_further)(&f, strain, dt);
+    SIMD_CALL(carry_cells)(&f, strain, dt);
     for (int i = tile->first_cell; i < tile->end_cell; i++) {
         StepLimits limits = sim->limits.at[i];
         extreme_raise(&report->speed_per_room, (Extreme){limits.speed / limits.room, i});
@@ -110,7 +110,7 @@ static void carry_tile(Sim *sim, int index, Strain strain, double dt) {
     }
 }
 
-static void carry_cells(Sim *sim, Strain strain, double dt) {
+static void carry_all(Sim *sim, Strain strain, double dt) {
     int tiles = (int)sim->neighbours.tiles.count, threads = sim->neighbours.threads;
 #pragma omp parallel for num_threads(threads) if (threads > 1) schedule(static)
     for (int i = 0; i < tiles; i++) carry_tile(sim, i, strain, dt);
@@ -151,7 +151,7 @@ static bool move_box(Sim *sim, Error *err) {
     Strain before = motion->strain;
     if (!bodies_follow_box(sim, motion, err)) return false;
     Strain all = motion->strain;
-    carry_cells(sim, (Strain){all.xx - before.xx, all.xy - before.xy, all.yy - before.yy}, s->dt);
+    carry_all(sim, (Strain){all.xx - before.xx, all.xy - before.xy, all.yy - before.yy}, s->dt);
     return true;
 }
 

@@ -1,4 +1,5 @@
 // Bonds break when they are pulled too hard.
+#include "step/budget.h"
 #include "step/fix.h"
 
 static bool is_on(const World *w, const Features *features) {
@@ -24,6 +25,7 @@ static void remove_broken(Sim *sim) {
     for (size_t i = 0; i < sim->events.count; i++) {
         const Event *event = &sim->events.at[i];
         if (event->kind != EVENT_BREAK || !world_bond(w, event->bond.id)) continue;
+        budget_before(sim, HEAT_BONDS);
         world_bond(w, event->bond.id)->removed = true;
         w->revision.bonds++;
     }

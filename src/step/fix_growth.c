@@ -1,5 +1,6 @@
 // Cells grow.
 #include "model/cell.h"
+#include "step/budget.h"
 #include "step/fix.h"
 
 enum { STEPS_BETWEEN_CHECKS = 16 };
@@ -31,20 +32,13 @@ static bool check_room(Sim *sim, Error *err) {
     return true;
 }
 
-// The rest shape grows, and the outline follows by its own forces. A fibre grows in length.
-static void grow(Cell *c, double dt) {
-    double factor = exp(c->material.growth * dt / 2);
-    c->scale *= c->open ? factor * factor : factor;
-    c->rest_area *= factor * factor;
-    c->displaced *= factor * factor;
-    c->material.mass *= factor * factor;
-    material_keep_bulk(&c->material, factor * factor);
-}
-
+// The rest shape grows, and the outline follows by its own forces.
 static void grow_all(Sim *sim) {
     World *w = &sim->world;
+    budget_before(sim, WORK_GROWTH);
     for (Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
-        if (c->material.growth > 0 && !c->group) grow(c, sim->attempt.dt);
+        if (c->material.growth > 0 && !c->group)
+            cell_resize(c, exp(c->material.growth * sim->attempt.dt));
     }
     sim->row_mass_layout = 0;
 }

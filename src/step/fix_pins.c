@@ -1,4 +1,5 @@
 // Pinned vertices. The cells of a group are left to it.
+#include "model/carrying.h"
 #include "model/cell.h"
 #include "model/local.h"
 #include "step/fix.h"
@@ -24,11 +25,11 @@ static void bear(const TileForces *f) {
 static void hold(const TileForces *f) {
     const World *w = f->world;
     EACH_CELL (c, f) {
-        Ring ring = world_ring(w, c);
         const double *pinned = cell_pins(w, c);
         Vec shift = {0, 0};
-        if (strain_size(f->motion->strain) > 0)
-            shift = strain_shift(f->motion->strain, vec_sub(ring_mean(&ring), box_center(&w->box)));
+        if (strain_size(f->motion->strain) > 0 && cell_is_carried(w, c))
+            shift =
+                strain_shift(f->motion->strain, vec_sub(carried_center(w, c), box_center(&w->box)));
         for (int i = c->first; !c->group && i < c->first + c->n; i++) {
             if (!(pinned[i - c->first] > 0)) continue;
             vecs_set(f->trial->position, i, vec_add(vecs_get(w->position, i), shift));

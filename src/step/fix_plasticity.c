@@ -1,5 +1,6 @@
 // A rest shape creeps toward the present shape, as in a Maxwell solid.
 #include "model/cell.h"
+#include "step/budget.h"
 #include "step/fix.h"
 
 static bool is_on(const World *w, const Features *features) {
@@ -29,6 +30,7 @@ static void yield(const World *w, Cell *c, double dt) {
 
 static void yield_all(Sim *sim) {
     World *w = &sim->world;
+    budget_before(sim, HEAT_PLASTICITY);
     int count = (int)w->cells.count, threads = sim->neighbours.team.size;
 #pragma omp parallel for num_threads(threads) if (threads > 1)
     for (int i = 0; i < count; i++) {

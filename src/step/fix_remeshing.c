@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/profile.h"
+#include "step/budget.h"
 #include "step/fix.h"
 #include "topology/merge.h"
 #include "topology/pinch.h"
@@ -113,6 +114,7 @@ static bool look(Sim *sim, Error *err) {
     if (sim->world.steps % STEPS_BETWEEN_LOOKS != 0) return true;
     Features f = sim_features(sim);
     if (!f.coalescing) sim->world.films.count = 0;
+    budget_before(sim, WORK_CHANGES);
     if (f.coalescing && !coalesce(sim, err)) return false;
     profile_lap(NULL);
     bool ok = (!f.pinching || change_each(sim, cell_may_pinch, cell_pinch, err)) &&

@@ -10,8 +10,8 @@ Motion motion_for(const World *w, double drag, double dt);
 // cell that is free.
 SIMD_DECLARE(void, integrate, (const TileForces *f, const Motion *motion));
 
-// Carries the trial's cells by one more strain, which adds to their StepLimits.speed.
-SIMD_DECLARE(void, carry_further, (const TileForces *f, Strain strain, double dt));
+// Carries the trial's cells by a strain, which adds to their StepLimits.speed.
+SIMD_DECLARE(void, carry_cells, (const TileForces *f, Strain strain, double dt));
 
 // Sets only each cell's StepLimits.stiffness.
 SIMD_DECLARE(void, note_stiffness, (const TileForces *f));

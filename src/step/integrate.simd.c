@@ -2,6 +2,7 @@
 
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
+#include "model/carrying.h"
 
 enum { BATCH = 16 }; // cells
 
@@ -140,8 +141,10 @@ INLINE Speeds advance(const Arrays *a, const Span *c, Kick both, double dt) {
 }
 
 // SLLOD: the strain carries every vertex, but does not change the cell's area, and velocities stay
-// relative to that flow. Returns a bound on how far the cell reaches from its centre.
-INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_center) {
+// relative to that flow. Returns a bound on how far the cell reaches from its centre, or
+// from its `host`'s.
+INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_center,
+                    const Vec *host) {
     Pair arms = {v_zero(), v_zero()}, momentum = arms;
     Lanes longest2 = v_zero();
     for (int i = c->first; i <= c->last; i += LANES) {
@@ -153,6 +156,7 @@ INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_cente
     double share = 1.0 / c->n;
     Vec center = vec_scale((Vec){v_sum(arms.x), v_sum(arms.y)}, share);
     Vec mean = vec_scale((Vec){v_sum(momentum.x), v_sum(momentum.y)}, share);
+    if (host) center = vec_sub(*host, c->origin);
     Strain shearing = strain_shearing(strain);
     double swelling = strain_swelling(strain);
     Vec shift = vec_step(strain_shift(strain, vec_sub(c->origin, box_center)), swelling, center);
@@ -170,19 +174,20 @@ INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_cente
 // Outlines close in by the strain of the gap, and by the swelling that cells do not share.
 INLINE void carry_cell(const TileForces *f, const Arrays *a, const Span *span, const Cell *c,
                        Strain strain, double dt) {
-    double radius = carry(a, span, strain, box_center(&f->world->box));
+    Vec host = c->host ? carried_center(f->world, c) : (Vec){0, 0};
+    double radius = carry(a, span, strain, box_center(&f->world->box), c->host ? &host : NULL);
     f->limits[cell_index(f, c)].speed +=
         (strain_size(strain) * cell_strained_gap(c) + fabs(strain_swelling(strain)) * radius) / dt;
 }
 
-void SIMD_DEFINE(carry_further)(const TileForces *f, Strain strain, double dt) {
+void SIMD_DEFINE(carry_cells)(const TileForces *f, Strain strain, double dt) {
     int first = f->tile->first_vertex;
     Arrays a = {.position = vecs_from(f->world->position, first),
                 .next_position = vecs_from(f->trial->position, first),
                 .next_velocity = vecs_from(f->trial->velocity, first)};
     EACH_CELL (c, f) {
         Span span = span_of(f, &a, c, true);
-        carry_cell(f, &a, &span, c, strain, dt);
+        if (cell_is_carried(f->world, c)) carry_cell(f, &a, &span, c, strain, dt);
     }
 }
 
@@ -209,7 +214,7 @@ static double surviving(const Motion *m, double damping) {
 INLINE void integrate_tile(const TileForces *f, const Arrays *a, Motion m, bool plain) {
     const Cell *cells = f->world->cells.at;
     Kick both = motion_kick(&m);
-    double rate = 0, survives = 1, strain = plain ? 0 : strain_size(m.strain);
+    double rate = 0, survives = 1;
     bool sheared = !plain && strain_size(m.shear_rate) > 0;
     Lanes total = v_zero();
     for (int first = f->tile->first_cell; first < f->tile->end_cell; first += BATCH) {
@@ -233,7 +238,6 @@ INLINE void integrate_tile(const TileForces *f, const Arrays *a, Motion m, bool 
             if (m.overdamped_drag > 0) f->limits[index].speeds2 = v_sum(speeds.total);
             f->limits[index].speed = sqrt(v_most(speeds.most));
             set_stiffness(f, index);
-            if (strain > 0) carry_cell(f, a, &span, c, m.strain, m.dt);
         }
     }
     f->log->overflowed = !(v_sum(total) < INFINITY);
@@ -250,7 +254,7 @@ void SIMD_DEFINE(integrate)(const TileForces *f, const Motion *motion) {
                 f->space->force,
                 w->push.x ? vecs_from(w->push, first) : w->push,
                 w->gravity};
-    if (!w->push.x && strain_size(motion->strain) == 0 && strain_size(motion->shear_rate) == 0)
+    if (!w->push.x && strain_size(motion->shear_rate) == 0)
         integrate_tile(f, &a, *motion, true);
     else
         integrate_tile(f, &a, *motion, false);

@@ -33,7 +33,12 @@ void landscape_copy(const Landscape *land, double *out, const double *from) {
 }
 
 double *landscape_vector(Landscape *land) {
-    return land->block + land->length * (size_t)land->vectors_used++;
+    double *vector = land->block + land->length * (size_t)land->vectors_used++;
+    if (land->vectors_used <= land->vectors_soiled)
+        memset(vector, 0, land->length * sizeof *vector);
+    else
+        land->vectors_soiled = land->vectors_used;
+    return vector;
 }
 
 static void copy_vecs(const Landscape *land, VecArray to, VecArray from) {

@@ -22,7 +22,7 @@ typedef struct {
     double scale; // the strain for each unit of that, which makes it about as stiff as a vertex
     Box start;
     double start_skew;
-    double stretch;  // of the sides that breathe, since the start
+    double stretch;  // of the sides that move, since the start
     double *sweep;   // each vertex's move for each strain
     double *lag;     // how far that falls short of an affine move
     double *yield;   // the softest move that strains the box, as landscape_solve takes it
@@ -42,10 +42,10 @@ typedef struct {
     FreeBox box;
     double body_scale; // makes a body, which touches a row of cells, about as stiff as a vertex
     double *block;     // holds every vector
-    int vectors_used;
-    double *here;  // where the world is
-    double *force; // the net force there: minus the gradient
-    double *load;  // gravity, outside forces and the loads on bodies, or NULL if there are none
+    int vectors_used, vectors_soiled; // the first may be lowered again, to give some back
+    double *here;                     // where the world is
+    double *force;                    // the net force there: minus the gradient
+    double *load; // gravity, outside forces and the loads on bodies, or NULL if there are none
     double *start, *scratch;
     double energy;    // potential, less the work that the loads have done since the start
     double contact;   // the part of it in contacts

@@ -1,9 +1,10 @@
-// The box's entry of a landscape. The sides that breathe are 1 + strain times as long as at the
+// The box's entry of a landscape. The sides that move are 1 + strain times as long as at the
 // start, and each cell is shifted as a whole by strain times `sweep`. So positions stay linear in
 // the vector, and the entries of vertices keep their forces.
 #include <float.h>
 #include <string.h>
 
+#include "model/carrying.h"
 #include "model/conflicts.h"
 #include "step/landscape.h"
 
@@ -22,8 +23,7 @@ bool landscape_box_open(Landscape *land, Error *err) {
     double reach2 = 0;
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        Ring ring = world_ring(w, c);
-        Vec arm = along_axes(axes_of(w), vec_sub(ring_mean(&ring), box_center(&w->box)));
+        Vec arm = along_axes(axes_of(w), vec_sub(carried_center(w, c), box_center(&w->box)));
         for (int k = 0; k < c->n; k++)
             vecs_set(landscape_vecs(land, box->sweep), c->first + k, arm);
         reach2 += c->n * pow(c->scale * c->shape->radius + c->material.thickness, 2);
@@ -62,7 +62,7 @@ static bool check_balance(const Landscape *land, Error *err) {
     double typical = land->stiffness / land->box.scale;
     return vec_length(along_axes(axes_of(w), net)) <= UNBALANCED * typical ||
            FAIL(err, "set_pressure cannot find a minimum while gravity, an outside force or a law "
-                     "of position pushes the cells along an axis that breathes; use run");
+                     "of position pushes the cells along an axis that it moves; use run");
 }
 
 bool landscape_box_evaluate(Landscape *land, Error *err) {

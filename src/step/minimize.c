@@ -22,7 +22,8 @@ bool descent_goes_on(Descent *d) {
         d->improved_at = land->evaluations;
     }
     return !has_converged(d) && land->evaluations <= d->def.max_steps &&
-           land->evaluations - d->improved_at < MAX_FRUITLESS_STEPS && !machine.signal;
+           land->evaluations - d->improved_at < MAX_FRUITLESS_STEPS && !machine.signal &&
+           !(d->balanced.place && descent_has_escaped(d));
 }
 
 static bool descend_overdamped(Descent *d, Error *err) {
@@ -86,6 +87,7 @@ static bool leave_trail(Descent *d, Error *err) {
 
 static void come_to_rest(World *w) {
     world_forget_history(w);
+    for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].held_pressure = 0;
     for (int i = 0; i < w->stored; i++) vecs_set(w->velocity, i, (Vec){0, 0});
     for (int i = 0; i < world_body_count(w); i++) {
         Body *b = world_body(w, i);
@@ -111,14 +113,22 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     };
     if (!sim_prepare(sim, err) || !sim_level(sim, err)) return false;
     Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
-    bool ok = landscape_open(&d.land, sim, (Freedom){def.loads, def.breathes},
-                             methods[def.method].vectors, err);
+    bool ok = landscape_open(&d.land, sim, (Freedom){def.loads, def.barostat},
+                             def.to_minimum ? SADDLE_VECTORS : methods[def.method].vectors, err);
     double before = d.land.energy;
     if (ok) come_to_rest(&sim->world);
-    ok =
-        ok && follow_trail(&d, err) && methods[def.method].descend(&d, err) && leave_trail(&d, err);
-    *result = (Minimum){has_converged(&d), d.land.evaluations, d.land.max_force, d.land.energy,
-                        d.land.energy < before - d.land.noise};
+    ok = ok && follow_trail(&d, err);
+    for (bool again = true; ok && again;) {
+        int vectors = d.land.vectors_used;
+        ok = methods[def.method].descend(&d, err);
+        d.land.vectors_used = vectors;
+        again = def.to_minimum && has_converged(&d) && d.land.sim->world.vertex_count > 0 &&
+                !(fabs(d.land.energy) < def.energy_floor);
+        if (ok && again) ok = descent_leave_saddle(&d, &again, err);
+    }
+    ok = ok && leave_trail(&d, err);
+    *result = (Minimum){has_converged(&d) && !machine.signal, d.land.evaluations, d.land.max_force,
+                        d.land.energy, d.land.energy < before - d.land.noise};
     landscape_close(&d.land);
     return ok;
 }

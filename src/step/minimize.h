@@ -16,7 +16,8 @@ typedef struct {
     // there.
     Buffer *trail;
     double lead;
-    bool breathes; // whether a box that holds a pressure moves
+    bool barostat;   // whether a box that holds a pressure moves
+    bool to_minimum; // a balance of forces is tried for a saddle
 } MinimizeDef;
 
 typedef struct {

@@ -32,6 +32,7 @@ void sim_free(Sim *sim) {
     for (size_t i = 0; i < sim->logs.count; i++) {
         free(sim->logs.at[i].reactions.at);
         free(sim->logs.at[i].touches.at);
+        free(sim->logs.at[i].claims.at);
     }
     free(sim->nests.at);
     free(sim->events.at);
@@ -39,6 +40,7 @@ void sim_free(Sim *sim) {
     free(sim->logs.at);
     free(sim->reports.at);
     free(sim->limits.at);
+    free(sim->gains.at);
     free(sim->tally.sums.at);
     free(sim->pressed.at);
     free(sim->on_bodies.at);
@@ -86,6 +88,7 @@ static bool reserve_caches(Sim *sim, Evaluation asked) {
     sim->tally.width = FIRST_ENERGY + sim->terms.energies.count;
     return ARRAY_RESERVE(sim->reports, nb->tiles.count) &&
            ARRAY_RESERVE(sim->limits, w->cells.count) && reserve_responses(sim) &&
+           (!asked.booked || ARRAY_RESERVE(sim->gains, w->cells.count + 1)) &&
            (!asked.energies || ARRAY_RESERVE(sim->tally.sums, w->cells.count * sim->tally.width));
 }
 
@@ -181,11 +184,15 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
                     .slack = sim->neighbours.slack.at,
                     .motion = asked.motion,
                     .tally = asked.energies ? &sim->tally : NULL,
+                    .gains = asked.booked ? sim->gains.at : NULL,
                     .curvatures = asked.curvatures,
                     .virial = asked.virial,
                     .touches = asked.touches,
                     .friction = features->friction && !asked.frictionless,
                     .dashpots = features->dashpots && !asked.frictionless,
+                    .bond_damping = !asked.frictionless,
+                    .held_pressures =
+                        !asked.motion && !asked.frictionless && world_is_immersed(&sim->world),
                     .adhesion = features->adhesion};
     tile_shift_links(&sim->neighbours.tiles.at[index], &sim->world.box);
     terms_apply(&sim->terms, f);
@@ -313,9 +320,9 @@ double sim_tallied(const Sim *sim, size_t which) {
     return sum;
 }
 
-bool sim_dry_step(Sim *sim, Error *err) {
+bool sim_dry_step(Sim *sim, bool booked, Error *err) {
     Motion level = motion_for(&sim->world, world_drag(&sim->world), 0);
-    if (!sim_evaluate(sim, (Evaluation){.motion = &level}, err)) return false;
+    if (!sim_evaluate(sim, (Evaluation){.motion = &level, .booked = booked}, err)) return false;
     trial_stay(&sim->trial, &sim->world);
     bodies_respond(sim, &level);
     return true;
@@ -325,7 +332,8 @@ bool sim_velocities(Sim *sim, VecArray *velocity, Error *err) {
     World *w = &sim->world;
     bool trails = w->integrator.lag != 0;
     if (trails && sim->levelled != w->revision.state) {
-        if (!sim_dry_step(sim, err) && !(sim->report.overflowed = sim->terms.laws.all.failed))
+        if (!sim_dry_step(sim, false, err) &&
+            !(sim->report.overflowed = sim->terms.laws.all.failed))
             return false;
         // If nothing finite can close the step, keep the velocities of its middle.
         trails = !sim->report.overflowed;
@@ -340,7 +348,7 @@ bool sim_level(Sim *sim, Error *err) {
     VecArray velocity;
     if (!FIXES_RUN(sim, pre_change, err)) return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
-    if (sim->neighbours.features.dashpots) sim->levelled = 0;
+    if (sim->neighbours.features.dashpots || w->bonds.count > 0) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;
     if (velocity.x != w->velocity.x) vecs_swap(&w->velocity, &sim->trial.velocity);
     if (w->integrator.lag > 0 && !sim->report.overflowed) bodies_level(sim);

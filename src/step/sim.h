@@ -3,6 +3,7 @@
 
 #include "collide/overlaps.h"
 #include "field/advance.h"
+#include "force/ledger.h"
 #include "force/terms.h"
 #include "model/storage.h"
 #include "step/integrate.h"
@@ -52,7 +53,8 @@ typedef struct {
     Motion *motion;         // integrate into the trial
     bool energies;          // keep tallies, and without a motion the forces too
     bool virial, touches;   // with energies
-    bool frictionless;      // and without dashpots
+    bool frictionless;      // and without any other loss
+    bool booked;            // with a motion: keep each cell's gains
     Curvatures *curvatures; // gets the second derivatives
 } Evaluation;
 
@@ -74,6 +76,7 @@ typedef struct {
     ARRAY(TileLog) logs;       // by tile
     ARRAY(Report) reports;     // by tile
     ARRAY(StepLimits) limits;  // by cell
+    ARRAY(CellGains) gains;    // by cell, after a booked evaluation
     Tally tally;               // after an evaluation with energies
     ARRAY(Response) on_bodies; // by body: what the cells exert
     ARRAY(int) pressed;        // the bodies for which that may not be zero
@@ -119,7 +122,7 @@ bool sim_refuse(const Sim *sim, int cell, const char *trouble, const char *remed
 bool sim_refuse_fold(const Sim *sim, int cell, Error *err);
 
 // An evaluation in which no time passes: it brings the trial's velocities level with the positions.
-bool sim_dry_step(Sim *sim, Error *err);
+bool sim_dry_step(Sim *sim, bool booked, Error *err);
 
 // Brings forces, tallies, the virial, on_bodies and the report up to date.
 bool sim_measure(Sim *sim, Error *err);

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "collide/swept.h"
+#include "model/cell.h"
 #include "model/conflicts.h"
 #include "step/bodies.h"
 #include "step/fix.h"
@@ -117,7 +118,7 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
     double longest = fixes_cadence(sim).dt;
     if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = in->max_dt;
     if ((*dt = lesser(*dt, longest)) > 0) return true;
-    if (!sim_dry_step(sim, err)) return false;
+    if (!sim_dry_step(sim, false, err)) return false;
     *dt = lesser(suggested_dt(sim), longest);
     return (*dt > 0 && !sim->report.overflowed) ||
            FAIL(err,
@@ -172,9 +173,9 @@ static void accept(Sim *sim) {
     w->integrator.last_dt = s->dt;
     w->integrator.lag = s->motion.lag;
     w->revision.places++;
-    FIXES_CALL(fixes, post_move, sim)
     w->time_error = s->lands ? 0 : (s->dt + w->time_error) - (s->end - w->time);
     w->time = s->end;
+    FIXES_CALL(fixes, post_move, sim)
     w->steps++;
     w->revision.state++;
 }
@@ -229,34 +230,13 @@ static double next_dt(const Sim *sim, double dt) {
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
 
-double resting_stiffness(const Cell *c, const char **largest) {
-    const Material *m = &c->material;
-    double edge = c->scale * c->shape->shortest_edge, mean = cell_mean_edge(c), sum = 0, most = -1;
-    const struct {
-        const char *name;
-        double stiffness;
-    } parts[] = {{"k_edge", 4 * m->k_edge},
-                 {"k_contact", 4 * m->k_contact},
-                 {"tension", 4 * m->tension / edge},
-                 {"k_bend", 16 * m->k_bend / (edge * edge)},
-                 {"contact_damping", pow(4 * mean * m->contact_damping, 2) / m->mass},
-                 {"contact_drag",
-                  pow(4 * mean * m->contact_drag * (1 + pow(m->thickness / edge, 2)), 2) / m->mass},
-                 {"k_area", m->k_area * c->n * mean * mean}};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        sum += parts[i].stiffness;
-        if (parts[i].stiffness > most) most = parts[i].stiffness, *largest = parts[i].name;
-    }
-    return sum;
-}
-
 // Under a load that leaves no room, the step shrinks without end and time stands still.
 static bool check_strain(Sim *sim, Error *err) {
     World *w = &sim->world;
     int index = sim->report.touching_rate.index, tightest = sim->report.speed_per_room.index;
     if (w->cells.count == 0 || w->cells.at[index].group) return true;
     const char *largest;
-    double at_rest = resting_stiffness(&w->cells.at[index], &largest);
+    double at_rest = cell_resting_stiffness(&w->cells.at[index], &largest);
     if (sim->terms.laws.on) at_rest += sim->terms.laws.cells.at[index].stiffness;
     bool strained = stability_limit(w, sim->limits.at[index].stiffness) <
                     STRAINED * stability_limit(w, at_rest);

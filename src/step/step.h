@@ -27,6 +27,3 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err);
 
 // The longest stable step for a stiffness over a mass.
 double stability_limit(const World *w, double rate);
-
-// Bounds the stiffness of a cell that is at rest and lightly touched, and names its largest part.
-double resting_stiffness(const Cell *c, const char **largest);

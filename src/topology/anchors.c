@@ -4,16 +4,18 @@
 
 // A point beside the old outline, as it lies beside the new one.
 static void tie_to_new_edge(Anchor *a, const Ring *old, const Draft *now, Vec moved) {
-    if (a->edge >= old->n) return;
+    if (anchor_vertex(a->edge) >= old->n) return;
     Ring ring = draft_ring(now);
-    Vec point = vec_add(vec_add(ring_point(old, a->edge), moved),
+    Vec point = vec_add(vec_add(ring_point(old, anchor_vertex(a->edge)), moved),
                         anchor_offset(a->at, anchor_edge(old, a->edge)));
     if (a->disk != NO_DISK) {
-        a->edge = a->disk = ring_nearest_vertex(&ring, ring_point(old, a->edge));
+        a->edge = a->disk = ring_nearest_vertex(&ring, ring_point(old, anchor_vertex(a->edge)));
     } else {
         a->edge = ring_nearest_vertex(&ring, point);
     }
-    a->at = anchor_at(vec_sub(point, ring_point(&ring, a->edge)), anchor_edge(&ring, a->edge));
+    Vec offset = vec_sub(point, ring_point(&ring, a->edge));
+    a->edge += CHORD_AT;
+    a->at = anchor_at(offset, anchor_edge(&ring, a->edge));
 }
 
 // Moves an anchor along with its vertex. False if what it is tied to has gone.
@@ -26,7 +28,7 @@ static bool slide(Anchor *a, const World *w, Vec moved) {
         edge = vec_turn(edge, wall->frame.turn);
     } else {
         const Cell *other = world_cell(w, a->other);
-        if (!other || a->edge >= other->n) return false;
+        if (!other || anchor_vertex(a->edge) >= other->n) return false;
         Ring ring = world_ring(w, other);
         edge = anchor_edge(&ring, a->edge);
     }

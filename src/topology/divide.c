@@ -7,15 +7,16 @@
 #include "model/cell.h"
 #include "model/nesting.h"
 #include "topology/cleave.h"
-#include "topology/daughters.h"
+#include "topology/succession.h"
 
 // A remeshing cell's daughters take the first of these that there is room for: see regrow. With the
-// last they stay as they were cut, and give up the rest area of the strip instead.
+// last they stay as they were cut.
 static const double AS_CUT = -1, ROUNDNESSES[] = {1, 0.5, 0, -1};
 static const double NO_NEARER = 0.98; // of the mother's narrowest gap
 // Of the distance at which skins touch: the gap that a content is given if it can be, and must be.
 static const double GOOD_GAP = 0.9, LEAST_GAP = 0.3;
-enum { SPOTS_ACROSS = 24 }; // that are tried for a content, along each axis of a daughter
+static const double TIE = 1e-9; // so that round-off chooses between no two places
+enum { SPOTS_ACROSS = 24 };     // that are tried for a content, along each axis of a daughter
 
 // A content, or a daughter of the one that divides, and where it goes.
 typedef struct {
@@ -27,9 +28,8 @@ typedef struct {
 
 typedef struct Plan {
     int id;
-    Outline parts[2];
+    Draft parts[2];
     double share;       // of the first
-    double kept;        // the part of the rest area that is left
     struct Plan *inner; // of the content that divides too, whose daughters are the first lodgers
     ARRAY(Lodger) lodgers;
 } Plan;
@@ -42,7 +42,7 @@ static void plan_free(Plan *p) {
 }
 
 static double lodger_gap(const Plan *p, const Lodger *l, double host_thickness) {
-    Ring part = outline_ring(&p->parts[l->side]);
+    Ring part = draft_ring(&p->parts[l->side]);
     double touching = (l->thickness + host_thickness) / 2;
     if (!ring_contains(&part, ring_point(&l->ring, 0))) return 0;
     double gap = rings_gap(&l->ring, &part, touching) / touching;
@@ -58,7 +58,7 @@ static double lodger_gap(const Plan *p, const Lodger *l, double host_thickness) 
 
 // It stays if it can. Else it goes to the nearest spot with a good gap, or to that with the widest.
 static bool lodge(const Plan *p, Lodger *l, double host_thickness, bool may_move) {
-    Ring part = outline_ring(&p->parts[l->side]);
+    Ring part = draft_ring(&p->parts[l->side]);
     Bounds room = ring_bounds(&part);
     Vec center = ring_mean(&l->ring), best = {0, 0}, size = bounds_size(room);
     double widest = lesser(lodger_gap(p, l, host_thickness), GOOD_GAP);
@@ -66,11 +66,12 @@ static bool lodge(const Plan *p, Lodger *l, double host_thickness, bool may_move
         int column = k % SPOTS_ACROSS, row = k / SPOTS_ACROSS;
         Vec spot = {size.x * (column + 0.5) / SPOTS_ACROSS, size.y * (row + 0.5) / SPOTS_ACROSS};
         l->ring.shift = vec_sub(vec_add(room.lo, spot), center);
-        bool nearer = vec_length(l->ring.shift) < vec_length(best);
+        bool nearer = vec_length(l->ring.shift) < (1 - TIE) * vec_length(best);
         if ((widest == GOOD_GAP && !nearer) || !bounds_contain(room, ring_bounds(&l->ring)))
             continue;
         double gap = lesser(lodger_gap(p, l, host_thickness), GOOD_GAP);
-        if (gap > widest || (gap == widest && nearer)) widest = gap, best = l->ring.shift;
+        if (gap > widest + TIE || (gap >= widest - TIE && nearer))
+            widest = gap, best = l->ring.shift;
     }
     l->ring.shift = best;
     return widest >= LEAST_GAP;
@@ -106,19 +107,28 @@ static bool list_lodgers(const World *w, Plan *p, const Cell *host, Vec normal) 
     Ring whole = world_ring(w, host);
     Vec center = ring_mean(&whole);
     for (int side = 0; p->inner && side < 2; side++) {
-        Lodger l = {0, outline_ring(&p->inner->parts[side]),
+        Lodger l = {0, draft_ring(&p->inner->parts[side]),
                     world_cell(w, p->inner->id)->material.thickness, side};
         if (!ARRAY_PUSH(p->lodgers, l)) return false;
     }
     size_t first = p->lodgers.count;
     EACH_CONTENT (c, w, host) {
         Lodger l = {c->id, world_ring(w, c), c->material.thickness, 0};
-        l.side = vec_dot(vec_sub(ring_mean(&l.ring), center), normal) < 0;
+        l.side = vec_dot(vec_sub(ring_mean(&l.ring), center), normal) < -TIE * l.thickness;
         if (!(p->inner && p->inner->id == c->id) && !ARRAY_PUSH(p->lodgers, l)) return false;
     }
     if (p->lodgers.count > first)
         qsort(p->lodgers.at + first, p->lodgers.count - first, sizeof(Lodger), compare_sizes);
     return true;
+}
+
+// Growth leaves the skin as it is, so it thins only as far as to the length of an edge.
+static Cell daughter_of(Cell c, double share) {
+    cell_resize(&c, share);
+    if (c.material.habits.longest == 0)
+        c.material.thickness *= clamp(cell_mean_edge(&c) / c.material.thickness, sqrt(share), 1);
+    c.history = NULL, c.uprooted = true;
+    return c;
 }
 
 static Outcome plan_cell(const Surgery *s, Plan **plan, int id, Vec normal, double roundness);
@@ -155,25 +165,22 @@ static Outcome plan_cell(const Surgery *s, Plan **plan, int id, Vec normal, doub
     Vec normals[2] = {normal, vec_scale(normal, -1)};
     double areas[2];
     for (int k = 0; k < 2; k++) {
-        if (!cleave(&ring, mother->material.thickness, normals[k], &p->parts[k]))
+        if (!cleave(w, mother, normals[k], &p->parts[k]))
             return REFUSE(s,
                           "cell %d cannot be divided: the cut does not give two simple outlines "
                           "with room for their skins; choose another axis, or let it grow",
                           id);
-        Ring part = outline_ring(&p->parts[k]);
+        Ring part = draft_ring(&p->parts[k]);
         areas[k] = ring_area(&part);
     }
-    p->id = id, p->share = areas[0] / (areas[0] + areas[1]), p->kept = 1;
+    p->id = id, p->share = areas[0] / (areas[0] + areas[1]);
     for (int k = 0; k < 2; k++) {
         double share = k ? 1 - p->share : p->share;
-        Cell daughter = daughter_of(w, *mother, share);
+        Cell daughter = daughter_of(*mother, share);
         if (!material_check(&daughter.material, s->err)) return REFUSED;
-        if (mother->material.habits.longest == 0) continue;
-        if (roundness == AS_CUT)
-            p->kept = (areas[0] + areas[1]) / ring_area(&ring);
-        else
-            regrow(&p->parts[k], w, mother, normals[k], share * ring_area(&ring), roundness);
-        Ring part = outline_ring(&p->parts[k]);
+        if (mother->material.habits.longest == 0 || roundness == AS_CUT) continue;
+        regrow(&p->parts[k], w, mother, normals[k], share * ring_area(&ring), roundness);
+        Ring part = draft_ring(&p->parts[k]);
         if (!outline_check(&part, s->err)) return REFUSED;
     }
     return plan_contents(s, p, normal, roundness);
@@ -186,7 +193,7 @@ static Outcome check_room(const Surgery *s, const Plan *p) {
     double before;
     if (!surgery_gap(s, &ring, mother, NULL, &before)) return FAILED;
     for (int k = 0; k < 2; k++) {
-        parts[k] = outline_ring(&p->parts[k]);
+        parts[k] = draft_ring(&p->parts[k]);
         if (!cell_check_fits(&s->world->box, mother, ring_bounds(&parts[k]), s->err))
             return REFUSED;
         OverlapQuery query = {parts[k], mother->material.thickness, mother, .least = TOUCHING};
@@ -216,18 +223,22 @@ static void shift_cell(World *w, Cell *c, Vec shift) {
     for (int i = c->first; i < c->first + c->n; i++)
         vecs_set(w->position, i, vec_add(vecs_get(w->position, i), shift));
     c->uprooted = true;
+    for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
+        int sign = (bond->ends[1].cell == c->id) - (bond->ends[0].cell == c->id);
+        if (sign != 0 && bond_is_alive(w, bond)) bond_keep_stretch(w, bond, vec_scale(shift, sign));
+    }
     EACH_CONTENT (inner, w, c) shift_cell(w, inner, shift);
 }
 
 // Each daughter's fluid has made way for the contents that she gets, in the measure that the
 // mother's had.
 static void share_displaced(const World *w, const Cell *mother, const int halves[2], const Plan *p,
-                            Cell daughters[2]) {
+                            Heir heirs[2]) {
     double areas[2] = {0, 0};
     for (size_t i = 0; i < p->lodgers.count; i++)
         areas[p->lodgers.at[i].side] += lodger_cell(w, p, i, halves)->rest_area;
     for (int k = 0; k < 2; k++)
-        daughters[k].displaced =
+        heirs[k].cell.displaced =
             areas[k] > 0 ? mother->displaced * areas[k] / (areas[0] + areas[1]) : 0;
 }
 
@@ -236,19 +247,18 @@ static Cell *carry_out(const Surgery *s, const Plan *p) {
     Cell *mother = world_cell(w, p->id);
     int halves[2] = {0, 0};
     if (p->inner) halves[0] = p->inner->id, halves[1] = carry_out(s, p->inner)->id;
-    Cell daughters[2] = {daughter_of(w, *mother, p->share), daughter_of(w, *mother, 1 - p->share)};
-    share_displaced(w, mother, halves, p, daughters);
+    Heir heirs[2];
     for (int k = 0; k < 2; k++) {
-        daughters[k].rest_area *= p->kept, daughters[k].scale *= sqrt(p->kept);
-        material_keep_bulk(&daughters[k].material, p->kept);
+        double share = k ? 1 - p->share : p->share;
+        heirs[k] = (Heir){daughter_of(*mother, share), &p->parts[k], share, false};
+        shape_retain(mother->shape);
     }
-    daughters[1].host = daughters[1].first_content = daughters[1].next_content = 0;
-    Cell *host = world_cell(w, mother->host);
-    Ring old = world_ring(w, mother),
-         outlines[2] = {outline_ring(&p->parts[0]), outline_ring(&p->parts[1])};
-    if (host) host->displaced -= (1 - p->kept) * ring_area(&old);
-    Cell *second = daughters_settle(w, mother, daughters, outlines, p->share);
-    if (host) nesting_link(w, second, host);
+    share_displaced(w, mother, halves, p, heirs);
+    Cell *made[2];
+    succeed(w, &mother, 1, heirs, 2, made);
+    made[0]->unchecked = made[1]->unchecked = heirs[0].cell.unchecked; // they are known to fit
+    Cell *second = made[1];
+    mother = made[0];
     for (size_t i = 0; i < p->lodgers.count; i++) {
         const Lodger *l = &p->lodgers.at[i];
         Cell *c = lodger_cell(w, p, i, halves);
@@ -270,7 +280,8 @@ Outcome cell_divide(const Surgery *s, int id, Vec axis) {
     World *w = s->world;
     const Cell *mother = world_cell(w, id);
     if (mother->open) return REFUSE(s, "cell %d is a fibre, which cannot be divided", id);
-    if (!surgery_reserve(s, mother->first_content ? MAX_NESTING + 1 : 1, most_vertices(w, mother)))
+    if (!surgery_reserve(s, mother->first_content ? 2 * (MAX_NESTING + 1) : 2,
+                         most_vertices(w, mother)))
         return FAILED;
     mother = world_cell(w, id);
     Ring ring = world_ring(w, mother);

@@ -151,11 +151,11 @@ Outcome cell_merge(const Surgery *s, int id, int other) {
     if (!surgery_reserve(s, 1, draft.n)) return FAILED;
 
     a = world_cell(w, id), b = world_cell(w, other);
-    Heir heir = {*a, &draft, 1};
+    Heir heir = {*a, &draft, 1, true};
     Cell *c = &heir.cell;
     c->rest_area += b->rest_area, c->displaced += b->displaced, c->uprooted = true;
+    material_resize(&c->material, c->rest_area / a->rest_area);
     c->material.mass = (a->material.mass * a->n + b->material.mass * b->n) / draft.n;
-    material_keep_bulk(&c->material, c->rest_area / a->rest_area);
     if (!rest_refit(c, w, a, &draft)) return surgery_lacks_memory(s);
     Ring ring = draft_ring(&draft);
     if (!material_check(&c->material, s->err) ||

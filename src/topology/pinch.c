@@ -111,23 +111,20 @@ static bool make_heirs(const World *w, const Cell *c, const Draft *larger, const
         Ring ring = draft_ring(d);
         double own = contents_within(w, c, &ring, &count),
                share = (ring_area(&ring) - own) / (ring_area(&old) - taken);
-        heirs[k] = (Heir){*c, d, ring_area(&ring) / ring_area(&old)};
+        heirs[k] = (Heir){*c, d, ring_area(&ring) / ring_area(&old), true};
         Cell *heir = &heirs[k].cell;
         heir->displaced = taken > 0 ? c->displaced * own / taken : 0;
         heir->rest_area = share * (c->rest_area - c->displaced) + heir->displaced;
-        heir->material.mass *= heirs[k].share * c->n / d->n;
+        material_resize(&heir->material, heir->rest_area / c->rest_area);
+        heir->material.mass = c->material.mass * heirs[k].share * c->n / d->n;
         heir->uprooted = true, heir->shape = NULL;
-        material_keep_bulk(&heir->material, heir->rest_area / c->rest_area);
     }
     return rest_refit(&heirs[0].cell, w, c, larger) && rest_refit(&heirs[1].cell, w, c, smaller);
 }
 
 static void give_birth(World *w, Cell *c, Heir heirs[2]) {
     Cell *made[2];
-    heirs[1].cell.host = heirs[1].cell.first_content = heirs[1].cell.next_content = 0;
     succeed(w, &c, 1, heirs, 2, made);
-    cell_draw_heading(w, made[1]);
-    if (made[0]->host) nesting_link(w, made[1], world_cell(w, made[0]->host));
     Ring smaller = world_ring(w, made[1]);
     for (int id = made[0]->first_content; id;) {
         Cell *inner = world_cell(w, id);

@@ -58,7 +58,7 @@ static Outcome take(const Surgery *s, int id, const Draft *was, const double *pl
             "cell %d has no room for an outline of %d vertices, which would come too near "
             "to another or to itself; choose a number nearer to its %d",
             id, now->n, c->n);
-    Heir heir = {*c, now, 1};
+    Heir heir = {*c, now, 1, true};
     heir.cell.material.mass *= (double)c->n / now->n;
     if (!rest_follow(&heir.cell, w, c, was, places, now)) return surgery_lacks_memory(s);
     outcome = !material_check(&heir.cell.material, s->err) ||

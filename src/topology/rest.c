@@ -4,17 +4,20 @@
 #include "model/cell.h"
 #include "topology/succession.h"
 
+// A symmetric rest shape fits equally well in several ways. The start that is nearest to the first
+// vertex is then taken, so that round-off has no say.
 int rest_best_start(const Ring *outline, const Ring *rest) {
     Vec center = ring_mean(outline);
     double most = -1;
     int best = 0;
-    for (int start = 0; start < rest->n; start++) {
+    for (int k = 0; k < rest->n; k++) {
+        int start = k % 2 ? (k + 1) / 2 : ring_places(k / 2, 0, rest->n);
         Vec fit = {0, 0};
         for (int i = 0; i < rest->n; i++)
             fit = vec_add(
                 fit, vec_unturn(vec_sub(ring_point(outline, ring_ahead(start, i, rest->n)), center),
                                 ring_point(rest, i)));
-        if (vec_length(fit) > most) most = vec_length(fit), best = start;
+        if (vec_length(fit) > (1 + 1e-9) * most) most = vec_length(fit), best = start;
     }
     return best;
 }

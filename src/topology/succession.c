@@ -3,6 +3,7 @@
 #include "base/geometry.h"
 #include "model/cell.h"
 #include "model/local.h"
+#include "model/nesting.h"
 
 // Donors are copies, whose values are still in storage.
 typedef struct {
@@ -93,36 +94,39 @@ static bool is_local_constant(const World *w, int row) {
     return false;
 }
 
+// Whether each donor's vertices all have one value. `total` gets the sum of them all.
+static bool is_even(const Estate *e, int row, double *total) {
+    *total = 0;
+    for (const Cell *c = e->donors; c < e->donors + e->donor_count; c++) {
+        const double *values = cell_values(e->world, c, row);
+        for (int i = 1; i < quantity_length(world_quantity(e->world, row), c); i++) {
+            if (values[i] != values[0]) return false;
+        }
+        *total += total_of(e->world, c, row);
+    }
+    return true;
+}
+
 static void pass_on_along(const Estate *e, int row) {
     const World *w = e->world;
     const Quantity *q = world_quantity(w, row);
     bool is_amount = q->division != DIVIDE_COPY, is_constant = is_local_constant(w, row);
     if (quantity_length(q, e->made[0]) == 0) return;
+    double total = 0;
+    bool stays_even = q->division == DIVIDE_SPREAD && is_even(e, row, &total);
     for (int k = 0; k < e->heir_count; k++) {
         for (int i = 0; i < element_count(e->made[k], q->scope); i++) {
             Source s = source_of(e, e->heirs[k].draft, q->scope, i);
             const double *old = cell_values(w, s.donor, row);
-            cell_values(w, e->made[k], row)[i] = quantity_length(q, s.donor) == 0 ? 0
-                                                 : is_amount
-                                                     ? sum_along(old, s.donor->n, s.from, s.length)
-                                                 : is_constant ? old[s.nearest]
-                                                               : mean_over(old, s);
+            cell_values(w, e->made[k], row)[i] =
+                stays_even                         ? total * e->heirs[k].share / e->made[k]->n
+                : quantity_length(q, s.donor) == 0 ? 0
+                : is_amount                        ? sum_along(old, s.donor->n, s.from, s.length)
+                : is_constant                      ? old[s.nearest]
+                                                   : mean_over(old, s);
         }
     }
-    if (is_amount) restore_total(e, row);
-}
-
-// Stiffnesses of single edges and joints change as their cell's did.
-static void respace_locals(const Estate *e, Local local) {
-    int row = local_row(e->world, local);
-    for (int k = 0; row >= 0 && k < e->heir_count; k++) {
-        const Cell *c = e->made[k];
-        double *own = cell_values(e->world, c, row);
-        for (int i = 0; i < c->n; i++) {
-            const Cell *donor = &e->donors[e->heirs[k].draft->origins[i].donor];
-            if (own[i] > 0) own[i] *= cell_mean_edge(donor) / cell_mean_edge(c);
-        }
-    }
+    if (is_amount && !stays_even) restore_total(e, row);
 }
 
 static void pass_on_whole(const Estate *e, int row) {
@@ -136,14 +140,14 @@ static void pass_on_whole(const Estate *e, int row) {
         *cell_values(w, e->made[k], row) = copies ? value : value * e->heirs[k].share;
 }
 
-BondEnd nearest_vertex_of(const World *w, Cell *const *cells, int count, Vec p) {
+static BondEnd nearest_vertex_of(const World *w, Cell *const *cells, int count, Vec p) {
     BondEnd best = {0};
     double least = INFINITY;
     for (int k = 0; k < count; k++) {
         Ring ring = world_ring(w, cells[k]);
         int vertex = ring_nearest_vertex(&ring, p);
         double distance = vec_distance(ring_point(&ring, vertex), p);
-        if (distance < least) least = distance, best = (BondEnd){cells[k]->id, vertex};
+        if (distance < (1 - 1e-9) * least) least = distance, best = (BondEnd){cells[k]->id, vertex};
     }
     return best;
 }
@@ -165,14 +169,29 @@ static void pass_on_to_nearest(const Estate *e, int row) {
     }
 }
 
-// A bond whose two ends become one vertex is over.
+static const Cell *donor_of(const Estate *e, BondEnd end) {
+    return end.cell == e->donors[0].id   ? e->donors
+           : end.cell == e->donors[1].id ? e->donors + 1
+                                         : NULL;
+}
+
+// A bond keeps its stretch, and so its force. One whose two ends become one vertex is over.
 static void pass_on_bonds(const Estate *e) {
     World *w = e->world;
     for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
-        for (BondEnd *end = bond->ends; !bond->removed && end < bond->ends + 2; end++) {
-            int k = e->donor_count > 1 && end->cell == e->donors[1].id;
-            if (end->cell == e->donors[k].id) *end = heir_of(e, &e->donors[k], end->vertex);
+        if (!(donor_of(e, bond->ends[0]) || donor_of(e, bond->ends[1])) || !bond_is_alive(w, bond))
+            continue;
+        Vec moved[2] = {{0, 0}, {0, 0}};
+        for (int k = 0; k < 2; k++) {
+            BondEnd *end = &bond->ends[k];
+            const Cell *donor = donor_of(e, *end);
+            if (!donor) continue;
+            Vec was = vecs_get(w->position, donor->first + end->vertex);
+            *end = heir_of(e, donor, end->vertex);
+            moved[k] =
+                vec_sub(vecs_get(w->position, world_cell(w, end->cell)->first + end->vertex), was);
         }
+        bond_keep_stretch(w, bond, vec_sub(moved[1], moved[0]));
         bond->removed |= bond->ends[0].cell == bond->ends[1].cell &&
                          bond->ends[0].vertex == bond->ends[1].vertex && image_is_home(bond->image);
     }
@@ -218,18 +237,27 @@ static void restore_momenta(const Estate *e) {
     }
 }
 
-// Pins hold the cell to the world, which takes any momentum.
+static Vec point_along(VecArray values, const Cell *c, double place) {
+    Ring ring = vecs_ring(values, c);
+    int edge = ring_ahead(0, (int)place, c->n);
+    return vec_mix(ring_point(&ring, edge), ring_end(&ring, edge), place - floor(place));
+}
+
+// A vertex moves as its origin did, and turns with the donor about that. Pins hold the cell to the
+// world, which takes any momentum.
 static void pass_on_motion(const Estate *e) {
     const World *w = e->world;
     bool pinned = false;
+    double spins[2] = {cell_rigid_motion(w, &e->donors[0], w->velocity).spin,
+                       cell_rigid_motion(w, &e->donors[1], w->velocity).spin};
     for (int k = 0; k < e->heir_count; k++) {
         const Cell *c = e->made[k];
         const double *pins = cell_pins(w, c);
         for (int i = 0; i < c->n; i++) {
             Origin o = e->heirs[k].draft->origins[i];
-            Ring old = vecs_ring(w->velocity, &e->donors[o.donor]);
-            int edge = ring_ahead(0, (int)o.place, old.n);
-            Vec v = vec_mix(ring_point(&old, edge), ring_end(&old, edge), o.place - floor(o.place));
+            Vec from = point_along(w->position, &e->donors[o.donor], o.place),
+                v = vec_step(point_along(w->velocity, &e->donors[o.donor], o.place), spins[o.donor],
+                             vec_perp(vec_sub(vecs_get(w->position, c->first + i), from)));
             vecs_set(w->velocity, c->first + i, pins && pins[i] > 0 ? (Vec){0, 0} : v);
             pinned |= pins && pins[i] > 0;
         }
@@ -244,8 +272,12 @@ static void enter_heirs(Estate *e, Cell *first_donor) {
         const Draft *d = e->heirs[k].draft;
         cell.pushed = e->donors[0].pushed || e->donors[e->donor_count - 1].pushed;
         cell.cramped_at = 0;
+        if (k > 0) cell.host = cell.first_content = cell.next_content = 0;
         cell_update_window(w, &cell);
         e->made[k] = k == 0 ? world_replace(w, first_donor, cell) : world_append(w, cell);
+        if (k > 0) cell_draw_heading(w, e->made[k]);
+        if (k > 0 && e->donors[0].host)
+            nesting_link(w, e->made[k], world_cell(w, e->donors[0].host));
         for (int i = 0; i < d->n; i++)
             vecs_set(w->position, e->made[k]->first + i, (Vec){d->x[i], d->y[i]});
     }
@@ -265,8 +297,10 @@ void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, 
             pass_on_along(&e, row);
         }
     }
-    respace_locals(&e, LOCAL_K_EDGE);
-    respace_locals(&e, LOCAL_K_BEND);
+    for (int k = 0; k < heir_count; k++) {
+        if (heirs[k].respaced)
+            locals_scale(w, made[k], 1, cell_mean_edge(made[k]) / cell_mean_edge(e.donors));
+    }
     pass_on_bonds(&e);
     pass_on_motion(&e);
     shape_release(e.donors[0].shape);

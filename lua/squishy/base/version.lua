@@ -1,2 +1,2 @@
 -- The release. The Makefile reads it from here too.
-return "1.0.0"
+return "1.1.0"

@@ -154,4 +154,10 @@ function BodyReads:impulse()
   return core.body_impulse(self)
 end
 
+---The work that it has done in runs, on the cells and the fluid, since it was built.
+---@return number
+function BodyReads:work()
+  return core.body_work(self)
+end
+
 return body

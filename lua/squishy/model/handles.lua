@@ -1,9 +1,11 @@
--- Laws, their parameters, properties, bonds, fields and the fluid live in the core alone. A script's userdata
--- for one is made when it is asked for, and is the same for as long as anything holds it.
+-- Laws, their parameters, properties, bonds, budgets, fields and the fluid live in the core alone.
+-- A script's userdata for one is made when it is asked for, and is the same for as long as anything holds it.
 local core = require "squishy.core"
 local world = require "squishy.model.world"
 
-local handles = { nouns = { law = true, params = true, property = true, bond = true, field = true, fluid = true } }
+local handles = {
+  nouns = { law = true, params = true, property = true, bond = true, budget = true, field = true, fluid = true },
+}
 
 ---@param w World
 ---@param noun string

@@ -6,6 +6,7 @@ local formula = require "squishy.model.formula"
 local handles = require "squishy.model.handles"
 local kinds = require "squishy.base.kinds"
 local law = require "squishy.model.law"
+local progress = require "squishy.base.progress"
 local quantities = require "squishy.model.quantities"
 local trace = require "squishy.model.trace"
 local world = require "squishy.model.world"
@@ -39,12 +40,6 @@ for name, own in pairs {
   adhesion = { "vertex", kinds.non_negative },
 } do
   LOCAL[name] = { name = name, on = own[1], key = name, kind = own[2] }
-end
-
--- Names of cells' members that a property may take too. In cell:get, laws and files, it then hides the member.
-local FREE = { host = true, parent = true, is_fiber = true, remesh = true, coalesce_after = true, pinch_off = true }
-for name, q in pairs(quantities) do
-  FREE[name] = q.yields or nil
 end
 
 ---The properties that a world has been given, in order.
@@ -88,11 +83,11 @@ end
 
 ---@param w World
 ---@param name any
----@return PropertyColumn? column a user's property, or a built-in number
+---@return PropertyColumn? column a user's property, or else a built-in number
 function property.column(w, name)
   local q = quantities[name]
   local built_in = LOCAL[name] or q and { name = name, on = "cell", key = q.row, kind = q.kind }
-  return (FREE[name] or not built_in) and find(w, "name", name) or built_in
+  return find(w, "name", name) or built_in
 end
 
 function class.all.cell.advise(c, key)
@@ -106,14 +101,7 @@ end
 ---@param column PropertyColumn
 ---@return number
 function property.mean(c, column)
-  if column.on == "cell" then
-    return core.cell_get(c, column.key)
-  end
-  local values, sum = core.cell_values(c, column.key), 0
-  for _, value in ipairs(values) do
-    sum = sum + value
-  end
-  return sum / #values
+  return (column.on == "cell" and core.cell_get or core.cell_mean)(c, column.key)
 end
 
 ---One value for each cell, or for each of their vertices or edges. A fibre gives its last edge twice.
@@ -268,9 +256,9 @@ local OPTIONS = {
   divide = kinds.default(kinds.one_of("copy", "share"), "copy"),
 }
 
----Names that mean something else, to which pictures and files add theirs.
+---Names that files and laws always have, to which pictures add theirs. A property hides any other.
 property.taken = {}
-for name in ("cell vertex vertices offsets velocity velocities forces fx fy box bounds periodic"):gmatch "%S+" do
+for name in ("cell time vertex vertices offsets velocity velocities forces fx fy box bounds periodic"):gmatch "%S+" do
   property.taken[name] = true
 end
 
@@ -279,11 +267,7 @@ end
 ---@param name string
 ---@return boolean
 function property.is_taken(w, name)
-  if FREE[name] then
-    return find(w, "name", name) ~= nil or w:field(name) ~= nil
-  end
-  local taken = property.taken[name] or core.variable_names()[name] or class.all.cell.properties[name]
-  return (taken or property.column(w, name)) and true or core.can_read(w, "vertex", "reaction", name)
+  return property.taken[name] or find(w, "name", name) ~= nil or core.is_field_reading(w, name)
 end
 
 ---@class PropertyOptions
@@ -314,6 +298,9 @@ function WorldCreates:add_property(options)
       end
     end,
   })
+  if quantities[o.name] or LOCAL[o.name] or core.variable_names()[o.name] then
+    progress.warn(("the property '%s' hides the built-in one in laws, files and cell:get, and does not change it"):format(o.name))
+  end
   if o.rate then
     add_rate(self, what, { name = o.name, on = o.on, kind = "rate", params = o.params }, o.rate)
   end

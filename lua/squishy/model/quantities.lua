@@ -6,13 +6,12 @@ local kinds = require "squishy.base.kinds"
 ---@field row integer
 ---@field kind Kind
 ---@field initial number
----@field yields boolean a user's property may take its name
 ---@field option_of { material: boolean, shell: boolean, droplet: boolean }
 
 local quantities = {} ---@type table<string, Quantity> by name
 
 for row = 0, math.maxinteger do
-  local name, least, most, initial, material, shell, droplet, yields = core.quantity(row)
+  local name, least, most, initial, material, shell, droplet = core.quantity(row)
   if not name then
     break
   end
@@ -20,7 +19,6 @@ for row = 0, math.maxinteger do
     row = row,
     kind = kinds.between(least, most),
     initial = initial,
-    yields = yields,
     option_of = { material = material, shell = shell, droplet = droplet },
   }
 end

@@ -1,4 +1,5 @@
 -- world:log: numbers against time, as CSV.
+local budget = require "squishy.measure.budget"
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
@@ -56,8 +57,10 @@ end
 local function options_for(w)
   local named = named_columns(w)
   local NAME = kinds.one_of(table.unpack(check.names(named)))
-  local COLUMN = kinds.new(NAME.expects .. ', or { "name", function }', function(column)
-    if kinds.length(column) == 2 and type(column[1]) == "string" and type(column[2]) == "function" then
+  local COLUMN = kinds.new(NAME.expects .. ', a budget of this world, or { "name", function }', function(column)
+    if core.is(column, "squishy.budget") then
+      return core.owner(column) == w and { several = budget.columns(column) } or nil
+    elseif kinds.length(column) == 2 and type(column[1]) == "string" and type(column[2]) == "function" then
       local fn = column[2]
       return {
         name = column[1],
@@ -78,7 +81,7 @@ end
 
 ---@class LogOptions
 ---@field every? number the time between rows; without it, only capture() writes one
----@field columns? (string|[string, fun(world: World): number])[]
+---@field columns? (string|Budget|[string, fun(world: World): number])[]
 
 ---@param path string
 ---@param options? LogOptions
@@ -89,8 +92,12 @@ function WorldAttaches:log(path, options)
     check.fail "world:log writes only CSV; for an .npz, gather the numbers in lists and give them to sq.write"
   end
   local o = check.options("world:log", options, options_for(self))
-  local names = {}
-  for i, column in ipairs(o.columns) do
+  local names, columns = {}, {}
+  for _, column in ipairs(o.columns) do
+    local own = column.several or { column }
+    table.move(own, 1, #own, #columns + 1, columns)
+  end
+  for i, column in ipairs(columns) do
     names[i] = column.name
   end
   return recorder.start(self, path, o.every, {
@@ -98,7 +105,7 @@ function WorldAttaches:log(path, options)
     grows = path,
     write = function(recording)
       local values, shared = {}, {}
-      for i, column in ipairs(o.columns) do
+      for i, column in ipairs(columns) do
         local value = column.measure(self, shared)
         if kinds.entry.accept(value) == nil then
           check.fail(

@@ -14,6 +14,7 @@ local FRUITLESS_LEGS = 3 -- in a row show that round-off allows no less
 ---@field max_steps integer evaluations after the first
 ---@field loads? boolean whether gravity, outside forces and loaded bodies count
 ---@field breathes? boolean whether a box that holds a pressure moves
+---@field to_minimum? boolean whether a balance of forces is tried for a saddle
 ---@field energy_floor? number an energy below it is converged
 ---@field contact_tol? number forces also balance below this times the root of the contact energy
 ---@field trail? string the move of a like descent, or "". It is replaced by that of this one
@@ -44,7 +45,8 @@ function descent.advance(w, d)
     d.contact_tol,
     d.trail,
     done == 0 and d.lead or 0,
-    d.breathes
+    d.breathes,
+    d.to_minimum
   )
   d.evaluations = done + evaluations
   d.fruitless = (fell or d.max_force < (d.least_force or math.huge)) and 0 or (d.fruitless or 0) + 1

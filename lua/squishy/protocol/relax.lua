@@ -41,7 +41,7 @@ end
 ---@field method? "lbfgs"|"fire"|"overdamped"
 ---@field strict? boolean whether not converging is an error
 
----Moves the cells to where forces balance, and leaves them at rest.
+---Moves the cells to a minimum of the energy, and leaves them at rest.
 ---@param options? MinimizeOptions
 ---@return { converged: boolean, evaluations: integer, max_force: number, energy: number }
 function WorldRelaxes:minimize(options)
@@ -51,7 +51,14 @@ function WorldRelaxes:minimize(options)
   world.pulse(self)
   local d = stepwise(self, function()
     local tolerance = o.force_tol or default_tolerance(self)
-    return { method = o.method, force_tol = tolerance, max_steps = o.max_steps, loads = true, breathes = true }
+    return {
+      method = o.method,
+      force_tol = tolerance,
+      max_steps = o.max_steps,
+      loads = true,
+      breathes = true,
+      to_minimum = true,
+    }
   end, function(state)
     return descent.advance(self, state)
   end)

@@ -85,6 +85,7 @@ local function strain_toward(w, s, o, goal)
     contact_tol = not o.force_tol and BALANCE * math.sqrt(s.scales.stiffness / w.cell_count) or nil,
     max_steps = o.max_steps,
     breathes = true,
+    to_minimum = true,
   }
 end
 
