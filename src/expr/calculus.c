@@ -67,9 +67,12 @@ static Expr second_slope(Graph *g, Expr e) {
 }
 
 // A test that is just 0 takes the sign of its slope, so that all kinks at one point agree on a
-// side.
+// side. The test may be a guard, though, against a value that is not finite there.
 static Expr branch(Graph *g, Expr test, Expr test_slope, Expr above, Expr below) {
-    if (test_slope != ZERO) test = expr_where(g, expr_call(g, OP_ABS, test), test, test_slope);
+    if (test_slope != ZERO) {
+        Expr at_kink = expr_where(g, test_slope, expr_call(g, OP_FINITE, above), below);
+        below = expr_where(g, expr_call(g, OP_NEG, test), below, at_kink);
+    }
     return expr_where(g, test, above, below);
 }
 

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "base/refinement.h"
 #include "collide/swept.h"
 #include "model/cell.h"
 #include "model/conflicts.h"
@@ -62,9 +63,9 @@ static double longest_dt(const Sim *sim) {
     if (w->integrator.method == METHOD_LANGEVIN) dt = lesser(dt, PER_DRAG / w->drag);
     const LawLog *laws = &sim->terms.laws.all;
     if (!is_overdamped(w)) dt = lesser(dt, w->integrator.safety / laws->damping);
-    return lesser(
-        lesser(dt, PER_RATE / greater(sim->neighbours.features.fastest_rate, laws->speed)),
-        w->integrator.max_dt);
+    return step_share * lesser(lesser(dt, PER_RATE / greater(sim->neighbours.features.fastest_rate,
+                                                             laws->speed)),
+                               w->integrator.max_dt);
 }
 
 // The factor by which damping lengthens a step of `usual`. What damping takes grows with the step,
@@ -85,8 +86,8 @@ static double damped_gain(const Sim *sim, double usual) {
 static double stiff_dt(const Sim *sim) {
     const World *w = &sim->world;
     double usual = w->integrator.safety * stable_step(sim);
-    return lesser(damped_gain(sim, usual) * usual,
-                  w->integrator.safety * stability_limit(w, sim->report.body_rate));
+    return step_share * lesser(damped_gain(sim, usual) * usual,
+                               w->integrator.safety * stability_limit(w, sim->report.body_rate));
 }
 
 static double suggested_dt(const Sim *sim) { return lesser(stiff_dt(sim), longest_dt(sim)); }
@@ -114,9 +115,10 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
     World *w = &sim->world;
     if (!check_conflicts(sim, err) || !overlaps_check(&sim->overlap_search, w, err)) return false;
     const Integrator *in = &w->integrator;
-    *dt = in->fixed_dt > 0 ? in->fixed_dt : lesser(in->next_dt * stretch_planned(w), in->max_dt);
+    *dt = in->fixed_dt > 0 ? step_share * in->fixed_dt
+                           : lesser(in->next_dt * stretch_planned(w), step_share * in->max_dt);
     double longest = fixes_cadence(sim).dt;
-    if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = in->max_dt;
+    if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = step_share * in->max_dt;
     if ((*dt = lesser(*dt, longest)) > 0) return true;
     if (!sim_dry_step(sim, false, err)) return false;
     *dt = lesser(suggested_dt(sim), longest);
@@ -139,7 +141,7 @@ bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     if (!sim_prepare(sim, err) || !FIXES_RUN(sim, pre_step, err) || !sim_clear_trial(sim, err) ||
         !sim_planned_dt(sim, &dt, err))
         return false;
-    if (!isfinite(dt)) dt = idle_dt;
+    if (!isfinite(dt)) dt = step_share * idle_dt;
     double wanted = dt;
     if (w->integrator.fixed_dt == 0) dt = lesser(dt, fixes_longest_dt(sim));
     dt = fitted(fixes_cadence(sim), dt);

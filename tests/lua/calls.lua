@@ -157,7 +157,7 @@ method("cell", "scale", 0.9)
 local function rise(time) return 0, time end
 local TIMING = { start = 0, finish = 1, pivot = { 1, 1 } }
 for _, owner in ipairs { "wall", "group" } do
-  for name in ("force torque impulse pose pivot velocity remove"):gmatch "%S+" do
+  for name in ("force torque impulse work pose pivot velocity remove"):gmatch "%S+" do
     method(owner, name)
   end
   method(owner, "move", rise, TIMING)
@@ -320,6 +320,14 @@ local function ruled(f) return f.world:add_law { name = "a", on = "cell", energy
 local function set(object, key, value) object[key] = value end
 for _, name in ipairs { "force", "ends", "remove" } do
   add("bond:" .. name, function(f) return tied(f)[name], { tied(f) } end)
+end
+method("world", "budget")
+method("world", "budgets")
+for _, name in ipairs { "totals", "remove" } do
+  add("budget:" .. name, function(f)
+    local budget = f.world:budget()
+    return budget[name], { budget }
+  end)
 end
 add("bond.k", function(f) return function(...) set(tied(f), ...) end, { "k", 1 } end)
 add("law.params", function(f) return function(...) set(ruled(f).params, ...) end, { "k", 1 } end)
