@@ -142,6 +142,7 @@ static int l_set_load(lua_State *L) {
     bind_level(L, ref.sim);
     Pose v = ref.body->velocity, was_free = load_free_part(&ref.body->load, v.shift, v.angle);
     ref.body->load = load;
+    ref.sim->world.revision.terms++;
     set_velocity(ref, pose_step(pose_step(v, -1, was_free), 1,
                                 load_free_part(&load, was_free.shift, was_free.angle)));
     return 0;

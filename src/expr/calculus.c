@@ -5,10 +5,16 @@
 // Gives a node its result, from those of its operands.
 typedef Expr Rule(Graph *g, Expr e, const Expr results[3], Expr input);
 
+// What is given has the result ZERO, so nothing below it needs one.
 static Expr propagate(Graph *g, Expr root, Rule *rule, Expr input) {
-    bool *reached = graph_reached(g, &root, 1);
+    bool *reached = calloc((size_t)root + 1, sizeof *reached);
+    for (Expr e = root; reached && e >= 0; e--) {
+        Node n = expr_node(g, e);
+        reached[e] = (reached[e] || e == root) && n.op != OP_GIVEN;
+        for (int k = 0; reached[e] && k < op_operands[n.op]; k++) reached[n.of[k]] = true;
+    }
     Expr *results = calloc((size_t)root + 1, sizeof *results);
-    g->failed |= !results;
+    g->failed |= !results || !reached;
     for (Expr e = 0; reached && results && e <= root && !g->failed; e++) {
         if (!reached[e]) continue;
         Node n = expr_node(g, e);
@@ -80,6 +86,7 @@ static Expr differentiate(Graph *g, Expr e, const Expr d[3], Expr input) {
     Node n = expr_node(g, e);
     if (d[0] == ZERO && d[1] == ZERO && d[2] == ZERO) return e == input ? ONE : ZERO;
     if (n.op == OP_WHERE) return branch(g, n.of[0], d[0], d[1], d[2]);
+    if (n.op == OP_FINITE) return expr_call(g, OP_FINITE, d[0]);
     if (n.op == OP_ABS) return branch(g, n.of[0], d[0], d[0], expr_call(g, OP_NEG, d[0]));
     if (n.op == OP_MAX || n.op == OP_MIN) {
         int more = n.op == OP_MIN;
@@ -114,7 +121,7 @@ static Expr cross_kink(Graph *g, Node n, KinkReach *reach, void *context) {
     Expr test = extreme ? expr_sub(g, n.of[more], n.of[!more]) : n.of[0],
          within = extreme || n.op == OP_WHERE ? reach(context, test) : ZERO;
     if (within == ZERO) return expr_make(g, n.op, n.of[0], n.of[1], n.of[2]);
-    Expr near = expr_sub(g, within, expr_call(g, OP_ABS, test));
+    Expr near = expr_call(g, OP_GIVEN, expr_sub(g, within, expr_call(g, OP_ABS, test)));
     return expr_where(g, expr_where(g, near, expr_call(g, OP_NEG, test), test), n.of[!extreme],
                       n.of[!extreme + 1]);
 }

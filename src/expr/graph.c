@@ -83,6 +83,7 @@ static double fold(Op op, double a, double b) {
     case OP_DIV: return a / b;
     case OP_POW: return pow(a, b);
     case OP_NEG: return -a;
+    case OP_GIVEN: return a;
     case OP_FINITE: return isfinite(a) ? a : 0;
     case OP_MIN: return a < b || isnan(a) ? a : b;
     case OP_MAX: return a > b || isnan(a) ? a : b;

@@ -27,7 +27,8 @@
     OP(MIN, 2)                                                                                     \
     OP(MAX, 2)                                                                                     \
     OP(WHERE, 3)                                                                                   \
-    OP(FINITE, 1) // its operand if that is finite, and else 0
+    OP(FINITE, 1) /* its operand if that is finite, and else 0 */                                  \
+    OP(GIVEN, 1)  // its operand, which then has no derivative
 
 #define OPERATION_NUMBER(name, operands) OP_##name,
 typedef enum { OPERATIONS(OPERATION_NUMBER) OPS } Op;

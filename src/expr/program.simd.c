@@ -47,6 +47,7 @@ INLINE void operate(int op, size_t count, Source a, Source b, Source c, double *
     case OP_SINH: GIVE_WAVE(v_sinh_cosh);
     case OP_TANH: GIVE(v_tanh(A));
     case OP_ATAN: GIVE(v_atan(A));
+    case OP_GIVEN: GIVE(A);
     case OP_FINITE: GIVE(v_select(v_less(v_abs(A), v_set(INFINITY)), A, v_zero()));
     case OP_ABS: GIVE(v_abs(A));
     case OP_MIN: GIVE(v_or_nan(v_min(A, B), A));

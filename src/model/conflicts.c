@@ -22,6 +22,8 @@ const Conflict conflicts[] = {
     {USE_FLOW, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
     {USE_UNCOUPLED, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
     {USE_MOTILITY, USE_NO_DRAG, "a cell crawls against the drag" SET_A_DRAG},
+    {USE_UNCOUPLED, USE_LOADED_WALL,
+     "the steady flow cannot hold it back; use coupled = true, or move it"},
     {USE_FLOW, USE_FLUID, "the fluid makes the flow; set one of them to nil"},
     {USE_BAROSTAT, USE_FLUID, "the fluid's grid is fixed; press with a loaded wall"},
     {USE_CHANGING_BOX, USE_FLUID, "the fluid's grid is fixed; move walls instead"},
@@ -35,13 +37,21 @@ const Conflict conflicts[] = {
 
 const int CONFLICTS = sizeof conflicts / sizeof *conflicts;
 
-// Each of these three names what it finds.
+// Each of these four names what it finds.
 static bool has_fixed_body(const World *w, Error *culprit) {
     for (int i = 0; i < world_body_count(w); i++) {
         const Wall *wall = world_body_wall(w, i);
         if (!wall || wall->side == SIDE_NONE ||
             (wall->side == SIDE_LEFT || wall->side == SIDE_RIGHT ? w->barostat.x : w->barostat.y))
             return !FAIL(culprit, "%s", world_body(w, i)->label);
+    }
+    return false;
+}
+
+static bool has_loaded_wall(const World *w, Error *culprit) {
+    for (size_t i = 0; i < w->walls.count; i++) {
+        const Body *b = &w->walls.at[i].body;
+        if (b->load.slides || b->load.turns) return !FAIL(culprit, "%s", b->label);
     }
     return false;
 }
@@ -89,6 +99,7 @@ static bool uses(const World *w, const Features *f, Use use, Error *culprit) {
     case USE_SHEARED_BOX: return w->box.shear != 0;
     case USE_FIXED_BODY: return has_fixed_body(w, culprit);
     case USE_ANCHOR: return has_anchor(w, culprit);
+    case USE_LOADED_WALL: return has_loaded_wall(w, culprit);
     case USE_PIN: return has_pin(w, culprit);
     default: return false; // it is a move, which is refused as it is made
     }

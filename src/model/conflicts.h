@@ -21,6 +21,7 @@
     USE(SHEARED_BOX, "a sheared box")                                                              \
     USE(FIXED_BODY, "a wall or group that does not follow the box")                                \
     USE(ANCHOR, "a bond to a wall or a fixed point")                                               \
+    USE(LOADED_WALL, "a loaded wall")                                                              \
     USE(PIN, "a pinned vertex")                                                                    \
     USE(RESHAPE, "reshape")
 

@@ -78,7 +78,7 @@ void suite_quantities(void) {
                                          &(Quantity){"label", PER_VERTEX, .most = 1e4, .initial = 7,
                                                      .division = DIVIDE_COPY},
                                          &err)};
-    CHECK(world_add_quantity(&w, &(Quantity){.name = "k_edge"}, &err) < 0);
+    CHECK(world_add_quantity(&w, &(Quantity){.name = "label"}, &err) < 0);
     add_cells(&w, rows, 60);
     CHECK(!cell_set(&w, world_cell(&w, 1), rows[OWN], 0, -1, &err));
     for (int id = 1; id < 60; id += 3) world_remove_cell(&w, world_cell(&w, id));

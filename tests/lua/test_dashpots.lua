@@ -142,8 +142,13 @@ local function power_lost(world, rate, damping, drag)
       return 0
     end
     local u, v = p.u - a.u - along * (b.u - a.u) + rate * gy, p.v - a.v - along * (b.v - a.v)
-    local spin = (ex * (b.v - a.v) - ey * (b.u - a.u + rate * ey)) / e2
-    local weight = 1 / (2 / (t.distance(p, p.before) + t.distance(p, p.after)) + 1 / math.sqrt(e2))
+    local back, met = a, math.sqrt(e2)
+    if along == 0 then -- a corner turns with the chord between its neighbours
+      back, met = a.before, (met + t.distance(a, a.before)) / 2
+    end
+    local cx, cy = b[1] - back[1], b[2] - back[2]
+    local spin = (cx * (b.v - back.v) - cy * (b.u - back.u + rate * cy)) / (cx * cx + cy * cy)
+    local weight = 1 / (2 / (t.distance(p, p.before) + t.distance(p, p.after)) + 1 / met)
     return weight * (damping * ((u * gx + v * gy) / d) ^ 2 + drag * ((gx * v - gy * u) / d - spin * d) ^ 2)
   end
   for _, own in ipairs(rings) do
@@ -269,5 +274,5 @@ t.test("minimisers ignore dashpots, and what cannot work with them says so", fun
   local open = sq.world { box = { 20, 20 } }
   thrown(open, 5, 0, 0)
   open:add_wall({ center = { 15, 10 }, radius = 1, name = "post" }):reshape(function(s) return { radius = 1 + s } end)
-  t.fails(function() open:run { steps = 1 } end, "post", "reshaped", "contact_damping")
+  t.fails(function() open:run { steps = 1 } end, "post", "reshape cannot go with", "contact_damping")
 end)

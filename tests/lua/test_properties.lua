@@ -113,7 +113,7 @@ t.test("wrong names, indices and values are refused", function()
   t.fails(function() cell:get("k_area", 2) end, "no index")
   t.fails(function() world:snapshot(sq.out "a.png", { color = "myosn" }) end, "did you mean 'myosin'")
   t.fails(function() world:snapshot(sq.out "a.dump", { columns = { "myosn" } }) end, "did you mean 'myosin'")
-  for _, name in ipairs { "myosin", "area", "length", "k_edge", "speed", "box" } do
+  for _, name in ipairs { "myosin", "area", "time", "speed", "box" } do
     t.fails(function() world:add_property { name = name } end, name, "already")
   end
   world:add_property { name = "wild", default = 1, rate = function(c) return 1 / (c.wild - 1) end }

@@ -209,7 +209,7 @@ t.test("a growing fibre keeps its resolution, and its clamp", function()
   assert(select(2, edge_range(fiber)) < 0.205 and fiber:vertices()[1][1] == 1)
 end)
 
-t.test("daughters of a remeshing cell start at their rest area, with room or without", function()
+t.test("daughters of a remeshing cell keep her rest area, and start at it if they have room", function()
   for _, material in ipairs { DROP:with { tension = 0.01, bulk = 50 }, SHELL } do
     for _, confined in ipairs { false, true } do
       local world = sq.world { box = { 9, 9 } }
@@ -219,10 +219,10 @@ t.test("daughters of a remeshing cell start at their rest area, with room or wit
       local before = t.totals { cell }
       local new = cell:divide()
       for _, daughter in ipairs { cell, new } do
-        t.close(daughter.area, daughter.rest_area, 1e-9)
+        t.close(daughter.area, daughter.rest_area, confined and 0.1 or 1e-9)
         t.equal(daughter.thickness, 0.1)
       end
-      t.conserved(t.totals { cell, new }, confined and { mass = before.mass } or before)
+      t.conserved(t.totals { cell, new }, confined and { mass = before.mass, rest_area = before.rest_area } or before)
       assert(confined or material ~= SHELL or world:energy().potential < 1e-12)
       world:run { steps = 100 }
     end

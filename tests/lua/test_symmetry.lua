@@ -180,14 +180,13 @@ end
 
 local function symmetries(feature, periodic)
   local quarters = feature.shear and 2 or math.random(3)
-  local handed = (feature.constants or {}).friction -- see Friction in docs/model.md
   local list = {
     { "order of creation", shuffled = true },
     { "first vertex", renumbered = true },
     { "translation", shift = { between(-30, 30), between(-30, 30) } },
     { "rotation", angle = periodic and quarters * math.pi / 2 or between(0, 2 * math.pi) },
+    { "reflection", mirrored = true },
   }
-  list[#list + 1] = not handed and { "reflection", mirrored = true } or nil
   list[#list + 1] = periodic and { "replication", copies = 2 } or nil
   return list
 end
