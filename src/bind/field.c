@@ -5,6 +5,7 @@
 #include "bind/bind.h"
 #include "field/walls.h"
 #include "render/shades.h"
+#include "step/kinetics.h"
 
 static const char TYPE[] = "squishy.field";
 
@@ -20,7 +21,7 @@ static const Field *field_now(lua_State *L, const World **w) {
     Sim *sim;
     ptrdiff_t index = arg_field(L, &sim) - sim->world.fields.list.at;
     Error err;
-    const Field *all = fields_now(&sim->field_work, &sim->lattice, &sim->world, &err);
+    const Field *all = sim_fields_now(sim, &err);
     if (!all) bind_raise(L, err.text);
     *w = &sim->world;
     return all + index;
@@ -30,7 +31,7 @@ static const Field *field_now(lua_State *L, const World **w) {
 static void level(lua_State *L, Sim *sim) {
     Error unseen;
     bind_level(L, sim);
-    if (!fields_catch_up(&sim->field_work, &sim->lattice, &sim->world, &unseen)) bind_poll(L);
+    if (sim->world.fields.list.count > 0 && !sim_catch_up(sim, &unseen)) bind_poll(L);
 }
 
 static Field *field_to_change(lua_State *L) {

@@ -1,5 +1,5 @@
 // The material userdata, and a cell's quantities by their rows.
-#include "bind/bind.h"
+#include "bind/property.h"
 
 static const char TYPE[] = "squishy.material";
 
@@ -47,9 +47,9 @@ static int arg_row(lua_State *L, const World *w) {
 
 static int l_cell_get(lua_State *L) {
     Sim *sim;
-    const Cell *cell = arg_cell(L, 1, &sim);
+    arg_cell(L, 1, &sim);
     int row = arg_row(L, &sim->world);
-    double value = *cell_values(&sim->world, cell, row);
+    double value = *cell_values_now(L, row);
     return push_number(L, world_quantity(&sim->world, row)->is_angle ? remainder(value, 2 * PI)
                                                                      : value);
 }

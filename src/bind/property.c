@@ -1,8 +1,9 @@
 // Properties, and the values of single edges and vertices.
 #include <string.h>
 
-#include "bind/bind.h"
+#include "bind/property.h"
 #include "model/local.h"
+#include "step/kinetics.h"
 
 static const char *const SCOPES[] = {"cell", "vertex", "edge", NULL};
 static const char *const DIVISIONS[] = {"copy", "share", NULL};
@@ -66,6 +67,17 @@ static int value_count(const World *w, const Cell *c, int row, Local local) {
     return scope_of(w, row, local) == PER_EDGE ? cell_edge_count(c) : c->n;
 }
 
+const double *cell_values_now(lua_State *L, int row) {
+    Sim *sim;
+    const Cell *c = arg_cell(L, 1, &sim);
+    if (row < BUILT_IN_QUANTITIES) return cell_values(&sim->world, c, row);
+    Error err;
+    const double *stored = sim_property_now(sim, row, &err);
+    if (!stored) bind_raise(L, err.text);
+    return stored + (cell_values(&sim->world, arg_cell(L, 1, &sim), row) -
+                     quantity_storage(&sim->world, row));
+}
+
 // As a list, or only that of the index in the third argument.
 static int l_values(lua_State *L) {
     lua_Integer index = luaL_optinteger(L, 3, 0);
@@ -76,9 +88,9 @@ static int l_values(lua_State *L) {
     int row = arg_row_or_local(L, &sim->world, &local);
     int count = value_count(&sim->world, c, row, local);
     luaL_argcheck(L, index >= 0 && index <= count, 3, "no such index");
+    const double *values = row < 0 ? NULL : cell_values_now(L, row);
     for (int i = index ? (int)index - 1 : 0; i < count; i++) {
-        push_number(L, row < 0 ? local_get(&sim->world, c, local, i)
-                               : cell_values(&sim->world, c, row)[i]);
+        push_number(L, values ? values[i] : local_get(&sim->world, c, local, i));
         if (index) break;
         lua_rawseti(L, -2, i + 1);
     }

@@ -1,21 +1,17 @@
-// Carries a field with the fluid. It loses nothing but through open sides, and goes nowhere below
-// 0.
+// Moves a field with its currents, by finite volumes with limited slopes, one axis at a time. It
+// loses nothing but through openings, and goes nowhere below 0.
 #pragma once
 
-#include "field/diffuse.h"
-#include "fluid/lattice.h"
-
-// The areas that cross in unit time, by point: its right side and its top; and then, along each
-// BoxEdge, inward.
-typedef struct {
-    double *right, *up, *edges[BOX_EDGES];
-    double fastest; // the largest part of a square that leaves it in unit time
-} Currents;
-
-void currents_free(Currents *c);
-// The lattice must have been measured. `solver` and `spare` are scratch of the field's size.
-bool currents_measure(Currents *c, const Lattice *l, const World *w, const Mesh *m, Solver *solver,
-                      double *spare, Error *err);
+#include "field/currents.h"
 
 // It takes about time * fastest steps, which the caller bounds.
-void advect(Field *f, const Currents *c, double time, double *spare);
+void advect(Field *f, Currents *c, double time);
+
+// For the currents of currents_to_even. Each value is the amount in its square's volume.
+void advect_to_even(Field *f, Currents *c);
+
+// The monotonised central slope, with which no part of a square falls below its neighbours.
+static inline double limited_slope(double left, double right) {
+    if (left * right <= 0) return 0;
+    return copysign(lesser(fabs(left + right) / 2, 2 * lesser(fabs(left), fabs(right))), left);
+}

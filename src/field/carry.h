@@ -1,7 +1,8 @@
 // What moves a field without changing its amount: the box, and walls that pass over its points.
 #pragma once
 
-#include "model/world.h"
+#include "field/currents.h"
 
 // Makes `to`, which has the same size, what `from` becomes in the world's present box and walls.
-bool field_carry(Field *to, const Field *from, const World *w); // false if out of memory
+// False if out of memory.
+bool field_carry(Field *to, const Field *from, Currents *c, const World *w);

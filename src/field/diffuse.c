@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double LEAST_VALUE = 1e-100; // below which a value is 0, so that its square is finite
-static const double SCARCE = 1e-4;        // of the largest value: uptake fades below that
-static const double MOST_REACH = 1e12;    // in squared spacings: any mesh is level long before
-static const double MOST_DECAY = 30;      // in one step, as an exponent
+static const double MOST_REACH = 1e12; // in squared spacings: any mesh is level long before
 
 bool diffuser_open(Diffuser *d, const Mesh *m) {
     *d = (Diffuser){.wanted = doubles_new((size_t)mesh_count(m))};
@@ -20,85 +17,104 @@ void diffuser_free(Diffuser *d) {
     *d = (Diffuser){0};
 }
 
-// Clips `values` at 0, and scales each compartment until its sum of own_i values_i is that wanted.
-static void balance(Diffuser *d, const Mesh *m, const double *own, double *values) {
-    Balance *sums = memset(d->balances.at, 0, (size_t)m->compartment_count * sizeof *sums);
-    int count = mesh_count(m);
-    for (int i = 0; i < count;) {
-        int compartment = m->compartments[i];
-        Balance sum = sums[compartment];
-        for (; i < count && m->compartments[i] == compartment; i++) {
-            values[i] = values[i] < LEAST_VALUE ? 0 : values[i];
-            double amount = own ? own[i] * values[i] : values[i];
-            sum.amount += amount, sum.lack += d->wanted[i] - amount;
-        }
-        sums[compartment] = sum;
-    }
-    for (Balance *sum = sums; sum < sums + m->compartment_count; sum++)
-        sum->lack = sum->amount > 0 ? greater(sum->lack / sum->amount, -1) : 0;
-    for (int i = 0; i < count; i++) values[i] += sums[m->compartments[i]].lack * values[i];
-}
+typedef void EdgeLinkVisitor(Diffuser *d, const Field *f, int point, double link, double gap);
 
-// What a point lacks to meet its uptake is taken in proportion to its next value, as Patankar did.
-static void set_points(Diffuser *d, const Field *f, Supply supply, double dt) {
-    const Level *l = d->solver.levels;
-    double scarce = -1;
-    for (int i = 0; i < l->count; i++) {
-        double value = f->values[i], loss = dt * supply.loss[i],
-               wanted = value + (loss * value + dt * supply.rate[i]);
-        if (wanted < 0) {
-            if (scarce < 0) scarce = greater(SCARCE * field_most(f), LEAST_VALUE);
-            loss += lesser(-wanted / greater(value, scarce), 1e30), wanted = 0;
-        }
-        l->own[i] = 1 + dt * f->decay + loss, l->held[i] = 0;
-        d->wanted[i] = wanted;
-    }
-}
-
-// An edge is half a spacing from its points.
-static void hold_edges(Diffuser *d, const Field *f, Vec weight) {
-    const Level *l = d->solver.levels;
-    for (int edge = 0; edge < BOX_EDGES; edge++) {
-        bool upright = edge <= EDGE_RIGHT;
-        int first = edge == EDGE_RIGHT ? l->columns - 1
-                    : edge == EDGE_TOP ? l->count - l->columns
-                                       : 0;
-        double link = 2 * (upright ? weight.x : weight.y);
-        for (int k = 0; f->held[edge] >= 0 && k < (upright ? l->rows : l->columns); k++) {
-            int i = first + k * (upright ? l->columns : 1);
-            if (f->mesh.flags[i] & 1 << edge) continue;
-            l->own[i] += link, l->held[i] += link;
-            d->wanted[i] += link * f->held[edge];
+// An edge is half a spacing from its points. `gap` is how far it is held above the base.
+static void each_held_link(Diffuser *d, const Field *f, const double *base,
+                           EdgeLinkVisitor *visit) {
+    for (BoxEdge edge = 0; edge < BOX_EDGES; edge++) {
+        double link = 2 * (edge <= EDGE_RIGHT ? d->weight.x : d->weight.y);
+        for (int k = 0; f->held[edge] >= 0 && k < mesh_edge_length(&f->mesh, edge); k++) {
+            int i = mesh_edge_point(&f->mesh, edge, k);
+            if (!(f->mesh.flags[i] & 1 << edge))
+                visit(d, f, i, link, base ? f->held[edge] - base[i] : 0);
         }
     }
 }
 
-// The step is lengthened so that decay is exact, which leaves every steady state as it is.
-bool diffuse(Diffuser *d, const Field *f, Supply supply, double dt, double *out, Error *err) {
-    Solver *s = &d->solver;
+static void hold(Diffuser *d, const Field *f, int point, double link, double gap) {
+    (void)f, (void)gap;
+    d->solver.levels->own[point] += link, d->solver.levels->held[point] += link;
+}
+
+static void feed(Diffuser *d, const Field *f, int point, double link, double gap) {
+    (void)f;
+    d->wanted[point] += link * gap;
+}
+
+// A compartment with a held edge has no amount to keep.
+static void exempt(Diffuser *d, const Field *f, int point, double link, double gap) {
+    (void)link, (void)gap;
+    d->balances.at[f->mesh.compartments[point]].lack = 0;
+}
+
+bool diffuser_prepare(Diffuser *d, const Field *f, const double *own, double dt) {
     const Mesh *m = &f->mesh;
-    size_t bytes = (size_t)mesh_count(m) * sizeof *out;
-    if (f->decay * dt > 1e-20) dt = expm1(lesser(f->decay * dt, MOST_DECAY)) / f->decay;
+    Level *l = d->solver.levels;
     Vec h = mesh_spacing(m);
-    double kept = 1 + dt * f->decay, finest = lesser(h.x, h.y),
-           reach = lesser(f->diffusion * dt / kept / (finest * finest), MOST_REACH);
-    Vec weight = {reach * kept * pow(finest / h.x, 2), reach * kept * pow(finest / h.y, 2)};
-    if (!ARRAY_RESERVE(d->balances, m->compartment_count) || !solver_link(s, m, weight))
-        return FAIL_MEMORY(err);
-    set_points(d, f, supply, dt);
-    hold_edges(d, f, weight);
-    memcpy(s->x, f->values, bytes);
-    for (int i = 0; reach == 0 && i < mesh_count(m); i++)
-        s->x[i] = d->wanted[i] / s->levels->own[i];
-    SolverResult result = reach == 0 ? SOLVED : SIMD_CALL(solver_solve)(s, d->wanted, reach);
-    if (result == SOLVER_OUT_OF_MEMORY) return FAIL_MEMORY(err);
-    if (result == SOLVER_STALLED)
-        return FAIL(err, "its diffusion cannot be solved for; make its constants less extreme");
-    balance(d, m, s->levels->own, memcpy(out, s->x, bytes));
+    double least = INFINITY, finest = lesser(h.x, h.y);
+    for (int i = 0; i < l->count; i++) least = lesser(least, l->own[i] = own[i]), l->held[i] = 0;
+    double reach = lesser(f->diffusion * dt / (least * finest * finest), MOST_REACH);
+    d->weight = vec_scale((Vec){pow(finest / h.x, 2), pow(finest / h.y, 2)}, reach * least);
+    each_held_link(d, f, NULL, hold);
+    return ARRAY_RESERVE(d->balances, m->compartment_count) &&
+           solver_link(&d->solver, m, d->weight) && SIMD_CALL(solver_prepare)(&d->solver, reach);
+}
+
+// Where the run of points that starts at `first`, in one compartment, ends.
+static int end_of_run(const Mesh *m, int first) {
+    int end = m->walled ? first + 1 : mesh_count(m);
+    while (end < mesh_count(m) && m->compartments[end] == m->compartments[first]) end++;
+    return end;
+}
+
+// What the solver has lost goes back where the field changes.
+static void balance(Diffuser *d, const Field *f, const double *own, double *given, double *flow) {
+    const Mesh *m = &f->mesh;
+    const double *x = d->solver.x;
+    Balance *sums = memset(d->balances.at, 0, (size_t)m->compartment_count * sizeof *sums);
+    for (int i = 0; i < mesh_count(m);) {
+        Balance *to = &sums[m->compartments[i]], sum = *to;
+        for (int end = end_of_run(m, i); i < end; i++) {
+            sum.lack += own[i] * (given[i] - x[i]);
+            sum.weight += own[i] * (fabs(x[i]) + fabs(given[i]));
+            sum.stirred |= d->wanted[i] != 0;
+        }
+        *to = sum;
+    }
+    each_held_link(d, f, NULL, exempt);
+    for (int i = 0; i < mesh_count(m);) {
+        Balance sum = sums[m->compartments[i]];
+        double part = sum.weight > 0 ? sum.lack / sum.weight : 0;
+        for (int end = end_of_run(m, i); i < end; i++) {
+            double mended = sum.stirred ? x[i] + part * (fabs(x[i]) + fabs(given[i])) : 0;
+            flow[i] = own[i] * (mended - given[i]), given[i] = mended;
+        }
+    }
+}
+
+bool diffuse(Diffuser *d, const Field *f, const double *own, const double *base, double part,
+             double *given, double *flow) {
+    SIMD_CALL(solver_load)(&d->solver, own, given, base, d->wanted);
+    if (base) each_held_link(d, f, base, feed);
+    if (!SIMD_CALL(solver_solve)(&d->solver, d->wanted, (SolverGoal){.part = part})) return false;
+    balance(d, f, own, given, flow);
     return true;
 }
 
-void extrapolate(Diffuser *d, const Mesh *m, double *halves, const double *whole) {
-    for (int i = 0; i < mesh_count(m); i++) d->wanted[i] = halves[i] += halves[i] - whole[i];
-    balance(d, m, NULL, halves);
+double diffuser_clip(Diffuser *d, const Mesh *m, double *values) {
+    if (!ARRAY_RESERVE(d->balances, m->compartment_count)) return NAN;
+    Balance *sums = memset(d->balances.at, 0, (size_t)m->compartment_count * sizeof *sums);
+    double unpaid = 0;
+    for (int i = 0; i < mesh_count(m); i++) {
+        sums[m->compartments[i]].lack -= lesser(values[i], 0);
+        sums[m->compartments[i]].weight += values[i] =
+            values[i] < LEAST_CONCENTRATION ? 0 : values[i];
+    }
+    for (Balance *sum = sums; sum < sums + m->compartment_count; sum++) {
+        unpaid += greater(sum->lack - sum->weight - LEAST_CONCENTRATION, 0);
+        sum->lack = sum->lack < sum->weight ? sum->lack / sum->weight : 1;
+    }
+    for (int i = 0; i < mesh_count(m); i++) values[i] -= sums[m->compartments[i]].lack * values[i];
+    return unpaid;
 }

@@ -1,31 +1,34 @@
-// One backward Euler step of one field. It is stable for any length of time, leaves nothing below
-// 0, and keeps the amount in each compartment to round-off.
+// The implicit diffusion of one field. It keeps the amount in each compartment to round-off,
+// however roughly it is solved for.
 #pragma once
 
 #include "field/solver.h"
 #include "model/fields.h"
 
-// The rate of change at each point, apart from diffusion and decay.
 typedef struct {
-    double *rate;
-    double *loss; // how fast the rate falls as the value rises; never below 0
-} Supply;
-
-typedef struct {
-    double amount, lack;
+    double lack, weight;
+    bool stirred; // anything happens in it
 } Balance;
 
 typedef struct {
     Solver solver;
     double *wanted;
+    Vec weight;              // of a link
     ARRAY(Balance) balances; // by compartment
 } Diffuser;
 
 bool diffuser_open(Diffuser *d, const Mesh *m); // free it after a failure too
 void diffuser_free(Diffuser *d);
 
-// `out` may be the field's own values.
-bool diffuse(Diffuser *d, const Field *f, Supply supply, double dt, double *out, Error *err);
+// Sets up the equations own x - dt D lap(x + base) = own * given, where each of `own` is above 0.
+// False if out of memory.
+bool diffuser_prepare(Diffuser *d, const Field *f, const double *own, double dt);
 
-// Takes the error of first order out of `halves`, made by two steps, by `whole`, made by one.
-void extrapolate(Diffuser *d, const Mesh *m, double *halves, const double *whole);
+// Turns `given` into x, to a `part` of its size, and sets `flow` to own * (x - given). Held edges
+// are part of `base`, so without one they are at 0. False if the solver stalls.
+bool diffuse(Diffuser *d, const Field *f, const double *own, const double *base, double part,
+             double *given, double *flow);
+
+// Raises values below 0 to it, at the cost of the rest of their compartment. Returns the sum that
+// those could not pay. Needs no more than diffuser_open, and returns NAN if out of memory.
+double diffuser_clip(Diffuser *d, const Mesh *m, double *values);

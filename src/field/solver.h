@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Level levels[MAX_LEVELS];
-    int level_count;
+    int level_count, coarsest; // the second is the last in use
     double *x, *direction, *product;
     double *memory;
 } Solver;
@@ -37,10 +37,21 @@ void solver_free(Solver *s);
 // Sets the weights of the open links along each axis. False if out of memory.
 bool solver_link(Solver *s, const Mesh *m, Vec weight);
 
-// The caller has set `own` and `held` of the first level, and a guess in s->x, which becomes the
-// answer. Meshes are coarsened while `reach`, about a weight over own_i, says that it helps.
-typedef enum { SOLVED, SOLVER_STALLED, SOLVER_OUT_OF_MEMORY } SolverResult;
-SIMD_DECLARE(SolverResult, solver_solve, (Solver * s, const double *b, double reach));
+// The caller has set `own` and `held` of the first level. Meshes are coarsened while `reach`, about
+// a weight over own_i, says that it helps. False if out of memory.
+SIMD_DECLARE(bool, solver_prepare, (Solver * s, double reach));
+
+// Sets b to own * given, plus what the links bring to each point from `base`, if there is one.
+SIMD_DECLARE(void, solver_load,
+             (Solver * s, const double *own, const double *given, const double *base, double *b));
+
+// In the norm of the energy: an error that will do, and a part of the answer that will.
+typedef struct {
+    double error, part;
+} SolverGoal;
+
+// Leaves the answer in s->x. False if it stalls.
+SIMD_DECLARE(bool, solver_solve, (Solver * s, const double *b, SolverGoal goal));
 
 // Makes the next level from one that is complete. False if out of memory.
 bool level_coarsen(Level *coarse, const Level *fine);

@@ -1,12 +1,13 @@
 // The solver's iterations. Past a level's last point every coefficient is 0, so whole vectors may
 // be stored there.
+#include <string.h>
+
 #include "base/simd.h"
 #include "field/solver.h"
 
-static const double DAMPING = 0.8;     // of Jacobi's sweeps
-static const double LEAST_REACH = 0.3; // below which sweeps alone converge
-// Of the error's energy: as a part of the guess's, and as one of the answer's own.
-static const double TOLERANCE = 1e-8, ROUND_OFF = 1e-32;
+static const double DAMPING = 0.8;         // of Jacobi's sweeps
+static const double LEAST_REACH = 0.3;     // below which sweeps alone converge
+static const double LEAST_ENERGY = 1e-280; // below which its products underflow
 
 enum { MAX_ITERATIONS = 5000 };
 
@@ -14,10 +15,11 @@ enum { MAX_ITERATIONS = 5000 };
 #define EACH_LANES_OF(i, level) for (int i = 0; (i) < (level)->count; (i) += LANES)
 
 // In differences, so that a uniform x loses nothing to round-off however large the weights are.
-static void multiply(const Level *l, const double *x, double *out) {
+INLINE void multiply_with(const Level *l, bool own, const double *x, double *out) {
     int row = l->columns;
     EACH_LANES_OF (i, l) {
-        Lanes here = v_load(x + i), sum = v_load(l->own + i) * here;
+        Lanes here = v_load(x + i), sum = v_zero();
+        if (own) sum = v_load(l->own + i) * here;
         sum = v_fma(v_load(l->right + i), here - v_load(x + i + 1), sum);
         sum = v_fma(v_load(l->right + i - 1), here - v_load(x + i - 1), sum);
         sum = v_fma(v_load(l->up + i), here - v_load(x + i + row), sum);
@@ -28,6 +30,10 @@ static void multiply(const Level *l, const double *x, double *out) {
         double flow = wrap.weight * (x[wrap.from] - x[wrap.to]);
         out[wrap.from] += flow, out[wrap.to] -= flow;
     }
+}
+
+static void multiply(const Level *l, const double *x, double *out) {
+    multiply_with(l, true, x, out);
 }
 
 static void find_smoothing(const Level *l) {
@@ -94,30 +100,51 @@ static void combine(const Level *l, double *out, const double *a, double factor,
     EACH_LANES_OF (i, l) v_store(out + i, v_fma(v_set(factor), v_load(b + i), v_load(a + i)));
 }
 
-SolverResult SIMD_DEFINE(solver_solve)(Solver *s, const double *b, double reach) {
-    Level *l = s->levels, *last = l;
-    find_smoothing(l);
+bool SIMD_DEFINE(solver_prepare)(Solver *s, double reach) {
+    Level *last = s->levels;
+    find_smoothing(last);
     while (reach > LEAST_REACH && last->count > 1) {
-        if (!level_coarsen(last + 1, last)) return SOLVER_OUT_OF_MEMORY;
+        if (!level_coarsen(last + 1, last)) return false;
         find_smoothing(++last);
         reach /= 4;
     }
-    double *residual = l->b, goal = ROUND_OFF * dot(l, s->x, b), before = 0;
-    multiply(l, s->x, s->product);
-    combine(l, residual, b, -1, s->product);
+    s->coarsest = (int)(last - s->levels);
+    return true;
+}
+
+void SIMD_DEFINE(solver_load)(Solver *s, const double *own, const double *given, const double *base,
+                              double *b) {
+    const Level *l = s->levels;
+    size_t bytes = (size_t)l->count * sizeof *b;
+    if (base)
+        multiply_with(l, false, memcpy(s->x, base, bytes), b);
+    else
+        memset(b, 0, bytes);
+    EACH_LANES_OF (i, l) v_store(b + i, v_load(own + i) * v_load(given + i) - v_load(b + i));
+}
+
+bool SIMD_DEFINE(solver_solve)(Solver *s, const double *b, SolverGoal goal) {
+    const Level *l = s->levels;
+    size_t bytes = (size_t)l->count * sizeof *b;
+    double *residual = memcpy(l->b, b, bytes), energy = 0, before = 0;
+    memset(s->x, 0, bytes);
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
-        cycle(l, last);
+        cycle(l, l + s->coarsest);
         double error = dot(l, residual, l->x);
         if (!isfinite(error)) break;
-        if (iteration == 0) goal = greater(goal, TOLERANCE * error);
-        if (error <= goal) return SOLVED;
+        if (error <= goal.error * goal.error + goal.part * goal.part * energy + LEAST_ENERGY)
+            return true;
         combine(l, s->direction, l->x, iteration ? error / before : 0,
-                iteration ? s->direction : b);
+                iteration ? s->direction : l->x);
         multiply(l, s->direction, s->product);
         double length = error / dot(l, s->direction, s->product);
         combine(l, s->x, s->x, length, s->direction);
         combine(l, residual, residual, -length, s->product);
-        before = error;
+        energy += length * error, before = error;
     }
-    return SOLVER_STALLED;
+    for (const Level *own = l; own <= l + s->coarsest; own++) { // whose padding may be spoilt
+        double *arrays[] = {own->x, own->b, own->spare, s->x, s->direction, s->product};
+        for (int k = 0; k < 6; k++) memset(arrays[k], 0, (size_t)padded(own->count) * sizeof *b);
+    }
+    return false;
 }

@@ -24,6 +24,7 @@ uint64_t walls_signature(const World *w) {
         const Path *path = &wall->path;
         hash = mixed(mixed(hash, wall->frame.turn), wall->frame.shift);
         hash = mixed(mixed(hash, path->arc.center), (Vec){path->arc.sweep, wall->solid});
+        hash = mixed(hash, (Vec){wall->thickness, path->arc.radius});
         for (int k = 0; k <= path->pieces; k++) hash = mixed(hash, path->points[k]);
     }
     return hash | 1;
@@ -34,12 +35,14 @@ typedef struct {
     Mesh *mesh;
     const Path *path;
     Frame frame;
+    double skin;     // half of its thickness
+    bool along_side; // of the box
 } Cutter;
 
-static bool crosses(const Cutter *c, Vec p, Vec arm) {
+static bool crosses(const Cutter *c, Vec p, Vec arm, double skin) {
     Vec a = frame_in(c->frame, p), b = frame_in(c->frame, vec_add(p, arm));
-    EACH_PIECE (piece, c->path, bounds_of(a, b)) {
-        if (path_distance(c->path, piece, a, b) == 0) return true;
+    EACH_PIECE (piece, c->path, bounds_grow(bounds_of(a, b), skin)) {
+        if (path_distance(c->path, piece, a, b) <= skin) return true;
     }
     return false;
 }
@@ -65,14 +68,16 @@ static void cut_point(const Cutter *c, int column, int row) {
         h = vec_scale(mesh_spacing(m), TO_EDGE / 2);
     MeshLink links[MOST_MESH_LINKS];
     for (int k = mesh_links(m, column, row, links); k-- > 0;) {
-        if (!crosses(c, p, links[k].arm)) continue;
+        if (!crosses(c, p, links[k].arm, c->skin)) continue;
         *flags |= (uint8_t)(links[k].flag | BESIDE_WALL);
         m->flags[links[k].to] |= BESIDE_WALL;
     }
     const Vec arms[BOX_EDGES] = {{-h.x, 0}, {h.x, 0}, {0, -h.y}, {0, h.y}};
     for (int edge = 0, edges = open_edges(m, column, row); edges && edge < BOX_EDGES; edge++) {
-        if (edges & 1 << edge && crosses(c, p, arms[edge])) *flags |= (uint8_t)(1 << edge);
+        if (edges & 1 << edge && crosses(c, p, arms[edge], c->along_side ? 0 : c->skin))
+            *flags |= (uint8_t)(1 << edge);
     }
+    if (c->skin > 0 && comes_within(c, p, c->skin)) *flags |= IN_SOLID;
 }
 
 // The points [x0, x1) x [y0, y1).
@@ -84,7 +89,7 @@ typedef struct {
 static void cut(const Cutter *c) {
     const Mesh *m = c->mesh;
     Block pending[64] = {{0, 0, m->columns, m->rows}};
-    double link = 1.01 * vec_length(mesh_spacing(m));
+    double link = 1.01 * vec_length(mesh_spacing(m)) + c->skin;
     for (int count = 1; count > 0;) {
         Block b = pending[--count], rest = b;
         Vec first = mesh_point(m, b.x0, b.y0), last = mesh_point(m, b.x1 - 1, b.y1 - 1);
@@ -114,13 +119,14 @@ static bool is_in_solid(const World *w, Vec p) {
     return false;
 }
 
-// A compartment is wholly within a solid wall or not at all, so its first point tells.
+// A compartment is wholly within a wall or not at all, so its first point tells. Each point in a
+// skin is a compartment of its own.
 static bool mark_solids(Mesh *m, const World *w) {
     bool *solid = calloc((size_t)m->compartment_count, sizeof *solid);
     for (int i = 0, seen = 0; solid && i < mesh_count(m); i++) {
         if (m->compartments[i] == seen)
-            solid[seen++] = is_in_solid(
-                w, vec_add(mesh_point(m, i % m->columns, i / m->columns), mesh_nudge(m)));
+            solid[seen++] =
+                m->flags[i] & IN_SOLID || is_in_solid(w, vec_add(mesh_place(m, i), mesh_nudge(m)));
         if (!solid[m->compartments[i]]) continue;
         m->flags[i] |= (uint8_t)(IN_SOLID | open_edges(m, i % m->columns, i / m->columns));
         m->walled = true;
@@ -138,7 +144,8 @@ bool mesh_fit(Mesh *m, const World *w) {
     for (size_t i = 0; i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
         EACH_IMAGE (walk, &w->box, wall_bounds(wall), reached)
-            cut(&(Cutter){m, &wall->path, wall_frame_at(wall, walk.shift)});
+            cut(&(Cutter){m, &wall->path, wall_frame_at(wall, walk.shift), wall->thickness / 2,
+                          wall->side != SIDE_NONE});
     }
     mesh_find_compartments(m);
     return mark_solids(m, w);

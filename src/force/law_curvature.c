@@ -253,7 +253,7 @@ void bond_curvature(const TileForces *f) { visit_bonds(f, add_bond, NULL); }
 static void run_pass(Pass *p) {
     const TileForces *f = p->forces;
     p->watched.watcher = watch, p->watched.context = p;
-    p->batch = batch_open(&p->watched, f->world, f->tile, 0, true);
+    p->batch = batch_open(&p->watched, f->world, f->tile, true);
     switch (p->law->site) {
     case ON_CELL: on_cells(p); break;
     case ON_PAIR: on_pairs(p); break;

@@ -167,9 +167,6 @@ static void apply_forces(const TileForces *f, const Batch *b) {
 static void run_law(const TileForces *f, Batch *b, const CompiledLaw *law) {
     SIMD_DEFINE(outline_run)(b, law);
     const double *values = batch_slot(b, SLOT_VALUE);
-    if (law->kind == LAW_RATE)
-        memcpy(law_next_values(f->laws, f->world, law) + b->first->first, values,
-               (size_t)b->count * sizeof *values);
     if (!f->tally) return;
     EACH_OUTLINE (c, b) add_law_energy(f, c, law, sum_of(values + outline_offset(b, c), c->n));
 }
@@ -183,8 +180,6 @@ void SIMD_DEFINE(run_outline_laws)(const TileForces *f, LawKind kind) {
         }
         if (kind == LAW_ENERGY) apply_energies(f, &b);
         if (kind == LAW_FORCE) apply_forces(f, &b);
-        if (kind == LAW_RATE)
-            b.log->speed = greater(b.log->speed, most_of(batch_slot(&b, SLOT_SPEED), b.count));
         if (!b.written[SLOT_STIFFNESS]) continue;
         EACH_OUTLINE (c, &b)
             add_law_stiffness(

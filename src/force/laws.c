@@ -37,8 +37,6 @@ static void run_on_cells(const TileForces *f, Batch *b, const CompiledLaw *law) 
     batch_run(b, law);
     const double *values = batch_slot(b, SLOT_VALUE);
     for (int i = 0; f->tally && i < b->count; i++) add_law_energy(f, &cells[i], law, values[i]);
-    double *next = law->kind == LAW_RATE ? law_next_values(f->laws, f->world, law) : NULL;
-    for (int i = 0; next && i < b->count; i++) next[cells[i].first / MAX_LANES] = values[i];
 }
 
 static void apply_to_cell(const TileForces *f, const Batch *b, int i, LawKind kind) {
@@ -48,13 +46,11 @@ static void apply_to_cell(const TileForces *f, const Batch *b, int i, LawKind ki
         add_cell_slopes(f, b, i, 0, 1);
         law_cell(f, c)->pressure = 0 - batch_result(b, slope_slot(V_CELL_AREA, 0), i);
         add_round_off(f, c, batch_result(b, SLOT_ROUND_OFF, i));
-    } else if (kind == LAW_FORCE) {
+    } else {
         Vec force = {batch_result(b, SLOT_FORCE_X, i) / c->n,
                      batch_result(b, SLOT_FORCE_Y, i) / c->n};
         for (int k = 0; k < c->n; k++) add_force(f, c, k, force);
         note_damping(b, c, law_cell(f, c)->damping += batch_result(b, SLOT_DAMPING, i));
-    } else {
-        b->log->speed = greater(b->log->speed, batch_result(b, SLOT_SPEED, i));
     }
 }
 
@@ -97,7 +93,7 @@ static bool has_laws(const World *w, const Features *features) {
 }
 
 static void add_energies(const TileForces *f) { run_laws(f, LAW_ENERGY); }
-static void add_forces(const TileForces *f) { run_laws(f, LAW_FORCE), run_laws(f, LAW_RATE); }
+static void add_forces(const TileForces *f) { run_laws(f, LAW_FORCE); }
 
 const Term touching_term = {"laws", .is_on = has_laws, .add = note_touching,
                             .curvature = no_curvature};

@@ -5,7 +5,7 @@
 #include "law/batch.h"
 
 static inline Batch batch_for(const TileForces *f) {
-    return batch_open(f->laws, f->world, f->tile, f->motion ? f->motion->dt : 0, f->tally != NULL);
+    return batch_open(f->laws, f->world, f->tile, f->tally != NULL);
 }
 
 static inline LawCell *law_cell(const TileForces *f, const Cell *c) {

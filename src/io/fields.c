@@ -34,6 +34,13 @@ static const Attribute clock_attributes[] = {
     {"behind", offsetof(Fields, behind), AS_DOUBLE, 0, 1e200},
     {"urgency", offsetof(Fields, urgency), AS_DOUBLE, 0, 1},
     {"pace", offsetof(Fields, pace), AS_DOUBLE, 0, 1e200},
+    {"steps", offsetof(Fields, steps), AS_INT, 0, INT_MAX - 1},
+    {"wall_speed", offsetof(Fields, wall_speed), AS_DOUBLE, 0, 1e200},
+    {0},
+};
+
+static const Attribute rate_attributes[] = {
+    {"felt_dt", offsetof(Fields, felt_dt), AS_DOUBLE, 0, 1e200},
     {0},
 };
 
@@ -47,6 +54,7 @@ static const RunColumn VALUES = {"field.values", values_of, 0};
 
 void fields_save(ArchiveWriter *out, const World *w) {
     const Fields *all = &w->fields;
+    if (all->felt_dt > 0) records_save(out, (Records){"rates", (void *)all, 1, 0}, rate_attributes);
     if (all->list.count == 0) return;
     Buffer names = {0}, flags = {0};
     for (const Field *f = all->list.at; f < all->list.at + all->list.count; f++)
@@ -84,6 +92,8 @@ static bool add_fields(World *w, Field *given, const Column *names, const Column
 
 bool fields_load(Archive *archive, World *w, Error *err) {
     size_t count = records_count(archive, "field", field_attributes);
+    if (!records_load(archive, (Records){"rates", &w->fields, 1, 0}, rate_attributes, err))
+        return false;
     if (count == 0) return true;
     const Column *names = archive_take(archive, "field.names", COLUMN_BYTES),
                  *flags = archive_take(archive, "field.flags", COLUMN_BYTES);

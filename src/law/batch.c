@@ -7,14 +7,20 @@
 #include "model/cell.h"
 #include "model/local.h"
 
-Batch batch_open(const LawSet *set, const World *w, const Tile *tile, double dt, bool tally) {
+Batch batch_open(const LawSet *set, const World *w, const Tile *tile, bool tally) {
     return (Batch){w,
                    set,
                    &set->logs.at[tile - set->tiles],
                    set->spaces.at[omp_get_thread_num()],
-                   dt,
                    tally,
                    .read = elements_read};
+}
+
+int batch_stride(const World *w) {
+    int longest = PROGRAM_BLOCK;
+    for (size_t i = 0; i < w->cells.count; i++)
+        longest = (int)greater(longest, padded(w->cells.at[i].n));
+    return longest + MAX_LANES; // which also keeps the arrays in different sets of the cache
 }
 
 void batch_reset(Batch *b, int count) {
@@ -33,13 +39,10 @@ double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Var
     return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
 }
 
-// A vertex has the mean of its two edges.
 static double at_vertex(const World *w, const Cell *c, int row, int stored) {
     const double *values = cell_values(w, c, row);
     int i = stored - c->first;
-    return world_quantity(w, row)->scope == PER_EDGE
-               ? (values[cell_prior(c, i)] + values[i < cell_edge_count(c) ? i : i - 1]) / 2
-               : values[i];
+    return world_quantity(w, row)->scope == PER_EDGE ? mean_of_edges(c, values, i) : values[i];
 }
 
 const double *elements_read(Batch *b, Variable v, double *room) {
@@ -53,13 +56,10 @@ const double *elements_read(Batch *b, Variable v, double *room) {
     return room;
 }
 
-// A rate is taken at the middle of its step.
-static const double *read_input(Batch *b, const CompiledLaw *law, Variable v, double *room) {
+static const double *read_input(Batch *b, Variable v, double *room) {
     if (b->values[v.what]) return b->values[v.what];
-    if (v.what != V_TIME && v.what != V_STEP) return b->read(b, v, room);
-    double value =
-        v.what == V_STEP ? b->dt : b->world->time + (law->kind == LAW_RATE ? b->dt / 2 : 0);
-    for (int i = 0; i < b->count; i++) room[i] = value;
+    if (v.what != V_TIME) return b->read(b, v, room);
+    for (int i = 0; i < b->count; i++) room[i] = b->world->time;
     return room;
 }
 
@@ -107,7 +107,6 @@ static void log_fault(const Batch *b, const CompiledLaw *law, ProgramFault fault
                       const double *const *inputs) {
     int slot = law->slots[fault.output];
     const char *what = slot == SLOT_STIFFNESS || slot == SLOT_DAMPING ? "a stiffness"
-                       : slot == SLOT_VALUE && law->kind == LAW_RATE  ? "a value"
                        : slot == SLOT_VALUE || slot == SLOT_ROUND_OFF ? "an energy"
                                                                       : "a force";
     b->log->failed = true;
@@ -124,8 +123,7 @@ void batch_run(Batch *b, const CompiledLaw *law) {
     ProgramOutput outputs[MAX_OUTPUTS];
     bool tally = b->tally && law->kind == LAW_ENERGY;
     for (size_t k = 0; k < law->inputs.count; k++)
-        inputs[k] =
-            read_input(b, law, law->inputs.at[k], batch_array(b, FIRST_INPUT_ARRAY + (int)k));
+        inputs[k] = read_input(b, law->inputs.at[k], batch_array(b, FIRST_INPUT_ARRAY + (int)k));
     for (int k = 0; k < law->output_count; k++) {
         int slot = law->slots[k];
         outputs[k] = (ProgramOutput){batch_array(b, FIRST_SLOT_ARRAY + slot),

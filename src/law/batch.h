@@ -27,7 +27,6 @@ struct Batch {
     const LawSet *set;
     LawLog *log;
     double *space;
-    double dt;
     bool tally;
 
     int count;
@@ -41,7 +40,8 @@ struct Batch {
     bool written[SLOTS];
 };
 
-Batch batch_open(const LawSet *set, const World *w, const Tile *tile, double dt, bool tally);
+Batch batch_open(const LawSet *set, const World *w, const Tile *tile, bool tally);
+int batch_stride(const World *w); // for LawSet.stride
 
 // Forgets the values and slots, for the next elements.
 void batch_reset(Batch *b, int count);
@@ -67,6 +67,11 @@ static inline double batch_result(const Batch *b, int slot, int i) {
 
 // Runs a law on the elements that are above 0 in KEEP_ARRAY. A value that is not finite is logged.
 void batch_run(Batch *b, const CompiledLaw *law);
+
+// Of a quantity of edges: its value at a vertex.
+static inline double mean_of_edges(const Cell *c, const double *values, int i) {
+    return (values[cell_prior(c, i)] + values[i < cell_edge_count(c) ? i : i - 1]) / 2;
+}
 
 // A variable of a cell as a whole.
 double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Variable v);

@@ -119,49 +119,24 @@ static void give_force(Builder *b, Expr x, Expr y) {
     give(b, SLOT_DAMPING, sums[1]);
 }
 
-// (e^z - 1) / z, without its loss of digits near 0.
-static Expr growth_factor(Graph *g, Expr z) {
-    Expr series = expr_add(
-        g, ONE, expr_mul(g, z, expr_add(g, expr_constant(g, 0.5), expr_times(g, 1 / 6.0, z))));
-    Expr exact = expr_div(g, expr_sub(g, expr_call(g, OP_EXP, z), ONE), z);
-    return expr_where(g, expr_sub(g, expr_call(g, OP_ABS, z), expr_constant(g, 3e-4)), exact,
-                      series);
-}
-
-// The exponential Euler step, which is exact where the rate is linear in the property.
-static void give_rate(Builder *b, Expr rate) {
+// Of a source or a reaction, what it would take where there is nothing fades as its field runs out.
+static Expr faded(Builder *b, const Law *given, Expr *inputs, Expr rate) {
     CompiledLaw *law = b->law;
     Graph *g = b->graph;
-    Expr value = variable_expr(
-             law, b->world,
-             (Variable){law->site == ON_CELL ? V_CELL_QUANTITY : V_QUANTITY, 0, law->row}),
-         dt = measured(law, b->world, V_STEP, 0), speed = ZERO;
-    for (size_t k = 0; k < law->inputs.count; k++) {
-        if (law->inputs.at[k].row >= BUILT_IN_QUANTITIES &&
-            !variable_is_field(law->inputs.at[k].what))
-            speed = expr_add(g, speed, size_of(b, if_finite(g, slope_against(b, rate, k))));
+    Variable own = {law->kind == LAW_SOURCE ? V_CELL_FIELD : V_FIELD, 0, law->row * FIELD_PARTS}, v;
+    Expr copies[MAX_LAW_NODES];
+    for (int k = 0; k < given->symbol_count; k++) {
+        if (variable_find(b->world, law->site, law->kind, given->symbols[k].name, &v) &&
+            v.what == own.what && v.row == own.row)
+            inputs[k] = ZERO;
     }
-    Expr z = expr_mul(g, dt, if_finite(g, expr_derivative(g, rate, value))),
-         factor = expr_mul(g, dt, growth_factor(g, expr_make(g, OP_MIN, z, ONE, 0))),
-         next = expr_add(g, value, expr_mul(g, factor, rate)),
-         headroom = expr_sub(g, expr_constant(g, 1e100), size_of(b, next));
-    give(b, SLOT_VALUE, expr_where(g, headroom, next, expr_constant(g, INFINITY)));
-    give(b, SLOT_SPEED, speed);
-}
-
-// A source or a reaction, and how fast it falls as its own field rises.
-static void give_supply(Builder *b, Expr rate) {
-    CompiledLaw *law = b->law;
-    Graph *g = b->graph;
-    law->row = world_find_field(b->world, law->name);
-    Expr slope = ZERO;
-    for (size_t k = 0; k < law->inputs.count; k++) {
-        Variable v = law->inputs.at[k];
-        if (variable_is_field(v.what) && v.row == law->row * FIELD_PARTS)
-            slope = if_finite(g, slope_against(b, rate, k));
-    }
-    give(b, SLOT_VALUE, rate);
-    give(b, SLOT_SPEED, expr_make(g, OP_MAX, expr_call(g, OP_NEG, slope), ZERO, 0));
+    graph_import(g, given->nodes, given->node_count, inputs, copies);
+    Expr fixed = if_finite(g, expr_make(g, OP_MIN, copies[given->results[0]], ZERO, 0));
+    if (fixed == ZERO) return rate;
+    Expr left =
+             expr_div(g, variable_expr(law, b->world, own), measured(law, b->world, V_SCARCITY, 0)),
+         unmet = expr_square(g, expr_make(g, OP_MAX, expr_sub(g, ONE, left), ZERO, 0));
+    return expr_sub(g, rate, expr_mul(g, fixed, unmet));
 }
 
 // Whether an energy can be NaN where its slopes are not, as log(-1) is.
@@ -176,6 +151,12 @@ static bool may_hide_nan(Graph *g, Expr energy) {
     return hides;
 }
 
+bool law_refuse_size(const CompiledLaw *law, Error *err) {
+    return FAIL(err,
+                "the derivatives of '%s' need more than %d terms, or more memory; make it simpler",
+                law->name, MAX_GRAPH_NODES);
+}
+
 static bool finish(Builder *b, Error *err) {
     CompiledLaw *law = b->law;
     bool ok = true;
@@ -185,9 +166,7 @@ static bool finish(Builder *b, Error *err) {
         b->outputs[law->output_count - 1] = NO_OUTPUT;
     }
     return (ok && program_compile(&law->step, b->graph, b->outputs, law->output_count)) ||
-           FAIL(err,
-                "the derivatives of '%s' need more than %d terms, or more memory; make it simpler",
-                law->name, MAX_GRAPH_NODES);
+           law_refuse_size(law, err);
 }
 
 bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
@@ -196,13 +175,16 @@ bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
         law->range,          law->replaces, SITES,     .row = world_find_quantity(w, law->name),
         .graph = graph_new()};
     Builder b = {out, w, &out->graph, {0}};
-    Expr results[2];
-    law_import(out, w, law, 0, results);
+    Expr inputs[MAX_SYMBOLS], results[2];
+    law_import(out, w, law, 0, inputs, results);
     Expr result = results[0];
     if (law->kind == LAW_ENERGY) give_energy(&b, result);
     if (law->kind == LAW_FORCE) give_force(&b, result, results[1]);
-    if (law->kind == LAW_RATE) give_rate(&b, result);
-    if (law_is_of_field(law->kind)) give_supply(&b, result);
+    if (law_is_of_field(law->kind)) {
+        out->row = world_find_field(w, law->name);
+        result = faded(&b, law, inputs, result);
+    }
+    if (law->kind >= LAW_RATE) give(&b, SLOT_VALUE, out->value = result);
     return finish(&b, err);
 }
 

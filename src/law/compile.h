@@ -6,12 +6,11 @@
 
 // Where a program's outputs go. All but the first add up over the laws of a batch.
 enum {
-    SLOT_VALUE, // an energy, or a property after the step
+    SLOT_VALUE, // an energy, or a rate
     SLOT_STIFFNESS,
     SLOT_FORCE_X,
     SLOT_FORCE_Y,
     SLOT_DAMPING,   // bounds the slope of a force against the velocities
-    SLOT_SPEED,     // the same for a rate, against the properties, or for a field against itself
     SLOT_ROUND_OFF, // of an energy
     SLOT_SLOPES,    // of an energy: see slope_slot
     SLOTS = SLOT_SLOPES + 2 * WHATS
@@ -42,6 +41,7 @@ typedef struct {
     ARRAY(Variable) inputs;
     int moving[MAX_MOVING], moving_count; // the inputs that change with the positions
     Expr slopes[MAX_MOVING];              // of an energy against each of those
+    Expr value;                           // of a rate, a source or a reaction
 
     int slots[MAX_OUTPUTS], output_count;
     Program step, measure; // the second adds what only a tally needs
@@ -61,4 +61,5 @@ bool law_compile_local(CompiledLaw *out, const World *w, int local, Error *err);
 // moving[u] and moving[v], for each u and then each v <= u.
 bool law_compile_curvature(CompiledLaw *law, Program *program);
 
+bool law_refuse_size(const CompiledLaw *law, Error *err); // always fails
 void compiled_law_free(CompiledLaw *law);

@@ -13,6 +13,9 @@ SIMD_DECLARE(void, outline_run, (Batch * b, const CompiledLaw *law));
 // A variable of the vertices or edges.
 SIMD_DECLARE(const double *, outline_values, (Batch * b, What what));
 
+// Any that a site reads. `room` is there to be filled, if need be.
+SIMD_DECLARE(const double *, outline_read, (Batch * b, Site site, Variable v, double *room));
+
 // Where a cell's elements start in the batch's arrays.
 static inline int outline_offset(const Batch *b, const Cell *c) {
     return c->first - b->first->first;

@@ -146,6 +146,10 @@ static const double *read_for_vertices(Batch *b, Variable v, double *room) {
     return read_for(b, v, room, PER_VERTEX);
 }
 
+const double *SIMD_DEFINE(outline_read)(Batch *b, Site site, Variable v, double *room) {
+    return (site == ON_EDGE ? read_for_edges : read_for_vertices)(b, v, room);
+}
+
 bool SIMD_DEFINE(outline_next)(Batch *b, const Cell *limit) {
     b->first = b->end;
     if (b->first == limit) return false;

@@ -21,7 +21,7 @@ void laws_free(LawSet *set) {
     void *blocks[] = {set->laws.at,        set->logs.at,           set->spaces.at,
                       set->cells.at,       set->centers.at,        set->bonds.ends.at,
                       set->bonds.first.at, set->bonds.tensions.at, set->touching,
-                      set->next,           set->bonds.damping};
+                      set->bonds.damping};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
@@ -36,12 +36,19 @@ static void note_needs(LawSet *set, const CompiledLaw *law) {
     set->reads[V_CELL_X] = set->pulls_cells = true;
 }
 
+static bool reads_touching(const Law *law) {
+    for (int k = 0; k < law->symbol_count; k++) {
+        if (!strcmp(law->symbols[k].name, variable_names[V_TOUCHING])) return true;
+    }
+    return false;
+}
+
 bool world_has_laws(const World *w) {
     for (Local local = 0; local < LOCAL_PIN; local++) {
         if (local_row(w, local) >= 0) return true;
     }
     for (size_t i = 0; i < w->laws.count; i++) {
-        if (!law_is_of_field(w->laws.at[i].kind)) return true;
+        if (w->laws.at[i].kind < LAW_RATE || reads_touching(&w->laws.at[i])) return true;
     }
     return false;
 }
@@ -53,8 +60,8 @@ static bool compile_all(LawSet *set, const World *w, Error *err) {
         const Law *law = &w->laws.at[i];
         CompiledLaw *out = &set->laws.at[set->laws.count++];
         *out = (CompiledLaw){.name = law->name, .site = law->site, .kind = law->kind};
-        // Those of fields only keep their places here: field/supply.c runs them.
-        if (!law_is_of_field(law->kind) && !law_compile(out, w, law, err)) return false;
+        // The others only keep their places here: see kinetics/plan.h.
+        if (law->kind < LAW_RATE && !law_compile(out, w, law, err)) return false;
     }
     for (Local local = 0; local < LOCAL_PIN; local++) {
         if (local_row(w, local) >= 0 &&
@@ -65,6 +72,8 @@ static bool compile_all(LawSet *set, const World *w, Error *err) {
     memset(set->on_site, 0, sizeof set->on_site);
     set->pulls_cells = false, set->pair_range = 0;
     EACH_LAW (law, set) note_needs(set, law);
+    for (size_t i = 0; i < w->laws.count; i++)
+        set->reads[V_TOUCHING] |= reads_touching(&w->laws.at[i]);
     set->compiled = w->revision.laws;
     return true;
 }
@@ -85,23 +94,18 @@ static bool fit(double **block, size_t *size, size_t wanted) {
 }
 
 static bool fit_layout(LawSet *set, const World *w) {
-    int longest = PROGRAM_BLOCK, registers = 0;
-    size_t rates = 0;
+    int registers = 0;
     set->most_inputs = 0;
-    for (size_t i = 0; i < w->cells.count; i++)
-        longest = (int)greater(longest, padded(w->cells.at[i].n));
     EACH_LAW (law, set) {
         set->most_inputs = (int)greater(set->most_inputs, (double)law->inputs.count);
         registers = (int)greater(registers, greater(law->step.registers, law->measure.registers));
-        rates += law->kind == LAW_RATE;
     }
-    set->stride = longest + MAX_LANES; // which also keeps the arrays in different sets of the cache
+    set->stride = batch_stride(w);
     size_t size = (size_t)(FIRST_INPUT_ARRAY + set->most_inputs) * (size_t)set->stride +
                   (size_t)registers * PROGRAM_BLOCK;
     if (size > set->space_size) drop_spaces(set), set->space_size = size;
     bool touching = set->reads[V_TOUCHING] || set->reads[V_EDGE_TOUCHING];
-    return fit(&set->next, &set->next_size, rates * (size_t)w->stored) &&
-           fit(&set->touching, &set->touching_size, touching ? (size_t)w->stored : 0) &&
+    return fit(&set->touching, &set->touching_size, touching ? (size_t)w->stored : 0) &&
            ARRAY_RESERVE(set->cells, w->cells.count) && ARRAY_RESERVE(set->centers, w->cells.count);
 }
 
@@ -190,7 +194,7 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
     set->tiles = nb->tiles.at;
     for (LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         log->failed = false;
-        log->speed = log->damping = 0;
+        log->damping = 0;
         log->broken.count = 0;
     }
     int tiles = (int)nb->tiles.count;
@@ -202,11 +206,10 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
 
 bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
     LawLog *all = &set->all;
-    all->speed = all->damping = 0;
+    all->damping = 0;
     all->failed = true;
     for (const LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         if (log->failed) return FAIL(err, "%s", log->fault.text);
-        all->speed = greater(all->speed, log->speed);
         if (log->damping > all->damping) all->damping = log->damping, all->damped = log->damped;
     }
     // Such a step finds each velocity from the last, and no shorter one makes that converge.
@@ -222,13 +225,4 @@ bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
         w->cells.at[i].law_pressure = set->cells.at[i].pressure;
     if (set->touching_mode == TOUCHING_TO_HOLD) set->touching_mode = TOUCHING_HELD;
     return true;
-}
-
-void laws_accept(const LawSet *set, World *w) {
-    EACH_LAW (law, set) {
-        if (law->kind != LAW_RATE || w->stored == 0) continue;
-        size_t count = (size_t)(law->site == ON_CELL ? w->stored / MAX_LANES : w->stored);
-        memcpy(cell_values(w, w->cells.at, law->row), law_next_values(set, w, law),
-               count * sizeof(double));
-    }
 }

@@ -25,7 +25,6 @@ static const double MOST_DAMPING = 0.9; // of the drag, in an overdamped run
 typedef struct {
     Error fault;
     bool failed;
-    double speed;      // of the fastest rate
     double damping;    // the largest, over the mass
     int damped;        // the cell that has it
     ARRAY(int) broken; // indices of bonds
@@ -73,14 +72,14 @@ typedef struct {
     BondIndex bonds;
     double *touching; // by stored vertex
     TouchingMode touching_mode;
-    double *next; // by rate, and then as its property is stored: its values after the step
-    size_t touching_size, next_size;
+    size_t touching_size;
 
     LawWatcher *watcher;
     void *context;
 } LawSet;
 
-// Its own, or those that single edges' and vertices' constants need. Those of fields do not count.
+// Its own, or those that single edges' and vertices' constants need. Those of fields do not count,
+// and rates only if they read what touches.
 bool world_has_laws(const World *w);
 
 // After a change to the world's terms.
@@ -91,18 +90,9 @@ void laws_free(LawSet *set);
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err);
 bool laws_gather(LawSet *set, World *w, bool stepping, Error *err);
 
-// Once a step is accepted: properties change.
-void laws_accept(const LawSet *set, World *w);
-
 // From the next evaluation on, or no longer.
 static inline void laws_hold_touching(LawSet *set, bool hold) {
     set->touching_mode = hold ? TOUCHING_TO_HOLD : TOUCHING_FOLLOWS;
-}
-
-static inline double *law_next_values(const LawSet *set, const World *w, const CompiledLaw *rate) {
-    size_t before = 0;
-    for (const CompiledLaw *law = set->laws.at; law < rate; law++) before += law->kind == LAW_RATE;
-    return set->next + before * (size_t)w->stored;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `law` is a name being declared

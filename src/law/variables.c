@@ -77,9 +77,9 @@ static Expr pressure(CompiledLaw *law, const World *w, int side) {
         if (own->site != ON_CELL || own->kind != LAW_ENERGY) continue;
         bool circular = reads_pressure(w, own);
         if (circular && kind == LAW_ENERGY) continue;
-        Expr acts = has_tag(law, own->tag, side), results[2];
+        Expr acts = has_tag(law, own->tag, side), inputs[MAX_SYMBOLS], results[2];
         law->kind = LAW_ENERGY;
-        law_import(law, w, own, side, results);
+        law_import(law, w, own, side, inputs, results);
         law->kind = kind;
         others =
             expr_sub(g, others, expr_where(g, acts, expr_derivative(g, results[0], area), ZERO));
@@ -150,8 +150,9 @@ Expr variable_expr(CompiledLaw *law, const World *w, Variable v) {
     }
 }
 
-void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr results[2]) {
-    Expr inputs[MAX_SYMBOLS], copies[MAX_LAW_NODES];
+void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr *inputs,
+                Expr results[2]) {
+    Expr copies[MAX_LAW_NODES];
     for (int k = 0; k < from->symbol_count; k++) {
         Variable v;
         bool found = variable_find(w, from->site, from->kind, from->symbols[k].name, &v);

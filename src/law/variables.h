@@ -10,8 +10,10 @@ static inline Expr measured(CompiledLaw *law, const World *w, What what, int sid
     return variable_expr(law, w, (Variable){what, side, 0});
 }
 
-// Copies a law's expressions into the graph. Those of a law on cells can be of either `side`.
-void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr results[2]);
+// Copies a law's expressions into the graph. `inputs` gets its symbols. Those of a law on cells can
+// be of either `side`.
+void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr *inputs,
+                Expr results[2]);
 
 // A constant of the material, by its name.
 Expr constant_expr(CompiledLaw *law, const char *name, int side);

@@ -69,6 +69,7 @@ Field *world_add_field(World *w, const Field *like, Error *err) {
         return NULL;
     }
     w->revision.terms++;
+    w->revision.laws++;
     return &w->fields.list.at[w->fields.list.count - 1];
 }
 
@@ -98,7 +99,9 @@ bool world_remove_field(World *w, Field *field, Error *err) {
     w->revision.terms++;
     Field *end = w->fields.list.at + --w->fields.list.count;
     memmove(field, field + 1, (size_t)(end - field) * sizeof *field);
-    if (w->fields.list.count == 0) w->fields.behind = w->fields.urgency = w->fields.pace = 0;
+    if (w->fields.list.count == 0)
+        w->fields = (Fields){w->fields.list, .felt_dt = w->fields.felt_dt};
+    w->revision.laws++;
     return true;
 }
 

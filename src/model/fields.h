@@ -6,9 +6,10 @@
 #include "model/mesh.h"
 
 enum { MAX_FIELDS = 32, FIELD_NAME_SIZE = 33 };
-enum { FIELD_DOUBLES = 30 }; // of memory for each point, with the caches that advance it
+enum { FIELD_DOUBLES = 70 }; // of memory for each point, with the caches that advance it
 
 static const double SEALED = -1, MOST_CONCENTRATION = 1e60;
+static const double LEAST_CONCENTRATION = 1e-100; // below which one is 0, so that its square is not
 
 typedef struct {
     int id; // from the same count as the laws'
@@ -19,12 +20,15 @@ typedef struct {
     double *values;
 } Field;
 
-// Fields take steps of their own, each as long as many of the world's. See field/advance.h.
+// Fields take steps of their own, each as long as many of the world's. See kinetics/trailing.h.
 typedef struct {
     ARRAY(Field) list;
     double behind;  // the time by which their values trail the world's
     double urgency; // they catch up once it reaches 1
-    double pace;    // how fast they last changed, as a part of their size in unit time
+    int steps;      // of the world, in that time
+    double pace; // how fast those that laws read last changed, as a part of their size in unit time
+    double wall_speed; // the most in the last step
+    double felt_dt;    // the longest step that follows the properties that do not trail, or 0
 } Fields;
 
 // Checks a field, which may come from anywhere, and appends one like it that holds zeros.

@@ -24,7 +24,7 @@ enum {
     CLOSED_ABOVE = 1 << EDGE_TOP,
     CLOSED_ASLANT = 16, // the second link across a sheared seam
     BESIDE_WALL = 32,   // at either end of a closed link between two points
-    IN_SOLID = 64
+    IN_SOLID = 64       // or in a wall's skin
 };
 
 typedef struct {
@@ -46,12 +46,28 @@ void mesh_free(Mesh *m);
 void mesh_copy(Mesh *to, const Mesh *from); // of the same size
 
 static inline int mesh_count(const Mesh *m) { return m->columns * m->rows; }
+static inline bool meshes_match(const Mesh *a, const Mesh *b) {
+    return a->columns == b->columns && a->rows == b->rows;
+}
 static inline Vec mesh_spacing(const Mesh *m) {
     return (Vec){m->box.size.x / m->columns, m->box.size.y / m->rows};
 }
 static inline Vec mesh_point(const Mesh *m, int column, int row) {
     Vec h = mesh_spacing(m);
     return vec_add(m->box.origin, (Vec){(column + 0.5) * h.x, (row + 0.5) * h.y});
+}
+
+static inline Vec mesh_place(const Mesh *m, int point) {
+    return mesh_point(m, point % m->columns, point / m->columns);
+}
+
+// The points along an edge of the box.
+static inline int mesh_edge_length(const Mesh *m, BoxEdge edge) {
+    return edge <= EDGE_RIGHT ? m->rows : m->columns;
+}
+static inline int mesh_edge_point(const Mesh *m, BoxEdge edge, int k) {
+    return edge <= EDGE_RIGHT ? k * m->columns + (edge == EDGE_RIGHT ? m->columns - 1 : 0)
+                              : k + (edge == EDGE_TOP ? mesh_count(m) - m->columns : 0);
 }
 
 // Walls are tested against points moved by this, so that one along a row leaves it on one side.

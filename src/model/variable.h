@@ -8,7 +8,7 @@
 // an angle's, and every site reaches a cell's through `cell`, `a` or `b`.
 #define VARIABLES(V)                                                                               \
     V(TIME, "time", SITES)                                                                         \
-    V(STEP, NULL, SITES)                                                                           \
+    V(SCARCITY, NULL, SITES)                                                                       \
     V(QUANTITY, NULL, SITES)                                                                       \
     V(FIELD, NULL, SITES)                                                                          \
     V(X, "x", ON_VERTEX)                                                                           \

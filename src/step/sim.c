@@ -24,7 +24,7 @@ void sim_free(Sim *sim) {
     world_free(&sim->world);
     trial_free(&sim->trial);
     terms_free(&sim->terms);
-    field_work_free(sim->field_work);
+    kinetics_free(sim->kinetics);
     lattice_free(&sim->lattice);
     neighbours_free(&sim->neighbours);
     overlaps_free(&sim->overlap_search);

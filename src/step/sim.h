@@ -2,12 +2,16 @@
 #pragma once
 
 #include "collide/overlaps.h"
-#include "field/advance.h"
+#include "fluid/lattice.h"
 #include "force/ledger.h"
 #include "force/terms.h"
 #include "model/storage.h"
 #include "step/integrate.h"
 #include "topology/surgery.h"
+
+typedef struct Kinetics Kinetics; // see kinetics.h
+
+void kinetics_free(Kinetics *k);
 
 // The cell or body with the largest value of something.
 typedef struct {
@@ -69,8 +73,8 @@ typedef struct {
     Neighbours neighbours;
     Nests nests;
     OverlapSearch overlap_search;
-    Events events; // that the script has yet to hear of
-    FieldWork *field_work;
+    Events events;      // that the script has yet to hear of
+    Kinetics *kinetics; // made when first needed
     Lattice lattice;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile

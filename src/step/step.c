@@ -63,8 +63,7 @@ static double longest_dt(const Sim *sim) {
     if (w->integrator.method == METHOD_LANGEVIN) dt = lesser(dt, PER_DRAG / w->drag);
     const LawLog *laws = &sim->terms.laws.all;
     if (!is_overdamped(w)) dt = lesser(dt, w->integrator.safety / laws->damping);
-    return step_share * lesser(lesser(dt, PER_RATE / greater(sim->neighbours.features.fastest_rate,
-                                                             laws->speed)),
+    return step_share * lesser(lesser(dt, PER_RATE / sim->neighbours.features.fastest_rate),
                                w->integrator.max_dt);
 }
 

@@ -64,7 +64,7 @@ void stretch_adapt(Sim *sim, double longest) {
     if (!may_stretch(in)) return;
     // The error goes as s squared, and takes s / 2 steps to show. This corrects it in as many.
     double last = sim->attempt.stretch, wanted = last + clamp(-log(track_speed(sim)), -last / 2, 1);
-    double rate = greater(sim->neighbours.features.fastest_rate, sim->terms.laws.all.speed),
+    double rate = sim->neighbours.features.fastest_rate,
            delay = step_share * lesser(TRAVEL / sim->report.speed_per_room.value, AGEING / rate);
     double allowed = lesser(0.5 + sqrt(0.25 + 2 * delay / in->next_dt), longest / in->next_dt);
     in->stretch = clamp(lesser(wanted, allowed), 1, MOST_STRETCH);

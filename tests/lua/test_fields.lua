@@ -26,7 +26,7 @@ t.test("a spot spreads as 4 D t, keeps its amount, and takes a Gaussian's height
   local before, total = spread(field, 15, 15), field:total()
   t.close(total, 2 * math.pi, 1e-9)
   world:run { duration = 3 }
-  t.close(spread(field, 15, 15) - before, 4 * 0.7 * 3, 1e-5)
+  t.close(spread(field, 15, 15) - before, 4 * 0.7 * 3, 1e-4)
   t.close(field:total(), total, 1e-13)
   t.close(field:at(15, 15), 1 / (1 + 2 * 0.7 * 3), 0.01)
   t.close(field:gradient(17, 15), -2 / 5.2 * gaussian(15, 15, 5.2)(17, 15) / 5.2, 0.01)

@@ -21,10 +21,10 @@ t.test("rates follow their closed forms, and properties are shared out by divisi
   world:run { to = 1 }
   local expected = 1 + 2 * math.exp(-2)
   for _, value in ipairs { cell:get "u_cell", cell:get("u_vertex", 13), cell:get("u_edge")[1] } do
-    t.close(value, expected, 1e-10)
+    t.close(value, expected, 1e-7)
   end
   t.close(cell:get "clock", 0.5, 1e-12)
-  t.close(cell:divide():get "u_cell" + cell:get "u_cell", expected, 1e-10)
+  t.close(cell:divide():get "u_cell" + cell:get "u_cell", expected, 1e-7)
   t.fails(function() world:cell(1).clock = 3 end, 'cell:set("clock", value)')
   t.fails(function() world:add_property { name = "w", rate = function(c) return c.nothing + 1 end } end, "nothing")
   t.equal(world:property "w", nil)

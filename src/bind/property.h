@@ -1,0 +1,6 @@
+#pragma once
+
+#include "bind/bind.h"
+
+// The values of a row in the first argument, a cell, at the world's time. The cell may move.
+const double *cell_values_now(lua_State *L, int row);

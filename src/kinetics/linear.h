@@ -1,0 +1,23 @@
+// Solves the linear equations of an implicit step, (1 - dt J) x = b, where J is a system's Jacobian
+// with its diffusion. However roughly that is done, x has every sum that J conserves as b has it.
+#pragma once
+
+#include "kinetics/system.h"
+
+enum { FIRST_LINEAR_VECTOR = 9 }; // those before it are the caller's
+
+typedef enum { LINEAR_DONE, LINEAR_TOO_LONG, LINEAR_OUT_OF_MEMORY } LinearResult;
+
+typedef struct {
+    System *system;
+    double dt;
+    bool direct;    // the local matrix is the whole of it, and loses few digits
+    double largest; // of the answers so far, as a part of the values
+    int culprit;    // the species for which dt was too long
+} Linear;
+
+// After the slopes were taken.
+LinearResult linear_prepare(Linear *l, System *s, double dt);
+
+// If there is a `base`, dt times its diffusion is added to b. Diffusion is solved to a `part` of x.
+LinearResult linear_solve(Linear *l, const double *b, const double *base, double part, double *x);

@@ -1,0 +1,79 @@
+// A world's rates, sources and reactions, compiled as systems of equations. All of it is a cache.
+//
+// The fields, and the properties that have to do with them, make one system, which trails the
+// world. The other properties make another, which keeps step with it.
+#pragma once
+
+#include "law/compile.h"
+
+// A field or a property, whose values are unknowns.
+typedef struct {
+    const char *name;
+    int row;       // of a property
+    Site site;     // of a property; SITES for a field
+    bool felt;     // an energy or a force reads it
+    bool touched;  // it is a field, which cells feed or read
+    bool switches; // its rate can jump as the unknowns change
+    int host;      // the field on whose mesh a field reacts: the finest of those that react with it
+} Species;
+
+typedef enum {
+    ROLE_UNKNOWN,  // a linear map of a species
+    ROLE_TIME,     //
+    ROLE_SCARCITY, // the value of its own field below which a fixed uptake fades
+    ROLE_FIXED,    // it changes only by a script
+    ROLE_MOVING,   // it changes with the cells
+} Role;
+
+typedef struct {
+    Variable variable;
+    Role role;
+    int species;
+    bool local; // each element reads the same element of a species that is laid out as its own
+} Input;
+
+enum { MAX_WATCHED = MAX_LAW_NODES };
+
+// One rate, source or reaction.
+typedef struct {
+    CompiledLaw law; // whose `step` gives its value
+    Program slopes;  // the value, and then its slope against each unknown and the time
+    Program watch;   // its largest terms that change with the cells, and with nothing else
+    int watched;     // how many those are
+    int species;     // that it adds to
+    int first, end;  // of its inputs in the plan
+    int own, time;   // those that are the value of that species, and the time; or -1
+} Equation;
+
+typedef struct {
+    ARRAY(Species) species; // the fields come first, in the world's order
+    ARRAY(Equation) equations;
+    ARRAY(Input) inputs;
+    int fields;
+    // By row and column of species: the number of an entry of the local matrix, with those that
+    // elimination fills; or -1.
+    int *entries, entry_count;
+    int registers;
+    bool reads[WHATS];
+    bool all_local, has_sources, on_outlines, moves, felt, felt_property;
+} Plan;
+
+typedef struct {
+    Plan prompt, trailing;
+    uint64_t compiled; // the revision of the laws
+} Plans;
+
+bool plans_update(Plans *plans, const World *w, Error *err);
+void plans_free(Plans *plans);
+
+int plan_find_property(const Plan *plan, int row); // its species, or -1
+
+static inline int plan_entry(const Plan *plan, int row, int column) {
+    return plan->entries[(size_t)row * plan->species.count + (size_t)column];
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `e` is a name being declared
+#define EACH_EQUATION(e, plan)                                                                     \
+    for (const Equation *e = (plan)->equations.at;                                                 \
+         (e) && (e) < (plan)->equations.at + (plan)->equations.count; (e)++)
+// NOLINTEND(bugprone-macro-parentheses)
