@@ -21,7 +21,7 @@ void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift
     for (int i = 0; i < c->n; i++) {
         bool corner = ring_is_tip(&ring, i) || (!c->material.fluid && is_corner(c, i));
         d->origins[i] = (Origin){donor, corner * MARK_CORNER | (pins && pins[i] > 0) * MARK_TIED, i,
-                                 i < cell_edge_count(c)};
+                                 .span = i < cell_edge_count(c)};
     }
     for (size_t k = 0; k < 2 * w->bonds.count; k++) {
         const Bond *bond = &w->bonds.at[k / 2];
@@ -146,7 +146,11 @@ void draft_follow(Draft *to, const Draft *from, const double *places, int n) {
         Origin origin = from->origins[edge];
         if (t > 0) {
             p = vec_step(vec_step(p, t, along), -bulge_at(from, edge, t), vec_perp(along));
-            if (origin.span == 0 && t > 0.5) origin = from->origins[ring_next(&ring, edge)];
+            Origin far = from->origins[ring_next(&ring, edge)];
+            bool is_new = origin.span == 0;
+            if (is_new && t > 0.5) origin = far, far = from->origins[edge];
+            origin.far_donor = far.donor, origin.far_place = far.place;
+            origin.far_weight = is_new ? lesser(t, 1 - t) : 0;
             origin.place += t * from->origins[edge].span, origin.marks = 0;
         }
         bool is_end = to->open && i + 1 == n;

@@ -13,6 +13,9 @@ typedef struct {
     int marks;
     double place; // along the donor, in its edges
     double span;  // of the edge that starts here, in the same measure; 0 for a new edge
+    // A vertex within a new edge has its nearer end as its origin. This is the other end.
+    int far_donor;
+    double far_place, far_weight;
 } Origin;
 
 typedef struct {

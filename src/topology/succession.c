@@ -57,7 +57,6 @@ static double total_of(const World *w, const Cell *c, int row) {
 
 // A mean stays within the values that it is of, so one that was even stays so to the last bit.
 static double mean_over(const double *values, Source s) {
-    if (s.length == 0) return values[s.nearest];
     int n = s.donor->n;
     double least = INFINITY, most = -INFINITY, from = s.from < 0 ? s.from + n : s.from;
     for (int k = (int)from; k < from + s.length; k++) {
@@ -65,6 +64,30 @@ static double mean_over(const double *values, Source s) {
         least = lesser(least, value), most = greater(most, value);
     }
     return clamp(sum_along(values, n, s.from, s.length) / s.length, least, most);
+}
+
+// A donor's value at a point. Where two edges or vertices are as near, it is their mean.
+static double value_at(const Estate *e, int row, int donor, double place) {
+    const Cell *c = &e->donors[donor];
+    const double *values = cell_values(e->world, c, row);
+    place += c->n + (world_quantity(e->world, row)->scope == PER_VERTEX ? 0.5 : 0);
+    return (values[(int)(place - 1e-9) % c->n] + values[(int)(place + 1e-9) % c->n]) / 2;
+}
+
+// On a new stretch of outline, values go evenly from one of its ends to the other. An own constant
+// is kept only if both ends have it.
+static double across_cut(const Estate *e, int row, const Draft *d, int i, bool is_constant) {
+    double sum = 0;
+    for (int end = 0; end < 2; end++) {
+        Origin o =
+            d->origins[end && world_quantity(e->world, row)->scope == PER_EDGE ? ring_after(i, d->n)
+                                                                               : i];
+        double near = value_at(e, row, o.donor, o.place),
+               far = o.far_weight > 0 ? value_at(e, row, o.far_donor, o.far_place) : near;
+        if (is_constant && (near != far || (end && near != sum))) return FOLLOWS_CELL;
+        sum += near + o.far_weight * (far - near);
+    }
+    return sum / 2;
 }
 
 // What a cut took away is shared by all that is left. Values of one sign keep their proportions.
@@ -118,12 +141,17 @@ static void pass_on_along(const Estate *e, int row) {
         for (int i = 0; i < element_count(e->made[k], q->scope); i++) {
             Source s = source_of(e, e->heirs[k].draft, q->scope, i);
             const double *old = cell_values(w, s.donor, row);
-            cell_values(w, e->made[k], row)[i] =
-                stays_even                         ? total * e->heirs[k].share / e->made[k]->n
-                : quantity_length(q, s.donor) == 0 ? 0
-                : is_amount                        ? sum_along(old, s.donor->n, s.from, s.length)
-                : is_constant                      ? old[s.nearest]
-                                                   : mean_over(old, s);
+            double *value = cell_values(w, e->made[k], row) + i;
+            if (stays_even)
+                *value = total * e->heirs[k].share / e->made[k]->n;
+            else if (quantity_length(q, s.donor) == 0)
+                *value = 0;
+            else if (is_amount)
+                *value = sum_along(old, s.donor->n, s.from, s.length);
+            else if (s.length == 0)
+                *value = across_cut(e, row, e->heirs[k].draft, i, is_constant);
+            else
+                *value = is_constant ? old[s.nearest] : mean_over(old, s);
         }
     }
     if (is_amount && !stays_even) restore_total(e, row);
@@ -243,7 +271,13 @@ static Vec point_along(VecArray values, const Cell *c, double place) {
     return vec_mix(ring_point(&ring, edge), ring_end(&ring, edge), place - floor(place));
 }
 
-// A vertex moves as its origin did, and turns with the donor about that. Pins hold the cell to the
+// A point moves as its origin did, and turns with the donor about that.
+static Vec velocity_from(const World *w, const Cell *donor, double spin, double place, Vec p) {
+    return vec_step(point_along(w->velocity, donor, place), spin,
+                    vec_perp(vec_sub(p, point_along(w->position, donor, place))));
+}
+
+// Pins hold the cell to the
 // world, which takes any momentum.
 static void pass_on_motion(const Estate *e) {
     const World *w = e->world;
@@ -255,9 +289,13 @@ static void pass_on_motion(const Estate *e) {
         const double *pins = cell_pins(w, c);
         for (int i = 0; i < c->n; i++) {
             Origin o = e->heirs[k].draft->origins[i];
-            Vec from = point_along(w->position, &e->donors[o.donor], o.place),
-                v = vec_step(point_along(w->velocity, &e->donors[o.donor], o.place), spins[o.donor],
-                             vec_perp(vec_sub(vecs_get(w->position, c->first + i), from)));
+            Vec p = vecs_get(w->position, c->first + i),
+                v = velocity_from(w, &e->donors[o.donor], spins[o.donor], o.place, p);
+            if (o.far_weight > 0)
+                v = vec_mix(
+                    v,
+                    velocity_from(w, &e->donors[o.far_donor], spins[o.far_donor], o.far_place, p),
+                    o.far_weight);
             vecs_set(w->velocity, c->first + i, pins && pins[i] > 0 ? (Vec){0, 0} : v);
             pinned |= pins && pins[i] > 0;
         }

@@ -1,8 +1,12 @@
 -- Runs any set of features together in one small scene, and checks all that must hold for each set.
 local sq = require "squishy"
-local t = require "harness"
 local features = require "features"
-local reader = require "reader"
+local hash = require "hash"
+
+for _, name in ipairs { "chemistry", "fluid", "walls" } do
+  local more = package.searchpath("features_of_" .. name, package.path) and require("features_of_" .. name) or {}
+  table.move(more, 1, #more, #features + 1, features)
+end
 
 local combined = { features = features }
 
@@ -92,10 +96,18 @@ local function finish(set, s, w)
   return w
 end
 
+local function outlines(w)
+  local cells, fibers = w:cells(), w:fibers()
+  return table.move(fibers, 1, #fibers, #cells + 1, cells)
+end
+
 local function amounts(w)
   local sums = { mass = 0, stuff = 0, dye = w:field "dye" and w:field("dye"):total() }
-  for _, cell in ipairs(t.outlines(w)) do
-    sums.mass, sums.stuff = sums.mass + cell.n * cell.mass, sums.stuff + t.sum(cell:get "stuff")
+  for _, cell in ipairs(outlines(w)) do
+    sums.mass = sums.mass + cell.n * cell.mass
+    for _, value in ipairs(cell:get "stuff") do
+      sums.stuff = sums.stuff + value
+    end
   end
   return sums
 end
@@ -126,13 +138,13 @@ end
 local function outcome(s, w)
   local energy, xx, yy, xy = w:energy(), w:stress()
   local values = {
-    outlines = #t.outlines(w),
+    outlines = #outlines(w),
     potential = (energy.potential - energy.gravity) / s.of(1, 2, -2, 1),
     kinetic = energy.kinetic / s.of(1, 2, -2, 1),
     pressure = (xx + yy) / s.of(1, 0, -2, 1),
     shear = s.turn(xy) / s.of(1, 0, -2, 1),
   }
-  for _, cell in ipairs(t.outlines(w)) do
+  for _, cell in ipairs(outlines(w)) do
     values.perimeter = (values.perimeter or 0) + cell.perimeter / s.of(1, 1)
     values.height = (values.height or 0) + select(2, cell:center()) / s.of(1, 1)
     values.spin = (values.spin or 0) + s.turn(cell.spin) / s.of(1, 0, -1)
@@ -170,8 +182,11 @@ local function check(set, seed)
   local copy = finish(set, s, sq.load(sq.out "combined.sq"))
   local totals = finish(set, s, w) and budget:totals()
   before.mass = not any(set, "grows") and before.mass or nil
-  t.conserved(amounts(w), before)
-  assert(t.hash(copy) == t.hash(w), "a checkpoint goes on to another state")
+  for name, value in pairs(amounts(w)) do
+    local kept = not before[name] or math.abs(value / before[name] - 1) < 1e-11
+    assert(kept, ("the %s went from %s to %.15g"):format(name, before[name], value))
+  end
+  assert(hash(copy) == hash(w), "a checkpoint goes on to another state")
   assert(copy:budgets()[1]:totals().error == totals.error, "a checkpoint goes on to another budget")
   check_same(set, seed, outcome(s, w), "in SI units", scene_in(SI))
   if not any(set, "random") then
@@ -189,8 +204,7 @@ end
 
 -- Returns "passed"; "refused", if the table of conflicts does that; or else "failed" and why.
 function combined.try(set, seed)
-  local ok, failure
-  reader.warnings(function() ok, failure = pcall(check, set, seed) end)
+  local ok, failure = pcall(check, set, seed)
   if ok or failure:find " cannot go with " then
     return ok and "passed" or "refused"
   end
