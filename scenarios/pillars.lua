@@ -84,6 +84,7 @@ end
 world:record(sq.out "pillars.apng", { every = PERIOD / 80, streamlines = true })
 world:log(sq.out "pillars.csv", { every = 0.25, columns = columns })
 run_until(world, world:cells()[3], 1.9 * PERIOD)
+sq.result { large_crossing_time = world.time }
 
 -- The plot has one cell at a time. Its drift over a period is 0 if it weaves, and 1 if it is bumped.
 local empty = chip(1, 1)

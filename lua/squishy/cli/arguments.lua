@@ -11,6 +11,8 @@ local FLAGS = {
   threads = { takes = "a number", kind = kinds.integer(1, 1024) },
   jobs = { takes = "a number", kind = kinds.integer(1, 100000) },
   width = { takes = "a number", kind = kinds.integer(16, 8192) },
+  tolerance = { takes = "a number", kind = kinds.range(0, 1, "a fraction from 0 to 1, such as 0.02") },
+  refine = { takes = "a refinement" },
   color = { takes = "a quantity" },
   from = { takes = "the name of a bundled scenario" },
   partition = { takes = "a name" },

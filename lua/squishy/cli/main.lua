@@ -11,6 +11,7 @@ local USAGE = [=[
 usage: squishy run FILE [name=value ...] [--out DIR] [--threads N] [--quiet] [--resume] [--profile]
        squishy sweep FILE name=1,2,3 seed=1:20 x=0:1:0.25 [--out DIR] [--jobs N] [--threads N] [--quiet]
                      [--slurm [--partition P] [--time T] [--account A] [--sbatch=OPTION ...]]
+       squishy check FILE [name=value ...] [--out DIR] [--jobs N] [--threads N] [--quiet] [--tolerance X]
        squishy watch FILE [name=value ...] [--out DIR] [--threads N]
        squishy repl [CHECKPOINT]
        squishy list
@@ -23,6 +24,7 @@ Squishy simulates 2D deformable particles, from scenarios in Lua.
 
   run      runs a scenario; the word may be left out. After FILE, --help lists its parameters
   sweep    runs it for each combination of values, and gathers the results in results.csv
+  check    runs it with a finer step, grid and outlines, and says whether its results have converged
   watch    runs it again at every save, and shows it in a local page
   repl     a prompt, with `sq` loaded
   list     the bundled scenarios;  new  copies one to start from
@@ -42,6 +44,7 @@ Exit status: 0 done, 1 the scenario or the simulation failed, 2 wrong usage, 128
 local COMMANDS = {
   run = { "run", "command" },
   sweep = { "sweep", "command" },
+  check = { "convergence", "command" },
   watch = { "watch", "command" },
   repl = { "repl", "command" },
   list = { "examples", "list" },
@@ -49,6 +52,7 @@ local COMMANDS = {
   info = { "inspect", "info" },
   render = { "inspect", "render" },
   _member = { "run", "member" },
+  _checked = { "convergence", "checked" },
   _task = { "task", "command" },
   _gather = { "task", "gather" },
   _watched = { "watch", "watched" },

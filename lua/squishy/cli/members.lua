@@ -1,4 +1,4 @@
--- The runs of a sweep as processes: starting them, noting how each ended, and gathering the results.
+-- The runs of a sweep or a check as processes: starting them, noting how each ended, and gathering the results.
 local arguments = require "squishy.cli.arguments"
 local changes = require "squishy.cli.changes"
 local check = require "squishy.base.check"
@@ -38,7 +38,7 @@ end
 ---@param folder string
 ---@param status integer
 ---@return string
-local function last_words(folder, status)
+function members.last_words(folder, status)
   local file <close> = io.open(folder .. "/stderr.txt", "rb")
   local text = file
       and file:seek("set", math.max(0, file:seek "end" - 8 * MAX_MESSAGE))
@@ -53,30 +53,32 @@ local function last_words(folder, status)
     or ("exit status %d"):format(status)
 end
 
+---Starts this program, with what it prints going to files in the folder.
+---@param words string[]
+---@param folder string
+---@return integer pid
+function members.spawn(words, folder)
+  core.make_folders(folder .. "/")
+  os.remove(folder .. "/stderr.txt")
+  for _, name in ipairs(PINNING) do
+    core.unset_variables(name)
+  end
+  local pid, reason =
+    core.spawn({ arguments.program, table.unpack(words) }, folder .. "/stdout.txt", folder .. "/stderr.txt")
+  return pid or check.fail("cannot start the run in '%s': %s", folder, reason)
+end
+
 ---@param plan Plan
 ---@param index integer
 ---@param seconds? number that it may take, if it can resume
 ---@return integer pid, string folder
 function members.start(plan, index, seconds)
   local folder, settings = grid.run(plan, index)
-  local words = {
-    arguments.program,
-    "_member",
-    plan.scenario,
-    "--out=" .. folder,
-    "--threads=" .. plan.threads,
-    table.unpack(settings),
-  }
+  local words = { "_member", plan.scenario, "--out=" .. folder, "--threads=" .. plan.threads, table.unpack(settings) }
   words[#words + 1] = seconds and "--time=" .. seconds
-  core.make_folders(folder .. "/")
   os.remove(folder .. OUTCOME)
   os.remove(folder .. changes.FILE)
-  os.remove(folder .. "/stderr.txt")
-  for _, name in ipairs(PINNING) do
-    core.unset_variables(name)
-  end
-  local pid, reason = core.spawn(words, folder .. "/stdout.txt", folder .. "/stderr.txt")
-  return pid or check.fail("cannot start the run in '%s': %s", folder, reason), folder
+  return members.spawn(words, folder), folder
 end
 
 ---@param folder string
@@ -86,35 +88,46 @@ end
 function members.note_end(folder, status, job, reason)
   files.store(folder .. OUTCOME, {
     status = status == 0 and "ok" or "failed",
-    message = status == 0 and "" or reason or last_words(folder, status),
+    message = status == 0 and "" or reason or members.last_words(folder, status),
     job = job,
   })
 end
 
----Runs them, `jobs` at a time. After a signal it starts no more, and has those that are running stop.
----@param plan Plan
----@param todo integer[]
+---@param given Arguments
+---@param runs integer
+---@return integer jobs at a time, integer threads of each
+function members.share_cores(given, runs)
+  local cores = core.machine()
+  local jobs = given.jobs or math.max(1, cores // (given.threads or 1))
+  return jobs, given.threads or math.max(1, cores // math.max(1, math.min(jobs, runs)))
+end
+
+---Runs processes, `jobs` at a time. After a signal it starts no more, and has those that are running stop.
+---@param count integer
 ---@param jobs integer
----@param ended fun(status: integer)
-function members.run(plan, todo, jobs, ended)
-  local running, count, started = {}, 0, 0
-  while count > 0 or started < #todo and core.signal() == 0 do
-    if count < jobs and started < #todo and core.signal() == 0 then
+---@param start fun(turn: integer): integer? the pid; nil passes that turn over
+---@param ended fun(turn: integer, status: integer): boolean? true has the effect of a signal
+function members.side_by_side(count, jobs, start, ended)
+  local running, busy, started, stopping = {}, 0, 0, false
+  while true do
+    stopping = stopping or core.signal() ~= 0
+    if busy < jobs and started < count and not stopping then
       started = started + 1
-      local pid, folder = members.start(plan, todo[started])
-      running[pid], count = folder, count + 1
+      local pid = start(started)
+      if pid then
+        running[pid], busy = started, busy + 1
+      end
+    elseif busy == 0 then
+      return
     else
-      for pid in pairs(core.signal() ~= 0 and running or {}) do
+      for pid in pairs(stopping and running or {}) do
         core.kill(pid)
       end
       local pid, status = core.wait(-1, true)
-      local folder = running[pid]
-      if pid and folder then
-        running[pid], count = nil, count - 1
-        if status == 0 or core.signal() == 0 then
-          members.note_end(folder, status)
-        end
-        ended(status)
+      local turn = running[pid]
+      if pid and turn then
+        running[pid], busy = nil, busy - 1
+        stopping = ended(turn, status) or stopping
       end
     end
   end

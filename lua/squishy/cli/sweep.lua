@@ -19,7 +19,12 @@ local function run_here(plan, todo, jobs)
   if line.next < math.huge then
     line:show(("%d of %d runs"):format(plan.count - #todo, plan.count))
   end
-  members.run(plan, todo, jobs, function(status)
+  members.side_by_side(#todo, jobs, function(turn)
+    return (members.start(plan, todo[turn]))
+  end, function(turn, status)
+    if status == 0 or core.signal() == 0 then
+      members.note_end(grid.run(plan, todo[turn]), status)
+    end
     ended, failed = ended + 1, failed + (status == 0 and 0 or 1)
     if line:due() then
       local left = progress.duration((core.clock() - started) / ended * (#todo - ended))
@@ -54,9 +59,8 @@ local function main(given)
   if given.slurm then
     return slurm.submit(plan, todo, given)
   end
-  local cores = core.machine()
-  local jobs = given.jobs or math.max(1, cores // (given.threads or 1))
-  plan.threads = given.threads or math.max(1, cores // math.max(1, math.min(jobs, #todo)))
+  local jobs, threads = members.share_cores(given, #todo)
+  plan.threads = threads
   run_here(plan, todo, jobs)
   return members.report(plan, given.quiet)
 end
