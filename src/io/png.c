@@ -4,10 +4,9 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "io/deflate.h"
-
 // A chunk is a length, a type, its data and a checksum. A file is a signature, IHDR, ..., IEND.
 enum { CHUNK_FRAME = 12, HEADER_SIZE = 8 + CHUNK_FRAME + 13 };
+enum { OUTPUT_STRIDE = 1 << 16 };
 
 static bool put_word(Buffer *b, uint32_t value) {
     uint8_t bytes[4];
@@ -38,6 +37,36 @@ static bool put_header(Buffer *b, const Canvas *canvas) {
     uint32_t size[] = {(uint32_t)canvas->width, (uint32_t)canvas->height};
     return buffer_put(b, "\x89PNG\r\n\x1A\n", 8) &&
            put_chunk(b, "IHDR", size, 2, (Bytes){"\10\2\0\0\0", 5}); // RGB, in 8 bits each
+}
+
+static bool deflate_row(z_stream *stream, Buffer *b, const Rgb *pixels, int width, bool last) {
+    uint8_t row[1 + 3 * MAX_CANVAS_SIDE], *at = row;
+    *at++ = PNG_FILTER_VALUE_NONE;
+    for (int x = 0; x < width; x++) {
+        Rgb color = pixels[x];
+        *at++ = (uint8_t)(color >> 16), *at++ = (uint8_t)(color >> 8), *at++ = (uint8_t)color;
+    }
+    stream->next_in = row, stream->avail_in = (uInt)(at - row);
+    do {
+        if (!ARRAY_RESERVE(*b, b->count + OUTPUT_STRIDE)) return false;
+        stream->next_out = b->at + b->count, stream->avail_out = OUTPUT_STRIDE;
+        deflate(stream, last ? Z_FINISH : Z_NO_FLUSH);
+        b->count += OUTPUT_STRIDE - stream->avail_out;
+    } while (stream->avail_out == 0);
+    stream->next_in = NULL;
+    return true;
+}
+
+// On flat colours and their edges, zlib's quickest search with no filter is as fast as its
+// run-length strategy after a filter, and its files are a third smaller.
+static bool deflate_picture(const Canvas *canvas, Buffer *b) {
+    z_stream stream = {0};
+    bool ok = deflateInit(&stream, Z_BEST_SPEED) == Z_OK;
+    for (int y = 0; ok && y < canvas->height; y++)
+        ok = deflate_row(&stream, b, canvas->pixels + (size_t)y * (size_t)canvas->width,
+                         canvas->width, y + 1 == canvas->height);
+    deflateEnd(&stream);
+    return ok;
 }
 
 // The pixels, and the end of the file. Frames after a movie's first have a number.
