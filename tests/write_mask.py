@@ -35,6 +35,13 @@ def write_pngs():
     palette.save("palette.png", transparency=0)
     save("rgb.png", colors)
     save("rgba.png", np.dstack([colors * (disks != 1)[..., None], (disks > 0) * 255]).astype("u1"))
+    shifted = np.where(disks == 0, 3, np.where(disks < 4, disks - 1, disks)).astype("u1")  # a cell is 0
+    save("grey-alpha.png", np.dstack([np.maximum(disks, 1) - 1, (disks > 0) * 255]).astype("u1"))
+    save("grey-key.png", shifted, transparency=3)
+    keyed = Image.frombytes("P", (120, 100), shifted.tobytes())
+    keyed.putpalette(palette.getpalette())
+    keyed.save("palette-key.png", transparency=3)
+    save("rgb-key.png", np.dstack([shifted] * 3), transparency=(3, 3, 3))
     Image.fromarray(colors).quantize(6).save("reduced.png")
     save("white.png", np.where(disks == 0, 255, disks - 1).astype("u1"))
     save("rgb-white.png", np.where(disks[..., None] == 0, 255, colors).astype("u1"))
@@ -112,6 +119,12 @@ def write_tiffs():
     Image.fromarray(colors).quantize(6).save("palette.tif")
     stack = np.array([(disks == 1) * page for page in range(1, 6)], "u2")
     tifffile.imwrite("stack.tif", stack)
+    tifffile.imwrite("one-directory.tif", stack, imagej=True, truncate=True)
+    tifffile.imwrite("truncated.tif", stack, truncate=True)
+    flips = [disks[:, ::-1], disks[::-1, ::-1], disks[::-1]]
+    for way, stored in enumerate(flips + [disks.T] + [flip.T for flip in flips], 2):
+        tifffile.imwrite(f"turned{way}.tif", stored, compression="zlib", extratags=[(274, "H", 1, way)])
+        assert np.array_equal(Image.open(f"turned{way}.tif").copy(), disks)  # as Pillow turns it
     tifffile.imwrite("planes.tif", stack[:3], photometric="rgb", planarconfig="separate")
     tifffile.imwrite("channels.tif", np.dstack([wide, wide]), photometric="minisblack", planarconfig="contig")
     for name, value in dict(fraction=0.5, nan=np.nan, wide=2.0**40).items():

@@ -55,13 +55,16 @@ static bool take_labels(const Reading *r, Mask *mask) {
     size_t count = (size_t)mask->width * (size_t)mask->height, b = r->bytes;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *p = r->pixels + i * r->channels * b;
-        if (r->channels < 3)
+        bool clear =
+            r->channels % 2 == 0 && (p[(r->channels - 1) * b] | p[r->channels * b - 1]) == 0;
+        if (r->channels == 2 && clear)
+            mask->labels[i] = mask->blank = MASK_TRANSPARENT;
+        else if (r->channels < 3)
             mask->labels[i] = b == 2 ? (uint32_t)p[0] << 8 | p[1] : p[0];
         else if (b == 2 && (p[0] != p[1] || p[2] != p[3] || p[4] != p[5]))
             return FAIL(r->err, "its colours need more than 8 bits each; save the labels as grey");
         else
-            mask->labels[i] = mask_color(mask, (uint8_t[]){p[0], p[b], p[2 * b]},
-                                         r->channels == 4 && p[3 * b] == 0);
+            mask->labels[i] = mask_color(mask, (uint8_t[]){p[0], p[b], p[2 * b]}, clear);
     }
     return true;
 }
@@ -78,12 +81,33 @@ static void note_palette(png_structp png, png_infop info, Mask *mask) {
     mask_note_palette(mask, colors, (size_t)count);
 }
 
+// Without an alpha channel, a file may name a grey, a colour or some of its palette as transparent.
+static void note_transparent(png_structp png, png_infop info, const Reading *r, Mask *mask) {
+    png_bytep alphas = NULL;
+    png_color_16p key;
+    int count;
+    if (!png_get_tRNS(png, info, &alphas, &count, &key)) return;
+    bool indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE, found = false;
+    int shift = r->bytes == 2 ? 8 : 0;
+    uint32_t named =
+        r->channels == 1
+            ? key->gray
+            : (uint32_t)(key->red >> shift << 16 | key->green >> shift << 8 | key->blue >> shift);
+    for (size_t i = 0; i < (size_t)mask->width * (size_t)mask->height; i++) {
+        uint32_t label = mask->labels[i];
+        if (indexed ? label >= (uint32_t)count || alphas[label] > 0 : label != named) continue;
+        if (!found) mask->blank = label, found = true;
+        mask->labels[i] = mask->blank;
+    }
+}
+
 bool mask_read_png(Bytes file, Mask *mask, Error *err) {
     Reading r = {.unread = file, .err = err};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &r, give_up, ignore);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     bool ok = (info || FAIL_MEMORY(err)) && decode(png, info, &r, mask) && take_labels(&r, mask);
     if (ok) note_palette(png, info, mask);
+    if (ok) note_transparent(png, info, &r, mask);
     png_destroy_read_struct(&png, &info, NULL);
     free(r.pixels);
     return ok;

@@ -20,8 +20,8 @@ bool mask_read_tiff(Bytes file, int page, Mask *mask, Error *err) {
 
 typedef struct {
     Bytes file;
-    uint64_t at;
-    char complaint[256]; // libtiff's latest
+    uint64_t at, skipped; // the second is the size of the pages before, if they share a directory
+    char complaint[256];  // libtiff's latest
     TIFF *tiff;
     Mask *mask;
     Error *err;
@@ -31,9 +31,10 @@ typedef struct {
 
 static tmsize_t take_bytes(thandle_t handle, void *out, tmsize_t wanted) {
     Reading *r = handle;
-    if (wanted <= 0 || r->at >= r->file.size) return 0;
-    size_t left = r->file.size - r->at, size = (size_t)wanted < left ? (size_t)wanted : left;
-    memcpy(out, (const char *)r->file.data + r->at, size);
+    if (wanted <= 0 || r->at >= r->file.size || r->skipped >= r->file.size - r->at) return 0;
+    size_t left = r->file.size - r->at - r->skipped,
+           size = (size_t)wanted < left ? (size_t)wanted : left;
+    memcpy(out, (const char *)r->file.data + r->at + r->skipped, size);
     r->at += size;
     return (tmsize_t)size;
 }
@@ -89,7 +90,40 @@ static int pages_here(TIFF *tiff) {
     return in_planes(tiff) ? short_field(tiff, TIFFTAG_SAMPLESPERPIXEL) : 1;
 }
 
+// ImageJ, and tifffile when it truncates, may write one directory and count the pages in its text.
+static double pages_described(TIFF *tiff) {
+    char *text, *at;
+    if (!TIFFLastDirectory(tiff) || !TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text)) return 1;
+    if (strstr(text, "ImageJ=") == text && (at = strstr(text, "\nimages=")))
+        return strtod(strchr(at, '=') + 1, NULL);
+    if (!strstr(text, "\"truncated\": true") || !(at = strstr(text, "\"shape\": ["))) return 1;
+    double samples = 1;
+    for (at = strchr(at, '['); *at == '[' || *at == ',';) samples *= strtod(at + 1, &at);
+    return samples / long_field(tiff, TIFFTAG_IMAGEWIDTH) / long_field(tiff, TIFFTAG_IMAGELENGTH) /
+           short_field(tiff, TIFFTAG_SAMPLESPERPIXEL);
+}
+
+static bool refuse_page(const Reading *r, int page, int count) {
+    if (page > 0 || count == 0)
+        return FAIL(r->err, "it has no page %d, only %d", page > 0 ? page : 1, count);
+    return FAIL(r->err, "it is a stack of %d pages; choose one, as in page = 1", count);
+}
+
+// Such pages follow one another, uncompressed.
+static bool skip_to(Reading *r, int page, double count) {
+    if (count > MAX_MASK_PAGES) return FAIL(r->err, "it has more than %d pages", MAX_MASK_PAGES);
+    if (page < 1 || page > count) return refuse_page(r, page, (int)count);
+    if (page > 1 && (short_field(r->tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
+                     TIFFIsTiled(r->tiff) || pages_here(r->tiff) != 1))
+        return damaged(r);
+    r->skipped = (uint64_t)(page - 1) * long_field(r->tiff, TIFFTAG_IMAGELENGTH) *
+                 TIFFScanlineSize64(r->tiff);
+    return true;
+}
+
 static bool turn_to(Reading *r, int page) {
+    double described = pages_described(r->tiff);
+    if (described >= 2 && described > pages_here(r->tiff)) return skip_to(r, page, described);
     int count = 0, directories = 0;
     uint64_t last = 0;
     do {
@@ -105,10 +139,7 @@ static bool turn_to(Reading *r, int page) {
         if (TIFFLastDirectory(r->tiff)) break;
         if (!TIFFReadDirectory(r->tiff)) return damaged(r);
     } while (true);
-    if (page > 0 || count == 0)
-        return FAIL(r->err, "it has no page %d, only %d", page > 0 ? page : 1, count);
-    if (count > 1)
-        return FAIL(r->err, "it is a stack of %d pages; choose one, as in page = 1", count);
+    if (page > 0 || count != 1) return refuse_page(r, page, count);
     return TIFFSetSubDirectory(r->tiff, last) || damaged(r);
 }
 
@@ -238,6 +269,27 @@ static void note_palette(Reading *r) {
     mask_note_palette(r->mask, colors, (size_t)1 << r->bits);
 }
 
+// The orientation says at which sides of the picture the file's first row and column are.
+static bool turn_upright(Reading *r) {
+    int way = short_field(r->tiff, TIFFTAG_ORIENTATION);
+    if (way <= ORIENTATION_TOPLEFT || way > ORIENTATION_LEFTBOT) return true;
+    bool across = way >= ORIENTATION_LEFTTOP, from_right = way % 4 >= 2,
+         from_bottom = (way - 1) % 4 >= 2;
+    Mask stored = *r->mask, *m = r->mask;
+    m->labels = NULL;
+    bool ok = mask_allocate(m, (uint32_t)(across ? stored.height : stored.width),
+                            (uint32_t)(across ? stored.width : stored.height), r->err);
+    for (int y = 0; ok && y < m->height; y++) {
+        for (int x = 0; x < m->width; x++) {
+            int u = from_right ? m->width - 1 - x : x, v = from_bottom ? m->height - 1 - y : y;
+            m->labels[y * m->width + x] =
+                stored.labels[across ? u * stored.width + v : v * stored.width + u];
+        }
+    }
+    free(stored.labels);
+    return ok;
+}
+
 static bool decode(Reading *r, int page) {
     if (!turn_to(r, page) || !check_form(r) ||
         !mask_allocate(r->mask, long_field(r->tiff, TIFFTAG_IMAGEWIDTH),
@@ -245,7 +297,7 @@ static bool decode(Reading *r, int page) {
         !take_blocks(r))
         return false;
     note_palette(r);
-    return true;
+    return turn_upright(r);
 }
 
 // Before version 4.5, libtiff's handlers belong to the whole process, so they are put back.

@@ -106,6 +106,14 @@ t.test("a mask in colours has a label for each", function()
   refused("photo.jpg", nil, "JPEG")
 end)
 
+t.test("what is transparent is the background, and opaque black is then a cell", function()
+  for _, name in ipairs { "grey-alpha.png", "grey-key.png", "palette-key.png", "rgb-key.png" } do
+    local said, outlines, labels = read(name)
+    assert_the_disks(name, outlines)
+    assert(said == "" and labels[1] == 0, name)
+  end
+end)
+
 t.test("a background that is not 0 is found, or given", function()
   for name, label in pairs { ["white.png"] = 255, ["rgb-white.png"] = "white" } do
     local said, outlines = read(name)
@@ -143,8 +151,17 @@ else
     t.equal(#select(2, read "bits.tif"), 4) -- two of the disks touch
   end)
 
+  t.test("a TIFF is turned upright", function()
+    local upright = sq.read.outlines(sq.out "u1.tif")
+    for way = 2, 8 do
+      for i, outline in ipairs((sq.read.outlines(sq.out(("turned%d.tif"):format(way))))) do
+        t.equal(t.distance(outline[1], upright[i][1]), 0)
+      end
+    end
+  end)
+
   t.test("a page of a stack", function()
-    for name, count in pairs { ["stack.tif"] = 5, ["planes.tif"] = 3 } do
+    for name, count in pairs { ["stack.tif"] = 5, ["planes.tif"] = 3, ["one-directory.tif"] = 5, ["truncated.tif"] = 5 } do
       refused(name, nil, ("a stack of %d pages"):format(count), "page = 1")
       refused(name, { page = 6 }, "no page 6, only " .. count)
       for page = 1, count do

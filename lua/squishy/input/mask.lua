@@ -170,7 +170,7 @@ return function(source, is_tiff, o, omitted)
   local background = background_of(source, mask, o.background)
   local found, has_cell, missed = {}, {}, {}
   for label, area, _, count, at in each_border(mask) do
-    if area > 0 and label ~= background and not (colored and label == TRANSPARENT) then
+    if area > 0 and label ~= background and not (blank == TRANSPARENT and label == blank) then
       local points, reason = staircase.outline(corners_at(mask, at, count))
       if points then
         local name = "label " .. shown(mask, label)
