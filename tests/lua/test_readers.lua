@@ -32,11 +32,21 @@ for name, text in pairs {
   end)
 end
 
+t.test("units keep their case, wherever they are written", function()
+  for _, head in ipairs { "F (nN),E [MPa],s (mPa)", "F,E,s\nnN,MPa,mPa", "F,E,s\n(nN),[MPa],[mPa]", "nN,MPa,mPa\nF,E,s" } do
+    local found = sq.read.table(file(head .. "\n1,2,3\n4,5,6\n"))
+    t.equal(table.concat(found.names, " ") .. " " .. table.concat(found.units, " "), "f e s nN MPa mPa")
+  end
+  t.equal(table.concat(sq.read.table(file "T_S,p_Pa\n1,2\n").units, " "), "S Pa")
+  t.equal(table.concat(sq.read.table(file "t,x,v\ns,m,m/s\n1,2,3\n").units, " "), "s m m/s")
+  t.close(select(3, sq.motion.from_file(file "T,X (MM),Y (mm),ANGLE (DEG)\n0,0,0,0\n2,1,1,180\n")(2)), math.pi, 1e-15)
+end)
+
 t.test("a table has its columns by position and by name", function()
   local found = sq.read.table(file "Time (s);Load [N]\n1;2,5\n2;1,234\n")
   assert(
     found.names[2] == "load"
-      and found.units[2] == "n"
+      and found.units[2] == "N"
       and found.columns.load == found.columns[2]
       and found.columns.load[2] == 1.234
   )

@@ -203,7 +203,7 @@ local function take_names(header, naming)
   for k = #naming.fields, 1, -1 do
     local name, unit = words.name_and_unit(naming.fields[k])
     if unit == "" and before and units_above and #before.fields == #naming.fields then
-      unit = table.concat { words.name_and_unit(before.fields[k]) }
+      unit = words.unit(before.fields[k])
     end
     header.names[k], header.units[k] = name, unit ~= "" and unit or header.units[k] or ""
     header.positions[name] = name ~= "" and k or nil
@@ -216,7 +216,7 @@ end
 ---@param fields string[]
 local function take_units(layout, header, line, fields)
   for k, field in ipairs(fields) do
-    local unit, before = table.concat { words.name_and_unit(field) }, header.units[k]
+    local unit, before = words.unit(field), header.units[k]
     if unit ~= "" and (unit ~= "-" or before == "") then
       local agree = (words.angle_unit(before) or before) == (words.angle_unit(unit) or unit)
       if before ~= "" and not agree then

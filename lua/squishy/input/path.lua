@@ -190,7 +190,7 @@ return function(path, options)
   local x_unit, y_unit = sheet.header.units[at.x] or "", sheet.header.units[at.y] or ""
   if not at.t or not (at.x or at.y or at.angle) then
     sheet.source:fail(nil, nil, "a path needs a time, and an x, a y or an angle; %s", REMEDY)
-  elseif x_unit ~= "" and y_unit ~= "" and x_unit ~= y_unit then
+  elseif x_unit ~= "" and y_unit ~= "" and x_unit:lower() ~= y_unit:lower() then
     sheet:fail(at.y, nil, "x is in %s and y in %s; give both one unit", x_unit, y_unit)
   end
   return rising(sheet, at.t),

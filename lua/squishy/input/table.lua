@@ -10,7 +10,7 @@ local OPTIONS = { decimal = Sheet.DECIMAL, header = kinds.boolean }
 
 ---@class Table
 ---@field names string[] in lower case and without units; empty if there is no header
----@field units string[] "" where none is given
+---@field units string[] as they are written; "" where none is given
 ---@field columns table<integer|string, any[]> of numbers or of strings, by position and by name
 
 ---@param path any

@@ -39,15 +39,30 @@ function words.role(name)
 end
 
 ---@param field string
----@return string name, string unit both in lower case
-function words.name_and_unit(field)
-  local text = field:sub(1, MAX_NAME):lower():gsub("%s+", " "):match "^ ?(.-) ?$"
+---@return string name, string unit both as they are written
+local function split(field)
+  local text = field:sub(1, MAX_NAME):gsub("%s+", " "):match "^ ?(.-) ?$"
   local name, unit = text:match "^(.-) ?[%(%[] ?(.-) ?[%)%]]$"
   if not name then
     name, unit = text:match "^(.-) ?[/_ ] ?([^/_ ]+)$"
-    name = SUFFIXES[unit] and name or nil
+    name = name and SUFFIXES[unit:lower()] and name or nil
   end
   return name or text, name and unit or ""
+end
+
+---A unit keeps its case, which tells MPa from mPa.
+---@param field string
+---@return string name in lower case, string unit
+function words.name_and_unit(field)
+  local name, unit = split(field)
+  return name:lower(), unit
+end
+
+---@param field string of a row of units
+---@return string
+function words.unit(field)
+  local name, unit = split(field)
+  return name == "" and unit or field:sub(1, MAX_NAME):match "^%s*(.-)%s*$"
 end
 
 ---Whether a field is a known unit, or anything in brackets.
@@ -62,8 +77,8 @@ end
 ---@return "deg"|"rad"|nil
 function words.angle_unit(unit)
   return (unit == "°" or unit == "º" or unit == "\176") and "deg"
-    or unit:match "^deg"
-    or unit:match "^rad"
+    or unit:lower():match "^deg"
+    or unit:lower():match "^rad"
 end
 
 ---How many of the fields name a time, a place or an angle.
