@@ -27,9 +27,9 @@ static int l_trace_mask(lua_State *L) {
 }
 
 static int l_regions(lua_State *L) {
-    static const char *const operations[] = {"union", "difference",  "intersection", "buffer",
-                                             "faces", "inner_point", "valid",        "covered",
-                                             "met",   "clearance",   NULL};
+    static const char *const operations[] = {
+        "union", "difference", "intersection", "buffer",    "faces", "inner_point",
+        "valid", "covered",    "met",          "clearance", NULL};
     RegionTask task = {(RegionOperation)luaL_checkoption(L, 1, NULL, operations),
                        arg_bytes(L, 2),
                        arg_bytes(L, 3),
@@ -60,7 +60,8 @@ static int l_to_utf8(lua_State *L) {
 }
 
 void bind_input(lua_State *L) {
-    static const luaL_Reg functions[] = {{"trace_mask", l_trace_mask}, {"regions", l_regions}, {"to_utf8", l_to_utf8}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"trace_mask", l_trace_mask}, {"regions", l_regions}, {"to_utf8", l_to_utf8}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     bind_polygon(L);
 }
