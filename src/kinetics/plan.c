@@ -7,8 +7,8 @@
 
 static void equation_free(Equation *e) {
     compiled_law_free(&e->law);
-    program_free(&e->slopes);
-    program_free(&e->watch);
+    Program *programs[] = {&e->slopes, &e->fixed, &e->noise, &e->watch};
+    for (int k = 0; k < 4; k++) program_free(programs[k]);
 }
 
 static void plan_free(Plan *plan) {
@@ -168,37 +168,55 @@ static bool list_inputs(Plan *plan, const World *w, Equation *e) {
     return true;
 }
 
-// Finds whether the test of some `where` depends on an unknown, and the terms to watch.
+// Bits that say what a node depends on: one for each Role, and these.
+enum { ON_PROPERTY = 1 << 5, LISTED = 1 << 6 };
+enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY };
+
+static int input_bits(const Plan *plan, const Input *in) {
+    return 1 << in->role | (in->species >= plan->fields ? ON_PROPERTY : 0);
+}
+
+// The time and a property may sweep through any range, while diffusion smooths a field.
+static void note_node(Plan *plan, Equation *e, Node n, const uint8_t *bits) {
+    bool switches = n.op == OP_WHERE && bits[n.of[0]] & 1 << ROLE_UNKNOWN,
+         plain = n.op <= OP_MUL || n.op == OP_NEG;
+    int inner = bits[n.of[n.op == OP_DIV]] | (op_operands[n.op] == 2 ? bits[n.of[1]] : 0);
+    if (plain || (n.op == OP_WHERE && bits[n.of[0]] == 1 << ROLE_SCARCITY)) return;
+    plan->species.at[e->species].switches |= switches;
+    e->probed |= plan->fields > 0 && (switches || inner & (1 << ROLE_TIME | ON_PROPERTY));
+}
+
+static void watch(Equation *e, Expr at, uint8_t *bits, Expr *watched) {
+    if (bits[at] & 1 << ROLE_MOVING && !(bits[at] & (SOLVED_FOR | LISTED)) &&
+        e->watched < MAX_WATCHED)
+        watched[e->watched++] = at, bits[at] |= LISTED;
+}
+
 static void trace_roles(Plan *plan, Equation *e, Expr watched[MAX_WATCHED]) {
-    enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY, LISTED = 128 };
     Graph *g = &e->law.graph;
     bool *reached = graph_reached(g, &e->law.value, 1);
-    uint8_t *roles = calloc((size_t)e->law.value + 1, 1); // a bit for each that a node depends on
-    g->failed |= !roles;
-    for (Expr at = 0; reached && roles && at <= e->law.value; at++) {
+    uint8_t *bits = calloc((size_t)e->law.value + 1, 1);
+    g->failed |= !bits;
+    for (Expr at = 0; reached && bits && at <= e->law.value; at++) {
         Node n = expr_node(g, at);
         if (!reached[at]) continue;
-        if (n.op == OP_INPUT) roles[at] = (uint8_t)(1 << plan->inputs.at[e->first + n.of[0]].role);
-        for (int k = 0; k < op_operands[n.op]; k++) roles[at] |= roles[n.of[k]] & ~LISTED;
-        plan->species.at[e->species].switches |=
-            n.op == OP_WHERE && roles[n.of[0]] & 1 << ROLE_UNKNOWN;
-        for (int k = 0; roles[at] & SOLVED_FOR && k < op_operands[n.op]; k++) {
-            uint8_t *own = &roles[n.of[k]];
-            if (*own & 1 << ROLE_MOVING && !(*own & (SOLVED_FOR | LISTED)) &&
-                e->watched < MAX_WATCHED)
-                watched[e->watched++] = n.of[k], *own |= LISTED;
-        }
-        if (at == e->law.value && roles[at] & 1 << ROLE_MOVING && !(roles[at] & SOLVED_FOR))
-            watched[e->watched++] = at;
+        if (n.op == OP_INPUT)
+            bits[at] = (uint8_t)input_bits(plan, &plan->inputs.at[e->first + n.of[0]]);
+        for (int k = 0; k < op_operands[n.op]; k++) bits[at] |= bits[n.of[k]] & ~LISTED;
+        for (int k = 0; bits[at] & SOLVED_FOR && k < op_operands[n.op]; k++)
+            watch(e, n.of[k], bits, watched);
+        if (op_operands[n.op] > 0) note_node(plan, e, n, bits);
+        if (at == e->law.value) watch(e, at, bits, watched);
     }
     free(reached);
-    free(roles);
+    free(bits);
 }
 
 // A slope that is not finite, as that of sqrt(x) at 0, is left to the control of the error.
-static bool compile_slopes(Plan *plan, Equation *e, Error *err) {
+static bool compile_programs(Plan *plan, Equation *e, Error *err) {
     Graph *g = &e->law.graph;
-    Expr outputs[MAX_INPUTS + 1] = {e->law.value}, watched[MAX_WATCHED];
+    Expr outputs[MAX_INPUTS + 1] = {e->law.value}, watched[MAX_WATCHED],
+                              noise = expr_round_off(g, e->law.value);
     trace_roles(plan, e, watched);
     for (int k = 0; k < e->end - e->first; k++)
         outputs[k + 1] =
@@ -206,10 +224,13 @@ static bool compile_slopes(Plan *plan, Equation *e, Error *err) {
                 ? NO_OUTPUT
                 : expr_call(g, OP_FINITE, expr_derivative(g, e->law.value, expr_input(g, k)));
     if (!program_compile(&e->slopes, g, outputs, 1 + e->end - e->first) ||
+        !program_compile(&e->fixed, g, &e->law.fixed, 1) ||
+        !program_compile(&e->noise, g, &noise, 1) ||
         !program_compile(&e->watch, g, watched, e->watched))
         return law_refuse_size(&e->law, err);
-    plan->registers = (int)greater(greater(plan->registers, e->watch.registers),
-                                   greater(e->slopes.registers, e->law.step.registers));
+    const Program *programs[] = {&e->law.step, &e->slopes, &e->fixed, &e->noise, &e->watch};
+    for (int k = 0; k < 5; k++)
+        plan->registers = (int)greater(plan->registers, programs[k]->registers);
     return true;
 }
 
@@ -250,7 +271,7 @@ static bool finish(Plan *plan, const World *w, Error *err) {
     plan->all_local = plan->fields == 0;
     for (size_t i = 0; i < plan->equations.count; i++) {
         if (!list_inputs(plan, w, &plan->equations.at[i])) return FAIL_MEMORY(err);
-        if (!compile_slopes(plan, &plan->equations.at[i], err)) return false;
+        if (!compile_programs(plan, &plan->equations.at[i], err)) return false;
     }
     find_felt(plan, w);
     return find_entries(plan) || FAIL_MEMORY(err);

@@ -38,6 +38,9 @@ enum { MAX_WATCHED = MAX_LAW_NODES };
 typedef struct {
     CompiledLaw law; // whose `step` gives its value
     Program slopes;  // the value, and then its slope against each unknown and the time
+    Program fixed;   // see CompiledLaw
+    Program noise;   // its round-off, in units of the machine's epsilon
+    bool probed;     // it could rise and fall again within a step that is longer than the world's
     Program watch;   // its largest terms that change with the cells, and with nothing else
     int watched;     // how many those are
     int species;     // that it adds to

@@ -4,6 +4,7 @@
 
 #include "base/refinement.h"
 #include "kinetics/linear.h"
+#include "kinetics/probe.h"
 
 // The error of a step, as a part of each value plus a floor. That is a part of its species' size.
 static const double TOLERANCE = 1e-5, FLOOR = 1e-3;
@@ -13,8 +14,7 @@ static const double OF_CHANGE = 0.02, LEAST_CHANGE = 1e-8;
 static const double NOISE = 1e-10;       // in what an equation reads, as a part of its size
 static const double FROM_NOTHING = 1e-6; // of the interval: the longest unchecked step away from 0
 static const double CHATTER = 1.0 / 32;  // of the world's step: how closely a switch is timed
-static const double CURVED = 0.02;   // of a step's change in a rate: what may lie between samples
-static const double PER_RATE = 0.05; // of the time in which values relax: short enough to feel
+static const double PER_RATE = 0.05;     // of the time in which values relax: short enough to feel
 
 enum { MAX_STEPS = 20000, MOST_SAMPLES = 1024 };
 enum { VALUES, RATES, TIME_SLOPE, FIRST, SPREAD, THIRD, ERROR, NEXT, GIVEN };
@@ -27,6 +27,7 @@ typedef struct {
     double time, dt;
     bool timed;  // some equation reads the time
     int culprit; // the species that limits the step
+    bool sloped; // the slopes are those at the start of this step
     bool faulted;
     Error *fault; // of a stage of the last trial, if it has `faulted`
 } Stepper;
@@ -54,6 +55,13 @@ static LinearResult take_stages(Stepper *st, Linear *l) {
     return result;
 }
 
+// The most that a unit of an equation's value adds to its species.
+static double gain_of(const System *s, const Equation *e) {
+    if (e->law.kind != LAW_SOURCE) return 1;
+    Vec h = mesh_spacing(&s->fields[e->species].mesh);
+    return 1 / (h.x * h.y);
+}
+
 // Bounds how fast a species changes with each unit of another.
 static double coupling(const System *s, int species, int against) {
     double sum = 0;
@@ -61,26 +69,38 @@ static double coupling(const System *s, int species, int against) {
         for (int k = e->first; e->species == species && k < e->end; k++) {
             Variable v = s->plan->inputs.at[k].variable;
             if (s->plan->inputs.at[k].species != against) continue;
-            double slope = s->arrays->size(system_elements(s, e)->length, s->slopes.at[k]);
-            if (variable_is_field(v.what) && v.row % FIELD_PARTS != PART_VALUE)
-                slope /= mesh_spacing(&s->fields[against].mesh).x;
-            if (e->law.kind == LAW_SOURCE)
-                slope /= mesh_spacing(&s->fields[species].mesh).x *
-                         mesh_spacing(&s->fields[species].mesh).y;
-            sum += slope;
+            double slope =
+                gain_of(s, e) * s->arrays->size(system_elements(s, e)->length, s->slopes.at[k]);
+            bool gradient = variable_is_field(v.what) && v.row % FIELD_PARTS != PART_VALUE;
+            sum += gradient ? slope / mesh_spacing(&s->fields[against].mesh).x : slope;
         }
     }
     return sum;
 }
 
-// The error that no shorter step would be worth: that of the noise in what a species reads, and
-// that of a rate that switches to and fro.
+// The products of pairs of slopes are free of units.
+static double fastest_rate(const System *s) {
+    double fastest = 0;
+    for (int i = 0; i < system_species(s); i++) {
+        double sum = 0;
+        for (int j = 0; j < system_species(s); j++)
+            sum += sqrt(coupling(s, i, j) * coupling(s, j, i));
+        fastest = greater(fastest, sum);
+    }
+    return fastest;
+}
+
+// The error that no shorter step would be worth: that of the noise in what a species reads and in
+// its arithmetic, and that of a rate that switches to and fro.
 static double forgiven(const Stepper *st, int species) {
-    const System *s = st->system;
+    System *s = st->system;
     Segment part = s->segments.at[species];
     double rate = 0;
     for (int j = 0; j < system_species(s); j++)
         rate += NOISE * coupling(s, species, j) * s->segments.at[j].size;
+    EACH_EQUATION(e, s->plan) {
+        if (e->species == species) rate += 4 * gain_of(s, e) * system_round_off(s, e, st->time);
+    }
     if (s->plan->species.at[species].switches && st->dt <= CHATTER * st->span.grain)
         rate += greater(s->arrays->size(part.length, s->vectors[RATES] + part.at),
                         2 / st->dt * s->arrays->size(part.length, s->vectors[GIVEN] + part.at));
@@ -110,19 +130,31 @@ static double error_of(const Stepper *st, int species, double slack) {
                                LEAST_CHANGE * floor + slack));
 }
 
+// Whether the step has run into stiffness that its slopes did not foresee. Those are then lost.
+static bool has_stiffened(Stepper *st) {
+    System *s = st->system;
+    double foreseen = fastest_rate(s);
+    Error unseen;
+    st->sloped = false;
+    return !system_rates(s, st->time + st->dt, s->vectors[NEXT], true, s->vectors[GIVEN],
+                         &unseen) ||
+           !(fastest_rate(s) <= 2 * foreseen + 0.1 / st->dt);
+}
+
 // A species that is 0 everywhere has nothing to compare its first step with.
 static double measure_error(Stepper *st) {
     const System *s = st->system;
     double worst = 0;
+    bool from_nothing = false;
     for (int i = 0; i < system_species(s); i++) {
         double error = error_of(st, i, 0);
-        if (error > 1 && isfinite(error))
-            error = s->segments.at[i].size == 0 && st->dt <= FROM_NOTHING * st->span.length
-                        ? 0.5
-                        : error_of(st, i, forgiven(st, i));
+        if (error > 1 && isfinite(error)) error = error_of(st, i, forgiven(st, i));
+        if (error > 1 && isfinite(error) && s->segments.at[i].size == 0 &&
+            st->dt <= FROM_NOTHING * st->span.length)
+            error = 0.5, from_nothing = true;
         if (error > worst) worst = error, st->culprit = i;
     }
-    return worst;
+    return worst <= 1 && from_nothing && has_stiffened(st) ? INFINITY : worst;
 }
 
 // False if a compartment would be left with less than nothing.
@@ -144,29 +176,6 @@ static bool clip_fields(Stepper *st) {
     return true;
 }
 
-// Whether, at each of the world's steps, an equation is on the parabola that the stages see.
-static bool is_smooth_in_time(const Stepper *st, const Equation *e) {
-    System *s = st->system;
-    const Elementwise *own = system_elements(s, e);
-    int samples = (int)lesser(ceil(st->dt / st->span.grain - 1e-6), MOST_SAMPLES);
-    double *last = own->value, *slope = s->slopes.at[e->time], h = st->dt, most = 0;
-    if (samples <= 1) return true;
-    if (!system_probe(s, e, st->time + h, last)) return false;
-    for (size_t i = 0; i < own->length; i++) most = greater(most, fabs(last[i] - own->start[i]));
-    for (int k = 0; k < samples; k++) {
-        double part = (k + 0.5) / samples;
-        if (!system_probe(s, e, st->time + part * h, s->sum)) return false;
-        for (size_t i = 0; i < own->length; i++) {
-            double rise = last[i] - own->start[i], tangent = h * slope[i],
-                   off = s->sum[i] - own->start[i] - part * (tangent + part * (rise - tangent));
-            if (fabs(off) >
-                CURVED * (fabs(rise) + fabs(tangent) + 0.01 * most) + NOISE * fabs(own->start[i]))
-                return false;
-        }
-    }
-    return true;
-}
-
 static bool note_sizes(Stepper *st, Error *err) {
     System *s = st->system;
     for (int i = 0; i < system_species(s); i++) {
@@ -182,30 +191,6 @@ static bool note_sizes(Stepper *st, Error *err) {
     return true;
 }
 
-// Takes the slopes, and shortens the step until it can miss no pulse.
-static bool begin_step(Stepper *st, Error *err) {
-    System *s = st->system;
-    if (!system_rates(s, st->time, s->vectors[VALUES], true, s->vectors[RATES], err)) return false;
-    if (st->timed) system_time_slope(s, s->vectors[TIME_SLOPE]);
-    EACH_EQUATION(e, s->plan) {
-        while (e->time >= 0 && !is_smooth_in_time(st, e))
-            st->dt = greater(st->dt / 2, st->span.grain);
-    }
-    return true;
-}
-
-// The products of pairs of slopes are free of units.
-static double fastest_rate(const System *s) {
-    double fastest = 0;
-    for (int i = 0; i < system_species(s); i++) {
-        double sum = 0;
-        for (int j = 0; j < system_species(s); j++)
-            sum += sqrt(coupling(s, i, j) * coupling(s, j, i));
-        fastest = greater(fastest, sum);
-    }
-    return fastest;
-}
-
 static bool give_up(const Stepper *st, Error *err) {
     if (machine.signal) return FAIL(err, "interrupted");
     if (st->faulted) return FAIL(err, "%s", st->fault->text);
@@ -215,37 +200,51 @@ static bool give_up(const Stepper *st, Error *err) {
         system_blame(st->system, st->culprit, st->time).text);
 }
 
-// The error of one trial, or NAN if out of memory.
+// The error of one trial, or NAN if out of memory. One that fails otherwise is given an error that
+// shortens it enough.
 static double try_step(Stepper *st) {
+    System *s = st->system;
     Linear l;
     st->faulted = false;
-    LinearResult result = linear_prepare(&l, st->system, st->dt / 2);
+    LinearResult result = linear_prepare(&l, s, st->dt / 2);
     if (result == LINEAR_DONE) result = take_stages(st, &l);
     st->culprit = l.culprit;
     if (result != LINEAR_DONE) return result == LINEAR_TOO_LONG ? 30 : NAN;
     double error = measure_error(st);
-    return error <= 1 && !clip_fields(st) ? 8 : error;
+    int samples = (int)lesser(ceil(st->dt / st->span.grain - 1e-6), MOST_SAMPLES);
+    if (error > 1) return error;
+    return clip_fields(st) && (samples <= 1 || !st->sloped ||
+                               system_is_smooth(s, s->vectors[NEXT], st->time, st->dt, samples))
+               ? error
+               : 8;
+}
+
+static bool take_slopes(Stepper *st, Error *err) {
+    System *s = st->system;
+    if (!system_rates(s, st->time, s->vectors[VALUES], true, s->vectors[RATES], err)) return false;
+    if (st->timed) system_time_slope(s, s->vectors[TIME_SLOPE]);
+    return st->sloped = true;
 }
 
 bool rosenbrock_advance(System *s, Interval span, double *pace, Error *err) {
     Error fault;
     Stepper st = {s, span, span.start, span.length, s->plan->reads[V_TIME], .fault = &fault};
     double done = 0, shortest = INFINITY;
-    bool begun = false, refused = false;
+    bool refused = false;
     if (!note_sizes(&st, err)) return false;
     for (int trials = 0; done < span.length; trials++) {
         if ((trials > 0 && machine.signal) || trials == MAX_STEPS || !(st.dt > 0))
             return give_up(&st, err);
         double left = span.length - done;
         st.dt = left / ceil(left / st.dt * (1 - 1e-9));
-        if (!begun && !begin_step(&st, err)) return false;
+        if (!st.sloped && !take_slopes(&st, err)) return false;
         double error = try_step(&st), most = refused ? 1 : 5;
         if (isnan(error)) return FAIL_MEMORY(err);
-        begun = refused = error > 1;
+        refused = error > 1;
         if (!refused) {
             memcpy(s->vectors[VALUES], s->vectors[NEXT], s->length * sizeof(double));
             done = st.dt >= left ? span.length : done + st.dt;
-            st.time = span.start + done;
+            st.time = span.start + done, st.sloped = false;
             if (!note_sizes(&st, err)) return false;
             if (!pace && done == span.length) break;
             shortest = lesser(shortest, 0.9 * st.dt / cbrt(error));

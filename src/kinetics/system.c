@@ -1,15 +1,16 @@
 #include "kinetics/system.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "kinetics/maps.h"
 #include "law/batch.h"
 
-static const double SCARCE = 1e-3; // of a field's largest value: a fixed uptake fades below that
+static const double SCARCE = 1e-4; // of a field's largest value: a fixed uptake fades below that
 
 void system_free(System *s) {
     void *blocks[] = {s->segments.at, s->equations.at, s->inputs.at, s->rooms.at,
-                      s->slopes.at,   s->entries.at,   s->memory.at};
+                      s->slopes.at,   s->entries.at,   s->memory.at, s->paths.at};
     for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++) free(blocks[k]);
     for (int k = 0; k < MAX_DIRECTIONS; k++) free(s->directions[k].at);
 }
@@ -51,10 +52,11 @@ static size_t share_out(System *s, Arena a) {
         own->length = length, longest = length > longest ? length : longest;
         own->keep = take(&a, length), own->value = take(&a, length), own->start = take(&a, length);
         own->mean = take(&a, e->law.kind == LAW_SOURCE ? length : 0);
+        own->tangent = take(&a, e->probed ? 2 * length : 0);
         for (int k = e->first; k < e->end; k++) {
-            s->rooms.at[k] =
-                take(&a, plan->inputs.at[k].local && e->law.kind == LAW_RATE ? 0 : length);
-            s->slopes.at[k] = take(&a, plan->inputs.at[k].role <= ROLE_TIME ? length : 0);
+            size_t sloped = plan->inputs.at[k].role <= ROLE_TIME ? length : 0;
+            s->rooms.at[k] = take(&a, length), s->slopes.at[k] = take(&a, sloped);
+            s->paths.at[k] = take(&a, e->probed ? 2 * sloped : 0);
         }
     }
     for (int k = 0; k < SYSTEM_VECTORS; k++) s->vectors[k] = take(&a, s->length);
@@ -97,6 +99,7 @@ static bool reserve(System *s) {
            ARRAY_RESERVE(s->inputs, plan->inputs.count + 1) &&
            ARRAY_RESERVE(s->rooms, plan->inputs.count) &&
            ARRAY_RESERVE(s->slopes, plan->inputs.count) &&
+           ARRAY_RESERVE(s->paths, plan->inputs.count) &&
            ARRAY_RESERVE(s->entries, plan->entry_count);
 }
 // NOLINTEND(bugprone-sizeof-expression)
@@ -150,28 +153,35 @@ static bool refuse(const System *s, const Equation *e, double time, int element,
     return false;
 }
 
-// Returns an element that is not finite, or -1.
 // NOLINTNEXTLINE(readability-non-const-parameter): the program writes to it
-static int run(System *s, const Equation *e, bool slopes, double *value) {
+int system_run(const System *s, const Equation *e, const Program *program, double *value) {
     const Elementwise *own = system_elements(s, e);
     ProgramOutput outputs[MAX_INPUTS + 1];
     outputs[0] = (ProgramOutput){value, false};
-    for (int k = e->first; slopes && k < e->end; k++)
+    for (int k = e->first; program == &e->slopes && k < e->end; k++)
         outputs[1 + k - e->first] = (ProgramOutput){s->slopes.at[k], false};
     ProgramRun run = {(int)own->length, own->keep, s->inputs.at + e->first, outputs, s->registers};
-    return SIMD_CALL(program_run)(slopes ? &e->slopes : &e->law.step, &run).element;
+    return SIMD_CALL(program_run)(program, &run).element;
+}
+
+// Where an uptake fades is settled at the start of a step, since the stages pass through values
+// that the equations never would.
+static void find_scarcity(const System *s, const Equation *e, double *scarce) {
+    double level = greater(SCARCE * s->segments.at[e->species].size, LEAST_CONCENTRATION);
+    system_run(s, e, &e->fixed, scarce);
+    for (size_t i = 0; i < system_elements(s, e)->length; i++)
+        scarce[i] = scarce[i] < 0 ? level : -1;
 }
 
 static void read_inputs(System *s, const Equation *e, double time, const double *y, bool slopes) {
-    size_t length = system_elements(s, e)->length;
+    double *scarce = NULL;
     for (int k = e->first; k < e->end; k++) {
         Role role = s->plan->inputs.at[k].role;
         if (role == ROLE_UNKNOWN) s->inputs.at[k] = map_read(s, e, k, y, true);
-        if (role == ROLE_TIME) s->arrays->fill(length, s->rooms.at[k], time);
-        if (role == ROLE_SCARCITY && slopes)
-            s->arrays->fill(length, s->rooms.at[k],
-                            greater(SCARCE * s->segments.at[e->species].size, LEAST_CONCENTRATION));
+        if (role == ROLE_TIME) s->arrays->fill(system_elements(s, e)->length, s->rooms.at[k], time);
+        if (role == ROLE_SCARCITY) scarce = s->rooms.at[k];
     }
+    if (scarce && slopes) find_scarcity(s, e, scarce);
 }
 
 // A stage may dip below 0, where a root or a power of a concentration has no value.
@@ -198,10 +208,12 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
         double *value = slopes ? own->start : own->value;
         read_inputs(s, e, time, y, slopes);
         const double *mean = e->own >= 0 ? s->inputs.at[e->own] : NULL;
-        int fault = run(s, e, slopes, value);
+        const Program *program = slopes ? &e->slopes : &e->law.step;
+        int fault = system_run(s, e, program, value);
         if (fault >= 0) {
             raise_fields(s, e);
-            if ((fault = run(s, e, slopes, value)) >= 0) return refuse(s, e, time, fault, err);
+            if ((fault = system_run(s, e, program, value)) >= 0)
+                return refuse(s, e, time, fault, err);
             if (mean) mean = map_read(s, e, e->own, y, true);
         }
         if (slopes && mean && e->law.kind == LAW_SOURCE)
@@ -211,9 +223,11 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
     return true;
 }
 
-bool system_probe(System *s, const Equation *e, double time, double *out) {
-    s->arrays->fill(system_elements(s, e)->length, s->rooms.at[e->time], time);
-    return run(s, e, false, out) < 0;
+double system_round_off(System *s, const Equation *e, double time) {
+    read_inputs(s, e, time, s->start, false);
+    return system_run(s, e, &e->noise, s->sum) < 0
+               ? DBL_EPSILON * s->arrays->size(system_elements(s, e)->length, s->sum)
+               : 0;
 }
 
 static Uptake uptake_at_start(const System *s, const Equation *e) {

@@ -26,6 +26,7 @@ typedef struct {
     size_t length;
     double *keep, *value;
     double *start, *mean; // its value, and its own field's, where the slopes were taken
+    double *tangent;      // two arrays, if it is probed
 } Elementwise;
 
 // Those of a step, and then those of its linear equations.
@@ -44,8 +45,8 @@ typedef struct {
     ARRAY(Segment) segments;
     ARRAY(Elementwise) equations;
     ARRAY(const double *) inputs;
-    ARRAY(double *) rooms, slopes; // by input
-    ARRAY(double *) entries;       // of the local matrix
+    ARRAY(double *) rooms, slopes, paths; // by input
+    ARRAY(double *) entries;              // of the local matrix
     double *vectors[SYSTEM_VECTORS], *sum, *by_cell, *registers, *space;
     const double *start; // the vector at which the slopes were taken
     Scratch memory, directions[MAX_DIRECTIONS];
@@ -60,8 +61,12 @@ bool system_lay_out(System *s);
 // is. Fails if some equation is not finite.
 bool system_rates(System *s, double time, const double *y, bool slopes, double *out, Error *err);
 
-// Runs one equation at another time, with the inputs that it last had. False if it is not finite.
-bool system_probe(System *s, const Equation *e, double time, double *out);
+// Runs one of an equation's programs on the inputs that it last had. Returns an element that is not
+// finite, or -1.
+int system_run(const System *s, const Equation *e, const Program *program, double *value);
+
+// The most in an equation's value, at the place and the time at which the slopes were taken.
+double system_round_off(System *s, const Equation *e, double time);
 
 // Adds `factor` times one equation's slopes along `v`, against the species from `first` up to
 // `end`.

@@ -131,12 +131,12 @@ static Expr faded(Builder *b, const Law *given, Expr *inputs, Expr rate) {
             inputs[k] = ZERO;
     }
     graph_import(g, given->nodes, given->node_count, inputs, copies);
-    Expr fixed = if_finite(g, expr_make(g, OP_MIN, copies[given->results[0]], ZERO, 0));
-    if (fixed == ZERO) return rate;
-    Expr left =
-             expr_div(g, variable_expr(law, b->world, own), measured(law, b->world, V_SCARCITY, 0)),
+    law->fixed = if_finite(g, expr_make(g, OP_MIN, copies[given->results[0]], ZERO, 0));
+    if (law->fixed == ZERO) return rate;
+    Expr scarce = measured(law, b->world, V_SCARCITY, 0),
+         left = expr_div(g, variable_expr(law, b->world, own), scarce),
          unmet = expr_square(g, expr_make(g, OP_MAX, expr_sub(g, ONE, left), ZERO, 0));
-    return expr_sub(g, rate, expr_mul(g, fixed, unmet));
+    return expr_sub(g, rate, expr_where(g, scarce, expr_mul(g, law->fixed, unmet), ZERO));
 }
 
 // Whether an energy can be NaN where its slopes are not, as log(-1) is.

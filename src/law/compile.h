@@ -41,7 +41,8 @@ typedef struct {
     ARRAY(Variable) inputs;
     int moving[MAX_MOVING], moving_count; // the inputs that change with the positions
     Expr slopes[MAX_MOVING];              // of an energy against each of those
-    Expr value;                           // of a rate, a source or a reaction
+    Expr fixed; // what a source or a reaction would take where there is nothing; not above 0
+    Expr value; // of a rate, a source or a reaction
 
     int slots[MAX_OUTPUTS], output_count;
     Program step, measure; // the second adds what only a tally needs
