@@ -8,7 +8,7 @@
 # make check-macos  cross-compiles every source for macOS, with zig
 # make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
 # make convergence  squishy check on every bundled scenario, and the fluid against known flows, on finer and finer grids
-# make soak       10 000 violent scenes, 1000 in a fluid, and 1000 killed runs
+# make soak       every pair of features; 10 000 violent scenes, 1000 in a fluid, and 1000 killed runs
 # make lint       formatting, static analysis and type checks;  make format  reformats
 
 BUILD ?= build
@@ -219,8 +219,10 @@ bench: $(BUILD)/squishy $(EARLIER)/build/squishy
 convergence: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/convergence.lua --out $(BUILD)/convergence --quiet
 	@$(BUILD)/squishy run tests/lua/check_scenarios.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/checks --quiet
+	@$(BUILD)/squishy run tests/lua/budget_scenarios.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/budgets --quiet
 
 soak: $(BUILD)/squishy
+	@$(BUILD)/squishy run tests/lua/all_pairs.lua --out $(BUILD)/soak --quiet
 	@$(BUILD)/squishy run tests/lua/soak.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/soak --quiet
 
 C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch])

@@ -110,6 +110,12 @@ static bool line_search(Descent *d, const double *from, const double *direction,
         if (!landscape_move(land, from, amount, direction, err)) return false;
         *taken = amount;
         double fall = energy - land->energy;
+        // Beside a saddle the way gets steeper, and the next try goes further.
+        if (d->balanced.place && fall > -land->noise && landscape_dot(land, land->force, direction) > slope &&
+            tries + 1 < MAX_BACKTRACKS && !descent_has_escaped(d) && landscape_reach(land, direction) > 3 * amount) {
+            amount *= 4;
+            continue;
+        }
         if (fall > land->noise && fall >= 1e-4 * amount * slope) return true;
         double slope_now = landscape_dot(land, land->force, direction);
         if (fabs(fall) <= land->noise && slope_now >= -0.8 * slope) return true;

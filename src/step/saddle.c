@@ -1,6 +1,7 @@
 // Forces balance at a saddle too, and a symmetric start leads straight to one. So the state is
 // nudged and relaxed again. Round a minimum the energy is convex, and cannot fall by more than the
 // work of the forces that were left.
+#include <float.h>
 #include <string.h>
 
 #include "model/local.h"
@@ -8,7 +9,7 @@
 
 static const double NUDGE = 1e-5;   // of an edge
 static const double SURELY = 4;     // times the round-off of the energy
-static const double RELAXED = 1e-6; // of the force that the nudge makes
+static const double ROUND_OFF_FORCE = 16; // times what rounding a coordinate does
 enum { LEAST_EVALUATIONS = 300 };
 
 // It depends only on the ids, so that it is the same in any units and after a resume.
@@ -25,6 +26,13 @@ static void draw_nudge(const Landscape *land, double *nudge) {
         }
     }
     pins_clear(w, vertices);
+}
+
+static double furthest(const World *w) {
+    double most = 0;
+    for (int i = 0; i < w->stored; i++)
+        most = greater(most, greater(fabs(w->position.x[i]), fabs(w->position.y[i])));
+    return most;
 }
 
 bool descent_has_escaped(const Descent *d) {
@@ -54,7 +62,7 @@ bool descent_leave_saddle(Descent *d, bool *left, Error *err) {
     d->balanced = (Balanced){place, force, land->energy};
     draw_nudge(land, way);
     if (!landscape_move(land, place, lesser(landscape_reach(land, way), 1), way, err)) return false;
-    d->def = (MinimizeDef){.force_tol = RELAXED * land->max_force,
+    d->def = (MinimizeDef){.force_tol = ROUND_OFF_FORCE * DBL_EPSILON * land->stiffness * furthest(&land->sim->world),
                            .max_steps = 2 * land->evaluations + LEAST_EVALUATIONS};
     d->least_force = d->least_energy = INFINITY;
     bool ok = descend_lbfgs(d, err);

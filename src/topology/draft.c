@@ -16,7 +16,7 @@ void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift
     Ring ring = world_ring(w, c);
     const double *pins = cell_pins(w, c);
     ring.shift = shift;
-    d->n = c->n, d->open = c->open;
+    d->n = c->n, d->open = c->open, d->lead = 0;
     draft_set_points(d, &ring);
     for (int i = 0; i < c->n; i++) {
         bool corner = ring_is_tip(&ring, i) || (!c->material.fluid && is_corner(c, i));
@@ -30,7 +30,12 @@ void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift
     }
 }
 
+// The lead is to the middle of the first part, which a mirror image has too.
 void draft_append(Draft *to, const Draft *from, int first, int last) {
+    Ring ring = draft_ring(from);
+    if (to->n == 0) to->lead = 0;
+    for (int k = 0; to->n == 0 && k < ring_places(first, last, from->n); k++)
+        to->lead += vec_length(ring_edge(&ring, ring_ahead(first, k, from->n))) / 2;
     for (int k = 0; k <= ring_places(first, last, from->n); k++, to->n++) {
         int i = ring_ahead(first, k, from->n);
         to->x[to->n] = from->x[i], to->y[to->n] = from->y[i];
@@ -92,7 +97,10 @@ void draft_choose_places(const Draft *d, const double *weights, int n, double *p
     for (const Reach *r = reaches; r < reaches + count; r++) {
         double passed = 0;
         for (int part = 0, k = 0, edge = r->first; part < r->parts; part++) {
-            double wanted = r->weight * part / r->parts;
+            double wanted =
+                r->weight * part / r->parts + (d->origins[r->first].marks ? 0 : d->lead);
+            if (wanted >= r->weight) wanted -= r->weight;
+            if (wanted < passed) passed = 0, k = 0, edge = r->first;
             while (k + 1 < r->count && passed + weight_of(&ring, weights, edge) <= wanted) {
                 passed += weight_of(&ring, weights, edge);
                 edge = ring_ahead(r->first, ++k, d->n);
@@ -138,7 +146,7 @@ static double span_between(const Draft *d, double from, double to) {
 
 void draft_follow(Draft *to, const Draft *from, const double *places, int n) {
     Ring ring = draft_ring(from);
-    to->n = n, to->open = from->open;
+    to->n = n, to->open = from->open, to->lead = 0;
     for (int i = 0; i < n; i++) {
         int edge = (int)places[i];
         double t = places[i] - edge;

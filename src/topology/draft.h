@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     int n;
     bool open;
+    double lead; // if no vertex is marked, new ones start this far round it from its first
     double x[DRAFT_ROOM], y[DRAFT_ROOM];
     Origin origins[DRAFT_ROOM];
 } Draft;

@@ -63,9 +63,14 @@ static double distance_to(const Ring *ring, Vec p) {
 }
 
 // The whole film goes, and as much more as keeps the neck open.
-static Opening open_up(const Draft *d, int edge, const Draft *other, double touching) {
+// It starts at the edge that is `nearest` to the other, or round an end of that which is as near.
+static Opening open_up(const Draft *d, int edge, double nearest, const Draft *other,
+                       double touching) {
     Ring ring = draft_ring(d), facing = draft_ring(other);
     Opening o = {d, edge, ring_after(edge, d->n)};
+    bool at_start = distance_to(&facing, ring_point(&ring, o.before)) < (1 + 1e-9) * nearest,
+         at_end = distance_to(&facing, ring_point(&ring, o.after)) < (1 + 1e-9) * nearest;
+    if (at_start != at_end) widen(&o, at_end);
     while (distance_to(&facing, ring_point(&ring, ring_after(o.after, d->n))) < NEAR * touching &&
            widen(&o, true))
         continue;
@@ -87,8 +92,8 @@ static Outcome join(const Surgery *s, const Cell *a, const Cell *b, const Meetin
     draft_of_cell(&drafts[1], w, b, 1, m->shift);
     Ring rings[2] = {draft_ring(&drafts[0]), draft_ring(&drafts[1])};
     double touching = (a->material.thickness + b->material.thickness) / 2;
-    Opening openings[2] = {open_up(&drafts[0], m->vertices[0], &drafts[1], touching),
-                           open_up(&drafts[1], m->vertices[1], &drafts[0], touching)};
+    Opening openings[2] = {open_up(&drafts[0], m->vertices[0], m->distance, &drafts[1], touching),
+                           open_up(&drafts[1], m->vertices[1], m->distance, &drafts[0], touching)};
     for (int tries = 0; tries <= MOST_WIDENINGS; tries++) {
         rough.n = 0, rough.open = false;
         for (Opening *o = openings; o < openings + 2; o++) {

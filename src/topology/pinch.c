@@ -39,14 +39,21 @@ static bool note_neck(const Ring *r, int i, const Ring *same, int j, void *conte
     (void)same;
     Neck *neck = context;
     Vec a = ring_point(r, i), b = ring_point(r, j), origin = ring_point(r, 0);
-    double width = segments_distance(a, ring_end(r, i), b, ring_end(r, j));
+    Vec c = ring_end(r, i), d = ring_end(r, j);
+    // Two edges tie where their common vertex is the nearest, and their middles then decide.
+    double width =
+        segments_distance(a, c, b, d) + 1e-6 * vec_distance(vec_add(a, c), vec_add(b, d));
     if (width >= neck->width || j - i < LEAST_LOBE_VERTICES ||
         r->n - (j - i) < LEAST_LOBE_VERTICES || vec_cross(ring_edge(r, i), vec_sub(b, a)) <= 0 ||
         vec_cross(ring_edge(r, j), vec_sub(a, b)) <= 0)
         return false;
-    double area = neck->swept[j] - neck->swept[i] +
-                  vec_cross(vec_sub(b, origin), vec_sub(a, origin)) / 2,
-           length = neck->length[j] - neck->length[i], least = LEAST_LOBE * neck->thickness / 2;
+    double area = (neck->swept[j] - neck->swept[i] + neck->swept[j + 1] - neck->swept[i + 1]) / 2 +
+                  (vec_cross(vec_sub(b, origin), vec_sub(a, origin)) +
+                   vec_cross(vec_sub(d, origin), vec_sub(c, origin))) /
+                      4,
+           length =
+               (neck->length[j] - neck->length[i] + neck->length[j + 1] - neck->length[i + 1]) / 2,
+           least = LEAST_LOBE * neck->thickness / 2;
     if (area > least * length && neck->swept[r->n] - area > least * (neck->length[r->n] - length))
         neck->width = width, neck->sides[0] = i, neck->sides[1] = j, neck->area = area;
     return false;

@@ -1,4 +1,4 @@
--- The cost of nuclei, remeshing and fields on the packed workload, as ratios of CPU time taken in
+-- The cost of nuclei, remeshing, fields and a budget on the packed workload, as ratios of CPU time taken in
 -- turns. Run it with --threads 1.
 local sq = require "squishy"
 package.path = sq.here "../lua/?.lua;" .. package.path
@@ -67,3 +67,5 @@ compare("packed with a field that cells feed on, over packed", function(world)
     source = function(c) return -0.01 * c.food end,
   }
 end)
+
+compare("an energy budget", function(world) world:budget() end)

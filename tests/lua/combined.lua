@@ -152,10 +152,15 @@ local function outcome(s, w)
   return values
 end
 
-local function check_same(set, seed, expected, what, s)
+local function outcome_of(set, seed, s, max_dt)
   local w = build(set, seed, s)
+  w.integrator.max_dt = max_dt or math.huge
   run_leg(set, s, w)
-  for name, value in pairs(outcome(s, finish(set, s, w))) do
+  return outcome(s, finish(set, s, w))
+end
+
+local function check_same(what, actual, expected)
+  for name, value in pairs(actual) do
     local close = math.abs(value - expected[name]) <= SAME_TOL * (1 + math.abs(value))
     assert(close, ("%s, %s is %.9g and not %.9g"):format(what, name, value, expected[name]))
   end
@@ -188,9 +193,10 @@ local function check(set, seed)
   end
   assert(hash(copy) == hash(w), "a checkpoint goes on to another state")
   assert(copy:budgets()[1]:totals().error == totals.error, "a checkpoint goes on to another budget")
-  check_same(set, seed, outcome(s, w), "in SI units", scene_in(SI))
-  if not any(set, "random") then
-    check_same(set, seed, outcome(s, w), "in a mirror", scene_in(PLAIN, true))
+  check_same("in SI units", outcome_of(set, seed, scene_in(SI)), outcome(s, w))
+  if not any(set, "random") then -- the bound on a law's stiffness, and so the step, depends on the numbering
+    local dt = 0.5 * w.time / w.steps
+    check_same("in a mirror", outcome_of(set, seed, scene_in(PLAIN, true), dt), outcome_of(set, seed, s, dt))
   end
 end
 

@@ -107,11 +107,20 @@ return {
     material = function(s, o, i)
       if i == 3 or i == 6 then
         drop(s, o)
-        o.coalesce_after, o.pinch_off = s.of(0.05, 0, 1), true
+        o.coalesce_after, o.pinch_off, o.thickness = 0, true, s.of(0.42, 1)
       end
     end,
+    midway = function(_, w) -- unless they have done that by themselves
+      if w:cell(3) and w:cell(6) then pcall(w:cell(3).merge, w:cell(3), w:cell(6)) end
+    end,
   },
-  { "division", midway = function(s, w) w:cell(1):divide { axis = s.vector(1, 0.3) } end, divides = true },
+  {
+    "division",
+    midway = function(s, w)
+      local new = w:cell(1):divide { axis = s.vector(1, 0.3) }
+      new.heading = w:cell(1).heading
+    end,
+  },
   {
     "a nucleus",
     covers = "hosts_fluid",
@@ -126,11 +135,12 @@ return {
   {
     "a fibre",
     build = function(s, w)
-      w:add_fiber {
+      local fiber = w:add_fiber {
         points = { s.at(-0.3, 1.85), s.at(0.02, 2.1), s.at(0.3, 2.33) },
         material = s.shell,
         velocity = s.vector(0.5, 0, 1, -1),
       }
+      fiber.heading = math.pi / 2
     end,
   },
   {
@@ -149,7 +159,7 @@ return {
     "a loaded wall",
     slot = "second hole",
     build = function(s, w)
-      local fin = w:add_wall { points = { s.at(3.9, 1.8), s.at(4.5, 1.81), s.at(4.5, 2.4) }, friction = 0.3 }
+      local fin = w:add_wall { points = { s.at(3.91, 1.78), s.at(4.49, 1.82), s.at(4.52, 2.39) }, friction = 0.3 }
       fin:set_load { force = s.vector(1, 2, 1, -2, 1), torque = 0, mass = s.of(2, 0, 0, 1) }
     end,
   },
