@@ -30,10 +30,14 @@ typedef struct {
     Axis x, y;
 } Elements;
 
-// They are large enough that a solution costs less than a step of the lattice.
-static Elements elements_of(const Fluid *f) {
+int coarse_element(const Fluid *f) {
     int side = LEAST_ELEMENT;
-    while (side * side * side < lesser(f->columns, f->rows)) side *= 2;
+    while (side * side * side < 4 * lesser(f->columns, f->rows)) side *= 2;
+    return side;
+}
+
+static Elements elements_of(const Fluid *f) {
+    int side = coarse_element(f);
     return (Elements){{f->columns, (f->columns + side - 1) / side},
                       {f->rows, (f->rows + side - 1) / side}};
 }

@@ -38,6 +38,8 @@ typedef struct {
     ARRAY(double) values; // three vectors of unknowns, as scratch
 } Coarse;
 
+// The side of an element in nodes, which is enough that a solution costs less than a step.
+int coarse_element(const Fluid *f);
 void coarse_free(Coarse *c);
 // Brings l->coarse up to date with the lattice. False if out of memory.
 bool coarse_fit(Lattice *l, const World *w);

@@ -93,6 +93,7 @@ INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bo
     int node = fluid_node(f, 0, row), columns = f->columns, x = 0;
     const uint8_t *wet = l->wet + node / 8;
     Vec body = fluid_body_force(f), *impulses = f->impulses + node;
+    const Vec *velocities = l->velocities + node;
     const double *fluidity = varied ? f->fluidity + node : NULL;
     double nu = fluid_nu(f), drag = fluid_gap_drag(f), first[DIRECTIONS] = {0};
     Lanes last[DIRECTIONS] = {0}, rate = v_set(even_rate(nu));
@@ -102,6 +103,7 @@ INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bo
 #pragma GCC unroll 9
         for (int i = 0; i < DIRECTIONS; i++) p[i] = v_load(rows.of[i] + x);
         if (stirred) {
+            __builtin_prefetch(velocities + x, 1, 2); // they are written after the next row
             Pair given = v_unzip(v_load(&impulses[x].x), v_load(&impulses[x].x + LANES));
             v_store_pair(&impulses[x].x, (Pair){v_zero(), v_zero()});
             force = (Pair){force.x + given.x, force.y + given.y};

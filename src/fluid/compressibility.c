@@ -9,19 +9,25 @@
 // 0. These make all three roots 4^(1/3) - 1 = 0.587, which is the fastest decay.
 static const double NOW = 0.2378, BEFORE = 0.2027;
 // The compressible part of the velocity over the highest speed, above which the correction starts.
-// It ends below half of that.
-static const double NOTICED = 1e-3;
+// It ends below the second.
+static const double NOTICED = 4e-3, FORGOTTEN = 3e-3;
+// The flow through a side can be far slower than the fastest, which is in some neck.
+static const double STRICTER_IF_OPEN = 8;
 static const double STILL = 1e-11; // a lattice speed that may be round-off
 // Fluid.compressibility is a running mean over this many looks, to which each adds no more than
 // MOST_SEEN. So a single jump, which no step could follow, does not shorten the step.
 static const double LOOKS_IN_MEAN = 16, MOST_SEEN = 0.03;
-static const double LAYER = 2.5; // in spacings: about a third of an element
+static const double LAYER = 0.3; // of an element
 enum { STEPS_BETWEEN_LOOKS = 16 };
 
 static bool looks(const Fluid *f) { return f->steps % STEPS_BETWEEN_LOOKS == STEPS_BETWEEN_LOOKS - 1; }
 
 bool compressibility_is_watched(const Lattice *l, const World *w) {
-    return w->fluid->correcting || (looks(w->fluid) && (l->cuts.count > 0 || w->cells.count > 0));
+    const Fluid *f = w->fluid;
+    if (f->correcting || !looks(f)) return f->correcting;
+    // By itself, between still walls, a flow changes only slowly.
+    return w->cells.count > 0 || f->fastest_wall > 0 ||
+           (l->cuts.count > 0 && f->steps / STEPS_BETWEEN_LOOKS % 8 == 0);
 }
 
 static void weigh(Lattice *l, const Fluid *f) {
@@ -69,19 +75,21 @@ static void watch_loaded_walls(const World *w) {
         most = greater(most, push / length);
     }
     double rate = (most - f->face_pressure) / fluid_pressure_unit(f) / STEPS_BETWEEN_LOOKS;
-    f->yielding += (clamp(LAYER * rate / speed_of_late(f), -4 * MOST_SEEN, 4 * MOST_SEEN) - f->yielding) / LOOKS_IN_MEAN;
+    f->yielding += (clamp(LAYER * coarse_element(f) * rate / speed_of_late(f), -4 * MOST_SEEN, 4 * MOST_SEEN) - f->yielding) / LOOKS_IN_MEAN;
     f->face_pressure = most;
 }
 
 // Without the correction, the fluid would have had to store the pressure that that adds.
 static bool is_needed(Coarse *c, const Fluid *f) {
     const double *solution = vector_of(c, SOLUTION), *stored = vector_of(c, STORED);
-    if (!f->correcting) return share_of(c, f, solution) > NOTICED;
+    bool open = fluid_has_side(f, SIDE_PRESSURE) || fluid_has_side(f, SIDE_VELOCITY);
+    double strictness = open ? STRICTER_IF_OPEN : 1;
+    if (!f->correcting) return strictness * share_of(c, f, solution) > NOTICED;
     double *all = vector_of(c, UNCORRECTED);
     for (size_t i = 0; i < c->unknowns.count; i++)
         all[i] = stored[i] + (NOW - BEFORE) * c->unknowns.at[i].area * solution[i];
     coarse_solve(c, all);
-    return share_of(c, f, all) > NOTICED / 2;
+    return strictness * share_of(c, f, all) > FORGOTTEN;
 }
 
 void compressibility_correct(Lattice *l, World *w, bool for_cells) {

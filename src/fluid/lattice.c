@@ -5,7 +5,7 @@
 
 #include "fluid/collide.h"
 #include "fluid/inlets.h"
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 
 static const double TIE = 1e-5; // of a link: a wall this far beyond a side still counts as on it
 
@@ -227,7 +227,7 @@ static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direc
     Hit hit = s->hits[direction - 1];
     Cut cut = {s->column,         s->row,   direction,
                LINK_TO_WALL,      hit.wall, l->compartment_of[node],
-               .lever = hit.lever};
+               .lever = hit.lever, .arm = s->arm};
     if (hit.part > 1) {
         cut.kind = w->fluid->sides[edge].kind == SIDE_PRESSURE ? LINK_TO_OUTLET : LINK_TO_INLET;
         cut.owner = edge;

@@ -40,6 +40,7 @@ typedef struct {
     double slope;    // of the interpolation to where the wall is
     double gain;     // what comes back for each unit of a wall's or an inlet's velocity
     double lever;
+    Vec arm; // as in its node's Boundary
     double sliver; // its share of the fluid between the nodes' squares and the wall, in squares
     // Where a wall runs out through an open side, the direction of that; else REST. No other link
     // there cancels the pressure that this one bears along the wall.

@@ -4,7 +4,7 @@
 #include "fluid/compressibility.h"
 #include "fluid/creeping.h"
 #include "fluid/inlets.h"
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 #include "fluid/stream.h"
 
 // In lattice units. The step aims at these, and is changed once it is twice as long as they allow.

@@ -5,7 +5,7 @@
 
 #include "fluid/inlets.h"
 #include "fluid/pace.h"
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 #include "fluid/stream.h"
 #include "fluid/sweep.h"
 

@@ -8,7 +8,7 @@
 
 #include "fluid/collide.h"
 #include "fluid/inlets.h"
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 
 enum { NODES_PER_THREAD = 8192 };
 enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
@@ -111,18 +111,17 @@ static void find_leaks(Lattice *l, const World *w) {
 
 // The momentum that a link exchanges, as its wall sees it. The wall also bears the body force on
 // the fluid that no node stands for.
-static inline Wrench pressing(const Lattice *l, const Fluid *f, const Cut *cut, double base,
+static inline Wrench pressing(const Lattice *l, const Cut *cut, double base,
                               Vec body) {
     double along = cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base;
     Wrench own = {vec_step(vec_scale(step_of(cut->direction), along), cut->returned - cut->sent,
                            l->wall_velocities.at[cut->owner].shift),
                   along * cut->lever};
     if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return own;
-    Vec arm = lattice_boundary(l, fluid_node(f, cut->column, cut->row))->arm,
-        more =
+    Vec more =
             vec_step(vec_scale(body, cut->sliver),
                      -2 * WEIGHT[cut->direction] * (cut->density + base), step_of(cut->unpaired));
-    return wrench_step(own, 1, (Wrench){more, vec_cross(arm, more)});
+    return wrench_step(own, 1, (Wrench){more, vec_cross(cut->arm, more)});
 }
 
 // Adds up the links to one wall, from `cut` on, and returns the first that is to another.
@@ -131,7 +130,7 @@ static const Cut *press_wall(const Lattice *l, World *w, const Cut *cut, double 
     double fx = 0, fy = 0, torque = 0, mass = 0;
     for (; cut < l->cuts.at + l->cuts.count && cut->kind == LINK_TO_WALL && cut->owner == wall;
          cut++) {
-        Wrench own = pressing(l, w->fluid, cut, base, body);
+        Wrench own = pressing(l, cut, base, body);
         fx += own.force.x, fy += own.force.y, torque += own.torque, mass += cut->gain;
     }
     Wetting *sum = &w->walls.at[wall].body.wetting;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 
 static const double NOTICED = 1.0 / 32; // of a spacing
 

@@ -4,6 +4,7 @@
 #include "force/dashpot_law.h"
 #include "force/spring_batch.h"
 #include "force/terms.h"
+#include "model/inertia.h"
 
 SIMD_DECLARE(void, dashpots_prepare, (const TileForces *f));
 
@@ -121,8 +122,9 @@ static double most_coefficient(const Cell *c) {
 static void bound_step(const TileForces *f, const Cell *c) {
     const Material *m = &c->material;
     double coefficient = most_coefficient(c), half = coefficient / 2,
+           mass = cell_inertia(f->world, c),
            stiffness = f->limits[cell_index(f, c)].shape_stiffness + 4 * m->k_contact;
-    add_stiffness(f, c, coefficient * (half + sqrt(half * half + stiffness * m->mass)) / m->mass);
+    add_stiffness(f, c, coefficient * (half + sqrt(half * half + stiffness * mass)) / mass);
     for (int i = 0; c->group && i < c->n; i++)
         f->space->stiffness[c->first - f->tile->first_vertex + i] +=
             dashpot_stiffness(f, coefficient / 2);

@@ -176,6 +176,7 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
         Outline o = {c, vecs_from(f->space->force, c->first - f->tile->first_vertex),
                      vecs_from(f->lattice->drag, c->first), cell_values(w, c, crowding),
                      pins < 0 ? NULL : cell_values(w, c, pins), cell_inertia(w, c)};
+        outline_fetch(f->lattice, w, c + 1, f->lattice->velocities);
         outline_read(f->lattice, w, c, f->lattice->velocities, true, a.velocity);
         Sums sums = find_drag(f, &o, a);
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];

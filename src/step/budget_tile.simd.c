@@ -2,6 +2,7 @@
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
 #include "model/carrying.h"
+#include "model/inertia.h"
 #include "model/local.h"
 #include "step/budget.h"
 
@@ -84,7 +85,10 @@ static void book_integrator(const TileForces *f, const Mover *v, const Weights *
     if (c->pushed) gains[WORK_FORCES] += v_sum(pushing);
     if (!damped) return;
     double by_box = sheared ? -mass * k->damping * f->motion->kick_time * v_sum(flowing) : 0;
-    gains[HEAT_DAMPING] += mass * k->damping * v_sum(damping) - by_box;
+    // In a creeping fluid, the rest of a vertex's inertia is the fluid's.
+    double inertia = cell_inertia(w, c), slowed = k->damping * v_sum(damping);
+    gains[HEAT_DAMPING] += inertia * slowed - by_box;
+    gains[WORK_FLUID] += (mass - inertia) * slowed;
     gains[WORK_BOX] += by_box;
 }
 

@@ -3,6 +3,7 @@
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
 #include "model/carrying.h"
+#include "model/inertia.h"
 
 enum { BATCH = 16 }; // cells
 
@@ -223,7 +224,8 @@ INLINE void integrate_tile(const TileForces *f, const Arrays *a, Motion m, bool 
         for (int index = first; index < end; index++) {
             const Cell *c = &cells[index];
             if (c->material.damping == 0 || c->group) continue;
-            if (c->material.damping != rate) survives = surviving(&m, rate = c->material.damping);
+            double own = cell_damping_rate(f->world, c);
+            if (own != rate) survives = surviving(&m, rate = own);
             Span span = span_of(f, a, c, plain);
             damping[index - first] = close_damped(a, &span, &m, sheared, survives);
         }

@@ -7,6 +7,7 @@
 #include "base/profile.h"
 #include "collide/folds.h"
 #include "step/bodies.h"
+#include "model/inertia.h"
 #include "step/fix.h"
 
 enum {
@@ -145,12 +146,12 @@ static Report survey(Sim *sim, const Tile *tile, const Motion *motion, bool over
         report.least_room = lesser(report.least_room, limits.room);
         report.first_touch = greater(report.first_touch, CONTACT_ROW_SUM * m->k_contact);
         if (sim->world.cells.at[i].group) continue;
-        double per_mass = 1 / m->mass,
+        double per_mass = 1 / cell_inertia(&sim->world, &sim->world.cells.at[i]),
                touching = greater(limits.stiffness,
                                   limits.shape_stiffness + CONTACT_ROW_SUM * m->k_contact);
         extreme_raise(&report.rate, (Extreme){limits.stiffness * per_mass, i});
         extreme_raise(&report.touching_rate, (Extreme){touching * per_mass, i});
-        report.damping = greater(report.damping, m->damping);
+        report.damping = greater(report.damping, cell_damping_rate(&sim->world, &sim->world.cells.at[i]));
         if (!motion) continue;
         extreme_raise(&report.speed_per_room, (Extreme){limits.speed / limits.room, i});
         if (motion->dt > 0 && !overflowed)

@@ -91,19 +91,21 @@ local function settle(handle, what, roughly)
 end
 
 local WORTHWHILE, LEAST_STEPS = 10, 1000 -- a gain in speed that is worth a word, after so many steps
+local told = setmetatable({}, { __mode = "k" }) ---@type table<World, true>
 
 ---Says so once, if the flow creeps so slowly that inertia = false would be far faster.
 ---@param w World
 ---@param steps? number that are about to be taken, from a flow that has just been settled
 function fluid.advise(w, steps)
-  local state, id, coupled = world.state(w), core.fluid(w)
-  if not id or not coupled or state.advised_inertia then
+  local id, coupled = core.fluid(w)
+  if not id or not coupled or told[w] then
     return
   end
   local inertia, as_settled, as_run = core.fluid_inertia(handles.of(w, "fluid", id))
-  local gain = steps and steps >= LEAST_STEPS and not state.timed_sides and math.max(as_settled, as_run) or as_run
+  local gain = steps and steps >= LEAST_STEPS and not world.state(w).timed_sides and as_settled or 0
+  gain = math.max(gain, as_run)
   if inertia and gain >= WORTHWHILE then
-    state.advised_inertia = true
+    told[w] = true
     local message = "this flow is too slow for its inertia to matter; with inertia = false in set_fluid, the fluid "
       .. "would take about %.0f times fewer steps"
     progress.warn(message:format(gain))

@@ -130,6 +130,7 @@ local function plan(w, o)
       )
     end
     advice.before_run(w, o.stop and math.huge or o.steps and o.steps * dt or finish - time, dt)
+    fluid.advise(w, o.steps or (finish - time) / dt)
   end
   owner.run = setmetatable({
     owner = owner,
@@ -170,6 +171,7 @@ function WorldRuns:run(options)
     end
     world.pulse(self)
     advice.during_run(self, steps)
+    fluid.advise(self)
     if line:due() then
       line:show(run:status(time, steps))
     end

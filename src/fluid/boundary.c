@@ -1,4 +1,4 @@
-#include "fluid/shores.h"
+#include "fluid/boundary.h"
 
 #include "base/geometry.h"
 
