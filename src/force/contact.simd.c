@@ -242,6 +242,7 @@ INLINE void press(const TileForces *f, SpringBatch *s, SpringKind kind, bool sli
     else
         spread(f, s, kind, slides);
     if (f->tally) springs_tally(f, s, slides);
+    if (f->strained) springs_book_images(f, s, slides);
 }
 
 INLINE void press_list(const TileForces *f, SpringBatch *s, SpringKind kind, bool slides) {

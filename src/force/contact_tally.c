@@ -29,7 +29,6 @@ static void tally_virial(const TileForces *f, const SpringBatch *s, int i, doubl
         const Cell *c = &f->world->cells.at[cells[side]];
         if (!tile_owns(f->tile, cells[side])) continue;
         add_virial(f, c, vec_scale(normal_of(s, i), s->distance[i]), half);
-        add_image_force(f, c, s->link[i]->shift, half);
         if (!slides || s->slide[i] == 0) continue;
         Vec edge = {s->edge_x[i], s->edge_y[i]};
         double twist = sign * s->slide[i] * s->distance[i] / vec_dot(edge, edge);
@@ -53,4 +52,14 @@ void springs_tally(const TileForces *f, const SpringBatch *s, bool slides) {
     tally_energy(f, s, sign);
     for (int i = 0; f->virial && i < s->count; i++) tally_virial(f, s, i, sign, slides);
     for (int i = 0; f->touches && i < s->count; i++) log_touch(f, s, i, sign, slides);
+}
+
+void springs_book_images(const TileForces *f, const SpringBatch *s, bool slides) {
+    double sign = s->kind == SPRINGS_COUNTED_TWICE ? -1 : 1;
+    for (int i = 0; i < s->count; i++) {
+        const Link *link = s->link[i];
+        if ((link->shift.x != 0 || link->shift.y != 0) && tile_owns(f->tile, link->vertex_cell))
+            add_image_force(f, &f->world->cells.at[link->vertex_cell], link->shift,
+                            force_of(s, i, sign, slides));
+    }
 }

@@ -32,9 +32,6 @@ enum {
     BOX_PUSH,
     BOX_STIFFNESS,
     BOX_DRAG,
-    IMAGES_XX, // the work that periodic images do on it, for each unit of the box's strain
-    IMAGES_XY,
-    IMAGES_YY,
     FIRST_ENERGY
 };
 
@@ -99,6 +96,16 @@ typedef struct {
     Account from, to;
 } Claim;
 
+// For the budget: what one step gives one cell.
+typedef struct {
+    double by_motion[ACCOUNTS];
+    // The rest is there only while the box strains, and for each unit of that strain.
+    Strain by_strain[ACCOUNTS];
+    Strain images; // the work that periodic images do on it
+    Strain squares,
+        mean_squares; // the sums of m v v, for the vertices' and for their mean velocity
+} CellGains;
+
 // What a tile's forces give besides forces. It is kept by tile, so that sums have a fixed order.
 typedef struct {
     ARRAY(Reaction) reactions;
@@ -146,10 +153,11 @@ typedef struct {
     Slack *slack;                  // by cell
     const Motion *motion;          // of the step, or NULL in a measurement
     const Tally *tally;            // NULL if energies are not wanted
-    struct CellGains *gains;       // by cell; NULL unless the step is booked
+    CellGains *gains;              // by cell; NULL unless the step is booked
     int first_energy;              // of the term that is acting
     struct Curvatures *curvatures; // NULL unless the Hessian is wanted
     bool virial, touches;
+    bool strained; // the step is booked, and the box does work in it
     bool friction, adhesion, dashpots, bond_damping; // whether these laws are in play
     bool held_pressures; // a measurement, in which those with which a fluid keeps areas act
 } TileForces;
@@ -195,11 +203,9 @@ static inline void add_virial(const TileForces *f, const Cell *c, Vec arm, Vec f
 
 // For the budget: a force on the cell from a body in a periodic image, which is at `shift`.
 static inline void add_image_force(const TileForces *f, const Cell *c, Vec shift, Vec force) {
-    if (!f->virial || !f->gains) return;
-    double *sums = tally_of(f->tally, cell_index(f, c));
-    sums[IMAGES_XX] += force.x * shift.x;
-    sums[IMAGES_XY] += force.x * shift.y;
-    sums[IMAGES_YY] += force.y * shift.y;
+    if (f->strained)
+        strain_add(&f->gains[cell_index(f, c)].images, 1,
+                   (Strain){force.x * shift.x, force.x * shift.y, force.y * shift.y});
 }
 
 // For the automatic step: a bound on how fast the term's force on any one of the cell's vertices

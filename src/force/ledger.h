@@ -6,19 +6,6 @@
 
 #include "force/forces.h"
 
-// What one step gives one cell.
-typedef struct CellGains {
-    double by_motion[ACCOUNTS];
-    // The rest is there only in an evaluation with the virial.
-    Strain by_strain[ACCOUNTS]; // for each unit of the box's strain
-    Strain squares,
-        mean_squares; // the sums of m v v, for the vertices' and for their mean velocity
-} CellGains;
-
-static inline void strain_add(Strain *sum, double factor, Strain s) {
-    sum->xx += factor * s.xx, sum->xy += factor * s.xy, sum->yy += factor * s.yy;
-}
-
 void ledger_begin(const TileForces *f);
 
 // What is added to the forces from now on, or changed in them, belongs to this account.
@@ -31,3 +18,7 @@ void ledger_pass(const TileForces *f, Account next);
 
 // The forces before the account at `index` was opened; or the present ones, for one past the last.
 VecArray ledger_forces(const TileForces *f, size_t index);
+
+// The work of carrying a cell against the present forces and a `further` one on each vertex, for
+// each unit of the box's strain.
+SIMD_DECLARE(Strain, carrying_work, (const TileForces *f, const Cell *c, Vec further));

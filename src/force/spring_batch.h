@@ -71,6 +71,8 @@ static inline void springs_give_chords(const World *w, SpringBatch *s, int padde
 // Adds a batch's energy and virial to the tally, and its touches to the log, as far as they are
 // wanted.
 void springs_tally(const TileForces *f, const SpringBatch *s, bool slides);
+// For the budget: the forces that come from periodic images.
+void springs_book_images(const TileForces *f, const SpringBatch *s, bool slides);
 
 // Around the batches of a tile: the first fills the workspace's `lengths` if a law needs them, and
 // the second moves its `sums` to the forces.

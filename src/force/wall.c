@@ -128,7 +128,7 @@ static void damp(const Encounter *e, Vec at) {
     workspace_add(f->space, e->index_a, 1, force, 0);
     react(e, response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
                          vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag))));
-    if (f->tally) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
+    if (f->tally || f->strained) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
 }
 
 // What adhesion adds to the force on the first vertex of the edge. `bend` is the curvature there of
@@ -199,7 +199,7 @@ INLINE void press(const Encounter *e, double along, Vec at, double sign, bool ad
     Response response = response_to(arm, vec_scale(local, -1), row_sum);
     response.wrench.force = vec_scale(force, -1);
     react(e, response);
-    if (f->tally) record(e, at, gap, sign, spring, force);
+    if (f->tally || f->strained) record(e, at, gap, sign, spring, force);
 }
 
 static void press_vertex(const Encounter *e, Vec at, double sign, const Vec *focus) {

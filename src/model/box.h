@@ -59,6 +59,9 @@ static inline double strain_swelling(Strain s) { return (s.xx + s.yy) / 2; }
 static inline Strain strain_shearing(Strain s) {
     return (Strain){(s.xx - s.yy) / 2, s.xy, (s.yy - s.xx) / 2};
 }
+static inline void strain_add(Strain *sum, double factor, Strain s) {
+    sum->xx += factor * s.xx, sum->xy += factor * s.xy, sum->yy += factor * s.yy;
+}
 static inline Strain strain_scaled(Strain s, double factor) {
     return (Strain){s.xx * factor, s.xy * factor, s.yy * factor};
 }

@@ -75,7 +75,7 @@ static double kinetic_gain(Strain strain, Strain squares, Strain mean_squares) {
 
 static void book_cells(const Sim *sim, const Motion *motion, Books *books) {
     const World *w = &sim->world;
-    bool strained = sim->asked.virial, inertial = w->integrator.method != METHOD_OVERDAMPED;
+    bool strained = sim->asked.strained, inertial = w->integrator.method != METHOD_OVERDAMPED;
     Strain way = books->lagging;
     strain_add(&way, 0.5, motion->strain);
     double sums[ACCOUNTS] = {0};

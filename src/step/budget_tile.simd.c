@@ -110,17 +110,18 @@ static void book_account(const TileForces *f, const Mover *v, const Weights *k, 
     gains[WORK_FLUID] += more, gains[HEAT_DRAG] -= more;
 }
 
-static Strain square_of(Vec v) { return (Strain){v.x * v.x, v.x * v.y, v.y * v.y}; }
-
 static void note_squares(const Mover *v, CellGains *gains) {
     const Cell *c = v->cell;
-    Vec sum = {0, 0};
-    for (int i = 0; i < c->n; i++) {
-        if (v->pinned && v->pinned[i] > 0) continue;
-        sum = vec_add(sum, vecs_get(v->after, i));
-        strain_add(&gains->squares, c->material.mass, square_of(vecs_get(v->after, i)));
+    Lanes x = v_zero(), y = x, xx = x, xy = x, yy = x;
+    for (int i = 0; i < c->n; i += LANES) {
+        Pair u = only(free_lanes(v, i), load_pair(v->after, i));
+        x += u.x, y += u.y;
+        xx = v_fma(u.x, u.x, xx), xy = v_fma(u.x, u.y, xy), yy = v_fma(u.y, u.y, yy);
     }
-    strain_add(&gains->mean_squares, c->material.mass / c->n, square_of(sum));
+    Vec sum = {v_sum(x), v_sum(y)};
+    gains->squares = strain_scaled((Strain){v_sum(xx), v_sum(xy), v_sum(yy)}, c->material.mass);
+    gains->mean_squares = strain_scaled((Strain){sum.x * sum.x, sum.x * sum.y, sum.y * sum.y},
+                                        c->material.mass / c->n);
 }
 
 void SIMD_DEFINE(budget_tile)(const TileForces *f) {
@@ -136,6 +137,6 @@ void SIMD_DEFINE(budget_tile)(const TileForces *f) {
         book_integrator(f, &v, &weights, gains->by_motion);
         for (size_t k = 0; k < f->space->accounts.count; k++)
             book_account(f, &v, &weights, k, gains->by_motion);
-        if (f->virial && cell_is_carried(w, c)) note_squares(&v, gains);
+        if (f->strained && cell_is_carried(w, c)) note_squares(&v, gains);
     }
 }

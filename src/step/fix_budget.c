@@ -13,9 +13,10 @@ static bool ask_for_gains(Sim *sim, Error *err) {
     (void)err;
     Evaluation asked = sim->asked;
     if (asked.motion && asked.motion->dt > 0) budget_before(sim, NO_ACCOUNT), asked.booked = true;
-    if (asked.booked &&
-        strain_size(asked.motion->strain) + strain_size(sim->world.books.lagging) > 0)
-        asked.energies = asked.virial = true;
+    const World *w = &sim->world;
+    asked.strained =
+        asked.booked && (barostat_is_on(&w->barostat) ||
+                         strain_size(asked.motion->strain) + strain_size(w->books.lagging) > 0);
     sim->asked = asked;
     return true;
 }

@@ -188,6 +188,7 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
                     .gains = asked.booked ? sim->gains.at : NULL,
                     .curvatures = asked.curvatures,
                     .virial = asked.virial,
+                    .strained = asked.strained,
                     .touches = asked.touches,
                     .friction = features->friction && !asked.frictionless,
                     .dashpots = features->dashpots && !asked.frictionless,

@@ -59,6 +59,7 @@ typedef struct {
     bool virial, touches;   // with energies
     bool frictionless;      // and without any other loss
     bool booked;            // with a motion: keep each cell's gains
+    bool strained;          // and those by the box's strain too
     Curvatures *curvatures; // gets the second derivatives
 } Evaluation;
 

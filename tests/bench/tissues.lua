@@ -67,5 +67,4 @@ compare("packed with a field that cells feed on, over packed", function(world)
     source = function(c) return -0.01 * c.food end,
   }
 end)
-
-compare("an energy budget", function(world) world:budget() end)
+compare("packed with an energy budget, over packed", function(world) world:budget() end)

@@ -159,7 +159,7 @@ return {
     "a loaded wall",
     slot = "second hole",
     build = function(s, w)
-      local fin = w:add_wall { points = { s.at(3.91, 1.78), s.at(4.49, 1.82), s.at(4.52, 2.39) }, friction = 0.3 }
+      local fin = w:add_wall { points = { s.at(3.913, 1.807), s.at(4.511, 1.823), s.at(4.523, 2.391) }, friction = 0.3 }
       fin:set_load { force = s.vector(1, 2, 1, -2, 1), torque = 0, mass = s.of(2, 0, 0, 1) }
     end,
   },

@@ -153,6 +153,14 @@ t.test("a box does the work of its stress", function()
   t.close(after(world, 3).work.box, work, 0.01)
 end)
 
+t.test("the box does work through the images of a wall too", function()
+  local world = sq.world { box = { 4, 6 }, periodic = "xy", drag = 2 }
+  world:add_wall { center = { 0.3, 3 }, radius = 0.9, friction = 0.3 }
+  world:add_cell { shape = disk, at = { 2.3, 3.1 } }
+  world:deform(function(time) return 4 - 0.1 * time end)
+  assert(after(world, 3, 1e-3).work.box > 0.05)
+end)
+
 t.test("a script's edits and a minimiser are changes", function()
   local world, cell, mass = lone { drag = 1 }
   local budget = world:budget()
