@@ -67,7 +67,6 @@
 ---@field spreading_drop fun(w: World): integer?, number, number
 ---@field stiffest_cell fun(w: World): integer, string, number
 ---@field narrowest_gap fun(w: World): integer?, number
----@field hooked_drop fun(w: World): integer, integer, number
 ---@field find_contacts fun(w: World): integer
 ---@field contact fun(w: World, index: integer): integer, integer, boolean, ...: number
 ---
@@ -108,24 +107,30 @@
 ---@field cell_set_kind fun(c: Cell, kind: integer)
 ---@field cell_overlaps fun(c: Cell): integer[]
 ---
+---@field pack_points fun(points: any): userdata?
 ---@field add_wall fun(w: World, path: table, name: string?, thickness, pivot_x, pivot_y, side, solid): Wall
 ---@field wall_remove fun(w: Wall)
 ---@field wall_id fun(w: Wall): integer, boolean
----@field wall_surface fun(w: Wall): number, number, number, boolean
----@field wall_set_surface fun(w: Wall, friction: number, adhesion: number)
+---@field wall_surface fun(w: Wall): number, number, number, number, boolean, integer
+---@field wall_set_surface fun(w: Wall, friction: number, adhesion: number, speed: number)
 ---@field wall_path fun(w: Wall): number[], ...: number
 ---@field wall_aim_shape fun(w: Wall, path: table)
+---@field wall_keep_shape fun(w: Wall)
+---@field curve_symbol fun(w: Wall, index: integer): string?, number
+---@field curve_set_parameters fun(w: Wall, values: table<integer, number>)
 ---
----@field add_group fun(w: World, ids: integer[], label: string?): Group
+---@field add_group fun(w: World, ids: integer[], label: string?, walls: integer[]?, pivot_x?, pivot_y?): Group
 ---@field group_id fun(g: Group): integer, boolean
 ---@field group_remove fun(g: Group)
 ---@field body_pose fun(b: Body): ...: number
 ---@field body_set_pose fun(b: Body, dx: number, dy: number, angle: number)
+---@field body_approach fun(b: Body, dx: number, dy: number, angle: number): boolean whether it is there
+---@field body_tether fun(b: Body): number?, number, number
 ---@field body_velocity fun(b: Body): number, number, number
 ---@field body_set_velocity fun(b: Body, vx: number, vy: number, spin: number)
 ---@field body_wrench fun(b: Body): number, number, number
 ---@field body_impulse fun(b: Body): number, number, number
----@field body_set_load fun(b: Body, slides, turns, fx, fy, torque, axis_x, axis_y, mass, drag)
+---@field body_set_load fun(b: Body, slides, turns, fx, fy, torque, axis_x, axis_y, mass, drag, ...)
 ---@field body_steer fun(b: Body, dx: number?, dy: number?, angle: number?, axis_x: number?, axis_y: number?)
 ---@field body_is_steered fun(b: Body): boolean
 ---@field body_steered_pose fun(b: Body, dx: number, dy: number, angle: number): number, number, number

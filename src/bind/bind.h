@@ -104,6 +104,8 @@ const MaterialDef *arg_material(lua_State *L, int index);
 Cell *arg_cell(lua_State *L, int index, Sim **sim);
 Cell *cell_to_change(lua_State *L, World **w);      // the first argument, after bind_level
 Cell *free_cell_to_change(lua_State *L, World **w); // the same, unless it is held rigid
+// The expression of the table that is the second argument. Its arrays are left on the stack.
+Law arg_formula(lua_State *L);
 Wall *arg_wall(lua_State *L, int index, Sim **sim);
 // From the second argument on: a view, its columns and rows, and the two ends of the scale. It
 // pushes a scratch buffer for the shades.

@@ -46,22 +46,33 @@ static int push_wrench(lua_State *L, Wrench w) {
     return PUSH_NUMBERS(L, w.force.x, w.force.y, w.torque);
 }
 
-static int l_add_group(lua_State *L) {
-    int count = (int)lua_rawlen(L, 2);
-    const char *label = luaL_optstring(L, 3, NULL);
-    int *ids = lua_newuserdatauv(L, (size_t)count * sizeof(int), 0);
-    for (int i = 0; i < count; i++) {
-        lua_rawgeti(L, 2, i + 1);
+// They live in a userdata that is left on the stack.
+static const int *arg_ids(lua_State *L, int index, int *count) {
+    *count = lua_istable(L, index) ? (int)lua_rawlen(L, index) : 0;
+    int *ids = lua_newuserdatauv(L, (size_t)*count * sizeof(int), 0);
+    for (int i = 0; i < *count; i++) {
+        lua_rawgeti(L, index, i + 1);
         ids[i] = (int)lua_tointeger(L, -1);
         lua_pop(L, 1);
     }
+    return ids;
+}
+
+// From the ids of cells, a label, the ids of walls and a pivot.
+static int l_add_group(lua_State *L) {
+    lua_settop(L, 6);
+    const char *label = luaL_optstring(L, 3, NULL);
+    Vec pivot = lua_isnil(L, 5) ? (Vec){0, 0} : arg_vec(L, 5);
+    Members members = {.pivot = lua_isnil(L, 5) ? NULL : &pivot};
+    members.cells = arg_ids(L, 2, &members.cell_count);
+    members.walls = arg_ids(L, 4, &members.wall_count);
     Member *member = member_new(L, 1, TYPE);
     Sim *sim = arg_sim(L, 1);
     char numbered[BODY_LABEL_SIZE];
     (void)snprintf(numbered, sizeof numbered, "group %d", sim->world.last_group_id + 1);
     Error err;
     bind_level(L, sim);
-    const Body *group = group_add(&sim->world, ids, count, label ? label : numbered, &err);
+    const Body *group = group_add(&sim->world, &members, label ? label : numbered, &err);
     bind_must(L, group != NULL, &err);
     member->id = group->id;
     return 1;
@@ -98,9 +109,25 @@ static int l_set_pose(lua_State *L) {
     return 0;
 }
 
+static int l_approach(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    bool arrived;
+    Error err;
+    bind_must(L, body_approach(ref.sim, ref.index, arg_pose(L), &arrived, &err), &err);
+    lua_pushboolean(L, arrived);
+    return 1;
+}
+
+// Where its springs pull it to, counted as its pose is; nothing if it has none.
+static int l_tether(lua_State *L) {
+    const Body *b = arg_body(L).body;
+    return body_is_sprung(b) ? push_pose(L, pose_step(b->tether.pose, 1, (Pose){b->offset, 0})) : 0;
+}
+
 static int l_velocity(lua_State *L) {
     BodyRef ref = arg_body(L);
-    if (body_is_loaded(ref.body)) measured_body(L);
+    const Wall *wall = world_body_wall(&ref.sim->world, ref.index);
+    if (body_is_loaded(wall ? world_wall_body(&ref.sim->world, wall) : ref.body)) measured_body(L);
     return push_pose(L, body_velocity(ref.sim, ref.index));
 }
 
@@ -112,10 +139,17 @@ static void set_velocity(BodyRef ref, Pose velocity) {
     w->revision.state++;
 }
 
+// The velocity that a script gives is that of the tether, if the body has one.
+static void drive_at(BodyRef ref, Pose velocity) {
+    Body *b = ref.body;
+    if (body_is_sprung(b)) b->tether.velocity = velocity;
+    set_velocity(ref, body_is_sprung(b) ? load_blend(&b->load, b->velocity, velocity) : velocity);
+}
+
 static int l_set_velocity(lua_State *L) {
     BodyRef ref = arg_body(L);
     if (body_is_loaded(ref.body)) bind_level(L, ref.sim);
-    set_velocity(ref, arg_pose(L));
+    drive_at(ref, arg_pose(L));
     return 0;
 }
 
@@ -134,17 +168,25 @@ static int l_work(lua_State *L) {
     return push_number(L, body_work_done(ref.sim, ref.index));
 }
 
-// What the old load set moving stops, unless the new one leaves it free.
+// What the old load set moving stops, unless the new one leaves it free. Springs start slack, and
+// when they go, a motion goes on from where the body is.
 static int l_set_load(lua_State *L) {
     BodyRef ref = arg_body(L);
+    Body *b = ref.body;
     Load load = {lua_toboolean(L, 2), lua_toboolean(L, 3), {arg_vec(L, 4), arg_number(L, 6)},
-                 arg_vec(L, 7),       arg_number(L, 9),    arg_number(L, 10)};
+                 arg_vec(L, 7),       arg_number(L, 9),    arg_number(L, 10),
+                 arg_number(L, 11),   arg_number(L, 12),   arg_number(L, 13)};
     bind_level(L, ref.sim);
-    Pose v = ref.body->velocity, was_free = load_free_part(&ref.body->load, v.shift, v.angle);
-    ref.body->load = load;
+    bool was_sprung = body_is_sprung(b);
+    Pose was_free = body_is_loaded(b) ? load_blend(&b->load, b->velocity, NO_POSE) : NO_POSE;
+    Tether driven = was_sprung ? b->tether : (Tether){b->pose, pose_step(b->velocity, -1, was_free)};
+    b->load = load, b->varying = (Wrench){0};
+    b->tether = body_is_sprung(b) ? driven : (Tether){0};
+    if (was_sprung && !body_is_sprung(b))
+        b->steering.base = pose_step(b->steering.base, 1, pose_step(b->pose, -1, driven.pose));
     ref.sim->world.revision.terms++;
-    set_velocity(ref, pose_step(pose_step(v, -1, was_free), 1,
-                                load_free_part(&load, was_free.shift, was_free.angle)));
+    set_velocity(ref, was_sprung ? load_blend(&load, b->velocity, driven.velocity)
+                                 : pose_step(driven.velocity, 1, load_blend(&load, was_free, NO_POSE)));
     return 0;
 }
 
@@ -155,10 +197,12 @@ static int l_steer(lua_State *L) {
     if (b->load.slides || b->load.turns) bind_level(L, ref.sim);
     b->steered = lua_isnumber(L, 2);
     if (b->steered) {
-        Vec arm = lua_isnumber(L, 5) ? vec_sub(body_pivot(b), arg_vec(L, 5)) : (Vec){0, 0};
-        b->steering = (Steering){b->pose, arg_pose(L), arm, arg_pose(L)};
+        Pose base = body_is_sprung(b) ? b->tether.pose : b->pose;
+        Vec pivot = vec_add(body_pivot(b), vec_sub(base.shift, b->pose.shift)),
+            arm = lua_isnumber(L, 5) ? vec_sub(pivot, arg_vec(L, 5)) : (Vec){0, 0};
+        b->steering = (Steering){base, arg_pose(L), arm, arg_pose(L)};
     }
-    set_velocity(ref, (Pose){{0, 0}, 0});
+    drive_at(ref, NO_POSE);
     return 0;
 }
 
@@ -199,6 +243,8 @@ void bind_body(lua_State *L) {
         {"group_remove", l_group_remove},
         {"body_pose", l_pose},
         {"body_set_pose", l_set_pose},
+        {"body_approach", l_approach},
+        {"body_tether", l_tether},
         {"body_velocity", l_velocity},
         {"body_set_velocity", l_set_velocity},
         {"body_wrench", l_wrench},

@@ -38,18 +38,11 @@ static int l_narrowest_gap(lua_State *L) {
     return 1 + push_number(L, gap);
 }
 
-static int l_hooked_drop(lua_State *L) {
-    Hook hook = arg_sim(L, 1)->hook;
-    lua_pushinteger(L, hook.cell);
-    lua_pushinteger(L, hook.wall);
-    return 2 + push_number(L, hook.radius);
-}
-
 void bind_diagnose(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"odd_skin", l_odd_skin},           {"spreading_drop", l_spreading_drop},
         {"stiffest_cell", l_stiffest_cell}, {"narrowest_gap", l_narrowest_gap},
-        {"hooked_drop", l_hooked_drop},     {NULL, NULL},
+        {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
 }

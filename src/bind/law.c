@@ -55,20 +55,24 @@ static void read_symbols(lua_State *L, Law *law) {
     }
 }
 
-// From the table that is the second argument. Its arrays are left on the stack.
-static Law arg_definition(lua_State *L) {
+Law arg_formula(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     Law law = {
-        .site = (Site)field_option(L, "on", site_names),
-        .kind = (LawKind)field_option(L, "kind", law_kind_names),
-        .replaces = field_number(L, 2, "replaces") > 0,
-        .tag = (int)field_number(L, 2, "tag"),
-        .range = field_number(L, 2, "range"),
         .results = {(int)field_number(L, 2, "first") - 1, (int)field_number(L, 2, "last") - 1}};
-    lua_getfield(L, 2, "name");
-    copy_name(L, -1, law.name, sizeof law.name);
     read_nodes(L, &law);
     read_symbols(L, &law);
+    return law;
+}
+
+static Law arg_definition(lua_State *L) {
+    Law law = arg_formula(L);
+    law.site = (Site)field_option(L, "on", site_names);
+    law.kind = (LawKind)field_option(L, "kind", law_kind_names);
+    law.replaces = field_number(L, 2, "replaces") > 0;
+    law.tag = (int)field_number(L, 2, "tag");
+    law.range = field_number(L, 2, "range");
+    lua_getfield(L, 2, "name");
+    copy_name(L, -1, law.name, sizeof law.name);
     return law;
 }
 

@@ -100,7 +100,7 @@ static bool check_wall(const World *w, const Trial *trial, size_t index, Error *
     EdgeAndWall e = {.wall = wall,
                      .change = move_change(&wall->body, move),
                      .travel = wall_travel(wall, move),
-                     .morph = wall_morph(wall, move)};
+                     .morph = move->morph};
     Bounds swept = bounds_grow(wall_bounds(wall), e.travel);
     if (w->cells.count > 0 && !box_admits(&w->box, bounds_scaled(swept, 0.5)))
         return FAIL(err, "%s would cross the whole box at once", wall->body.label);

@@ -1,5 +1,7 @@
 #include "collide/wall_candidates.h"
 
+#include "model/spline.h"
+
 typedef struct {
     const World *world;
     const Section *section;
@@ -17,13 +19,17 @@ static bool list_image(Listing *l, WallCandidate candidate, Vec shift) {
     const Path *path = &wall->path;
     Frame frame = wall_frame_at(wall, shift);
     Ring ring = world_ring(l->world, cell);
-    double reach = (cell->material.thickness + wall->thickness) / 2 + l->cell_margin +
+    double bulge = path->smooth ? CURVE_STRAY * cell->material.thickness : 0;
+    double reach = (cell->material.thickness + wall->thickness) / 2 + bulge + l->cell_margin +
                    l->wall_margin + (wall->adhesion > 0 ? adhesion_width(cell) : 0);
-    double beyond = wall->thickness / 2 + l->wall_margin;
+    double longest = 1.1 * sqrt(l->section->longest_edge2), most_stray = 0;
+    for (int k = 0; cell->material.fluid && k < l->section->count; k++)
+        most_stray = greater(most_stray, spline_stray(&ring, l->section->first + k));
+    double beyond = wall->thickness / 2 + l->wall_margin + most_stray + bulge;
     Bounds local = bounds_grow(frame_bounds_in(frame, l->bounds), beyond);
     Vec middle = bounds_center(local);
     double radius = vec_length(bounds_size(l->bounds)) / 2 + beyond;
-    double near_start = reach + 1.1 * sqrt(l->section->longest_edge2) + 2 * l->list_margin;
+    double near_start = reach + longest + most_stray + 2 * l->list_margin;
 
     EACH_PIECE (piece, path, local) {
         if (vec_distance(middle, path_nearest(path, piece, middle)) > radius) continue;
@@ -32,11 +38,12 @@ static bool list_image(Listing *l, WallCandidate candidate, Vec shift) {
                 gap = vec_sub(a, path_nearest(path, piece, a));
             if (vec_dot(gap, gap) > near_start * near_start) continue;
             Vec b = frame_in(frame, ring_end(&ring, edge));
+            double of_edge = reach + (cell->material.fluid ? spline_stray(&ring, edge) : 0);
             candidate.near_ends = path->is_arc ||
-                                  segment_distance(path->points[piece], a, b) < reach ||
-                                  segment_distance(path->points[piece + 1], a, b) < reach;
+                                  segment_distance(path->points[piece], a, b) < of_edge ||
+                                  segment_distance(path->points[piece + 1], a, b) < of_edge;
             // Away from its ends, a straight piece presses only on the vertex.
-            if (candidate.near_ends ? path_distance(path, piece, a, b) >= reach
+            if (candidate.near_ends ? path_distance(path, piece, a, b) >= of_edge
                                     : vec_dot(gap, gap) >= reach * reach)
                 continue;
             candidate.edge = edge;

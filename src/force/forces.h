@@ -46,6 +46,7 @@ typedef struct {
     Image image; // of the other body
     Vec point, force;
     double size; // of the force; negative for a spring that removes a double count
+    Vec normal;  // of a wall, toward the cell
 } Touch;
 
 // What springs do to a body. The last two bound their stiffness against sliding and turning.
@@ -80,8 +81,8 @@ static inline double body_work(const Body *b, const Response *r, Pose change, do
 
 // Per length, with turning measured at the body's radius of gyration.
 static inline double body_stiffness(const Body *b, const Response *r) {
-    return (b->load.slides ? r->sliding : 0) +
-           (b->load.turns ? r->turning / (b->gyration * b->gyration) : 0);
+    return (b->load.slides ? r->sliding + b->load.spring : 0) +
+           (b->load.turns ? (r->turning + b->load.torsion) / (b->gyration * b->gyration) : 0);
 }
 
 // A drop that is pressed onto a corner too sharp for its edges, by their ids; 0 for none.

@@ -4,15 +4,6 @@
 #include "force/spring_curvature.h"
 #include "force/wall_springs.h"
 
-// What presses on an edge is a corner, an end, or else the convex side of an arc.
-static const Vec *focus_of(const Path *path, const WallSpring *s) {
-    if (s->of_vertex) return s->focus;
-    if (!path->is_arc) return &s->at;
-    bool at_end =
-        vec_distance(s->at, path->points[0]) == 0 || vec_distance(s->at, path->points[1]) == 0;
-    return at_end && !path->closed ? &s->at : &path->arc.center;
-}
-
 // An arm that points as the wall's normal does, when the vertex moves too.
 static Arm normal_arm(const TileForces *f, const Cell *c, int vertex, const WallSpring *s,
                       const Vec *focus) {
@@ -59,12 +50,45 @@ static void adhere(const TileForces *f, const Cell *c, const WallSpring *s, Coor
     *gradient = vec_step(*gradient, wetting.slope[0] / gap, vec_turn(s->gap, s->frame.turn));
 }
 
+// The ends of a chord are blends of four vertices, so the chain rule needs only their weights.
+static void press_chord(const TileForces *f, const Cell *c, const WallSpring *s, Spring spring) {
+    const Chord *chord = s->chord;
+    Vec start = frame_out(s->frame, chord->ends[0]), end = frame_out(s->frame, chord->ends[1]),
+        focus = frame_out(s->frame, *s->focus);
+    bool inner = s->along > 0 && s->along < 1;
+    int near = s->along == 1;
+    Arm offset = {.value = vec_sub(near ? end : start, focus)}, edge = {.value = vec_sub(end, start)};
+    Jet energy = jet_apply((inner ? coordinate_height(offset, edge) : coordinate_length(offset)).jet, 0,
+                           -s->sign * spring.force, s->sign * spring.stiffness);
+    enum { COUNT = 2 * BLENDED };
+    Coordinate q[COUNT];
+    double shares[COUNT][2], slopes[COUNT] = {0}, curvatures[COUNT * (COUNT + 1) / 2] = {0};
+    for (int u = 0, vertex = cell_prior(c, s->candidate->edge); u < COUNT; u++) {
+        q[u] = coordinate_along(arm_from_point(f, c, vertex, focus), (Vec){u % 2 == 0, u % 2});
+        shares[u][0] = chord->weights[near][u / 2];
+        shares[u][1] = chord->weights[1][u / 2] - chord->weights[0][u / 2];
+        if (u % 2) vertex = cell_next(c, vertex);
+        for (int v = 0; v <= u; v++) {
+            for (int arms = 0; arms < 4; arms++) {
+                int p = 2 * (arms / 2) + u % 2, r = 2 * (arms % 2) + v % 2;
+                curvatures[jet_pair(u, v)] += shares[u][arms / 2] * shares[v][arms % 2] *
+                                              energy.curvature[p > r ? jet_pair(p, r) : jet_pair(r, p)];
+            }
+        }
+    }
+    add_curvature(f, c, q, COUNT, slopes, curvatures);
+}
+
 static void press(const TileForces *f, const WallSpring *s) {
     const Cell *c = &f->world->cells.at[s->candidate->cell];
     const Wall *wall = &f->world->walls.at[s->candidate->wall];
-    Coordinate distance = distance_of(f, c, s, focus_of(&wall->path, s));
-    add_spring_curvature(f, c, &distance,
-                         contact_law(vec_length(s->gap), s->range, c->material.k_contact), s->sign);
+    Spring spring = contact_law(vec_length(s->gap), s->range, c->material.k_contact);
+    if (s->chord) {
+        press_chord(f, c, s, spring);
+        return;
+    }
+    Coordinate distance = distance_of(f, c, s, s->focus);
+    add_spring_curvature(f, c, &distance, spring, s->sign);
     if (s->of_vertex && wall->adhesion > 0) adhere(f, c, s, distance, wall->adhesion);
 }
 

@@ -1,18 +1,45 @@
-// The springs between walls and the cells of a tile, as wall.c finds them.
+// The springs between walls and the cells of a tile. wall.c finds them, in the wall's own frame, and
+// wall_springs.c makes them act.
 #pragma once
 
 #include "force/forces.h"
+#include "model/spline.h"
 
 typedef struct {
     const WallCandidate *candidate;
     Frame frame;      // of the wall, which the points below are in
     double along;     // the cell's edge
     Vec at, gap;      // the point of the wall, and the way from there to the cell
-    const Vec *focus; // for a vertex, the point about which the normal turns; NULL on a flat side
+    const Vec *focus; // the point about which the normal turns; NULL on a flat side
     double range, sign;
-    bool of_vertex; // the first of the edge, which may adhere; else the wall presses on the edge
+    bool of_vertex;     // the first of the edge, which may adhere; else the wall presses on the edge
+    const Chord *chord; // not NULL if it presses on this, of a drop's spline, in place of the edge
 } WallSpring;
 
 typedef void WallVisitor(const TileForces *f, const WallSpring *spring);
 
 void wall_springs_visit(const TileForces *f, WallVisitor *visit);
+
+// One edge of a cell, from a to b, at one image of a wall.
+typedef struct {
+    const TileForces *forces;
+    const WallCandidate *candidate;
+    const Cell *cell;
+    const Wall *wall;
+    Frame frame;
+    Vec a, b;
+    int index_a, index_b; // in the workspace
+    double range, stiffness;
+    double sticky;      // how much further adhesion reaches
+    double stray;       // how far a drop's spline may be from the edge
+    bool loaded;        // the wall yields to the cells
+    bool survey;        // only the wetting is wanted
+    WallVisitor *visit; // is shown the springs, in place of their acting
+} Encounter;
+
+// The spring must be within reach.
+void wall_spring_act(const Encounter *e, const WallSpring *spring);
+
+// The dashpots of the edge's first vertex, which is nearest to the wall at `at`. A vertex that the
+// smooth law counts twice, and takes away once, must have only one.
+void wall_dashpot_act(const Encounter *e, Vec at);

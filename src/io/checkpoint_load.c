@@ -14,6 +14,7 @@
 #include "io/migrate.h"
 #include "io/quantities.h"
 #include "io/schema.h"
+#include "io/walls.h"
 #include "model/nesting.h"
 
 typedef struct {
@@ -24,9 +25,6 @@ typedef struct {
     ARRAY(Shape *) shapes;
     ARRAY(Cell) cells;
     ARRAY(CellLinks) links;
-    ARRAY(PathRecord) paths;
-    ARRAY(PathDef) defs;
-    ARRAY(Vec) points;
     ARRAY(AnchorRecord) anchors;
 } Loader;
 
@@ -131,33 +129,6 @@ static bool load_ids(Loader *l) {
     return nesting_restore(w) || damaged(l, "hosts");
 }
 
-static bool load_paths(Loader *l) {
-    World *w = l->world;
-    size_t count = w->walls.count, used = 0;
-    if (!ZEROED(l, l->paths, count) || !ZEROED(l, l->defs, count) ||
-        !ZEROED(l, l->points, runs_length(&l->archive, point_columns->name) / 2) ||
-        !records_load(&l->archive, RECORDS("path", l->paths), path_attributes, l->err))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        PathRecord p = l->paths.at[i];
-        l->defs.at[i] =
-            (PathDef){p.point_count ? l->points.at + used : NULL, p.point_count, p.closed, p.arc};
-        used += (size_t)p.point_count;
-        if (used > l->points.count ||
-            (p.point_count == 0 && (p.arc.radius == 0 || w->walls.at[i].side != SIDE_NONE)))
-            return damaged(l, "walls");
-    }
-    if (!load_runs(l, point_columns, l->defs.at, count)) return false;
-    for (size_t i = 0; i < count; i++) {
-        Wall *wall = &w->walls.at[i];
-        double gyration = wall->body.gyration; // of the outline that it was built with
-        Error unseen;
-        if (!wall_init(wall, &l->defs.at[i], &w->box, &unseen)) return damaged(l, "walls");
-        wall->body.gyration = gyration;
-    }
-    return true;
-}
-
 static bool load_bodies(Loader *l) {
     World *w = l->world;
     size_t walls = records_count(&l->archive, "wall", body_attributes),
@@ -177,7 +148,7 @@ static bool load_bodies(Loader *l) {
             (i != 0 && i != walls && b->id <= world_body(w, (int)i - 1)->id))
             return damaged(l, "bodies");
     }
-    return load_paths(l);
+    return walls_load(&l->archive, w, l->err);
 }
 
 static bool load_surfaces(Loader *l) {
@@ -275,8 +246,7 @@ bool checkpoint_decode(Bytes file, World *w, Buffer *extra, Error *err) {
               (migrate(w, archive_version(file)) || FAIL_MEMORY(err));
     archive_free(&l.archive);
     for (size_t i = 0; i < l.shapes.count; i++) shape_release(l.shapes.at[i]);
-    void *scratch[] = {l.shape_records.at, l.shapes.at, l.cells.at,  l.links.at,
-                       l.paths.at,         l.defs.at,   l.points.at, l.anchors.at};
+    void *scratch[] = {l.shape_records.at, l.shapes.at, l.cells.at, l.links.at, l.anchors.at};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++) free(scratch[i]);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "io/laws.h"
 #include "io/quantities.h"
 #include "io/schema.h"
+#include "io/walls.h"
 
 static void save_runs(ArchiveWriter *out, const RunColumn *columns, const void *context,
                       size_t owners) {
@@ -52,27 +53,17 @@ static bool save_ids(ArchiveWriter *out, const World *w) {
 }
 
 static bool save_bodies(ArchiveWriter *out, const World *w) {
-    ARRAY(PathRecord) paths = {0};
-    ARRAY(PathDef) defs = {0};
     Buffer labels = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < w->walls.count; i++) {
-        const Path *p = &w->walls.at[i].path;
-        ok = ARRAY_PUSH(paths, (PathRecord){p->given_count, p->closed, p->arc}) &&
-             ARRAY_PUSH(defs, (PathDef){.points = p->given, .point_count = p->given_count});
-    }
     for (int i = 0; ok && i < world_body_count(w); i++)
         ok = buffer_put(&labels, world_body(w, i)->label, BODY_LABEL_SIZE);
     if (ok) {
         records_save(out, RECORDS("wall", w->walls), body_attributes);
         records_save(out, RECORDS("wall", w->walls), wall_attributes);
-        records_save(out, RECORDS("path", paths), path_attributes);
-        save_runs(out, point_columns, defs.at, defs.count);
+        walls_save(out, w);
         records_save(out, RECORDS("group", w->groups), body_attributes);
         archive_put_bytes(out, "labels", (Bytes){labels.at, labels.count});
     }
-    free(paths.at);
-    free(defs.at);
     free(labels.at);
     return ok;
 }

@@ -165,6 +165,11 @@ const Attribute body_attributes[] = {
     VECTOR("axis", load.axis, -2, 2),
     MEMBER("mass", load.mass, NON_NEGATIVE),
     MEMBER("drag", load.drag, GIVEN),
+    MEMBER("pressure", load.pressure, GIVEN),
+    MEMBER("spring", load.spring, 0, 1e60),
+    MEMBER("torsion", load.torsion, 0, 1e60),
+    POSE("tether", tether.pose),
+    POSE("tether_velocity", tether.velocity),
     MEMBER("steered", steered, FLAG),
     POSE("steering_base", steering.base),
     POSE("steering_zero", steering.zero),
@@ -177,6 +182,7 @@ const Attribute body_attributes[] = {
     POSE("wetted_velocity", wetting.velocity),
     WRENCH("gathered", wetting.gathered),
     MEMBER("fluid_mass", wetting.mass, NON_NEGATIVE),
+    MEMBER("fluid_power", wetting.power, ANY),
     {0},
 };
 #undef RECORD
@@ -185,7 +191,12 @@ const Attribute body_attributes[] = {
 const Attribute wall_attributes[] = {
     MEMBER("thickness", thickness, 0, 1e60),    MEMBER("solid", solid, FLAG),
     MEMBER("side", side, SIDE_NONE, SIDE_TOP),  MEMBER("friction", friction, NON_NEGATIVE),
-    MEMBER("adhesion", adhesion, NON_NEGATIVE), {0},
+    MEMBER("adhesion", adhesion, NON_NEGATIVE),
+    MEMBER("surface_speed", surface_speed, GIVEN),
+    MEMBER("group", group, ID),
+    POSE("seat", seat),
+    MEMBER("morphed", morphed, NON_NEGATIVE),
+    {0},
 };
 #undef RECORD
 
@@ -197,6 +208,28 @@ const Attribute path_attributes[] = {
     MEMBER("radius", arc.radius, 0, 1e60),
     MEMBER("start", arc.start, -1e6, 1e6),
     MEMBER("sweep", arc.sweep, 0, 7),
+    MEMBER("fillet", fillet, 0, 1e60),
+    MEMBER("jointed", jointed, FLAG),
+    MEMBER("moving", moving, FLAG),
+    MEMBER("curve", smooth, FLAG),
+    VECTOR("center_rate", arc_rate.center, ANY),
+    MEMBER("radius_rate", arc_rate.radius, ANY),
+    MEMBER("start_rate", arc_rate.start, ANY),
+    MEMBER("sweep_rate", arc_rate.sweep, ANY),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Curve
+const Attribute curve_attributes[] = {
+    MEMBER("pieces", pieces, 2, MAX_CURVE_PIECES),
+    MEMBER("closes", closes, FLAG),
+    MEMBER("tolerance", tolerance, 1e-200, INFINITY),
+    MEMBER("due", due, NON_NEGATIVE),
+    MEMBER("x", formula.results[0], 0, MAX_LAW_NODES),
+    MEMBER("y", formula.results[1], 0, MAX_LAW_NODES),
+    MEMBER("nodes", formula.node_count, 1, MAX_LAW_NODES),
+    MEMBER("symbols", formula.symbol_count, 0, MAX_SYMBOLS),
     {0},
 };
 #undef RECORD

@@ -12,9 +12,12 @@ typedef struct {
 
 // What a wall's Path is built from, besides its points.
 typedef struct {
-    int point_count; // 0 for an arc
+    int point_count; // 0 for an arc or a curve
     bool closed;
     Circle arc;
+    double fillet;
+    bool jointed, moving, smooth;
+    Circle arc_rate;
 } PathRecord;
 
 typedef struct {
@@ -26,7 +29,7 @@ extern const Attribute world_attributes[], shape_attributes[], cell_attributes[]
     body_attributes[], wall_attributes[], path_attributes[], anchor_attributes[],
     affinity_attributes[], film_attributes[], quantity_attributes[], law_attributes[],
     node_attributes[], symbol_attributes[], bond_attributes[], books_attributes[],
-    budget_attributes[];
+    budget_attributes[], curve_attributes[];
 
 // Each list ends with a NULL name. The context is an array of pointers to shapes, an array of
 // PathDefs, or a Flow.

@@ -23,7 +23,7 @@ static Entry entry_for(const World *w, Touch t, size_t order) {
                       image_opposite(t.image),
                       vec_sub(t.point, box_shift(&w->box, t.image)),
                       vec_scale(t.force, -1),
-                      t.size};
+                      t.size, {0, 0}};
     return (Entry){mirrored, b, a, order};
 }
 
@@ -54,6 +54,20 @@ static bool collect(const Sim *sim, Entries *entries) {
     return true;
 }
 
+// A wall's normal is the direction in which it would push or pull without friction and drag.
+static void resolve_at_wall(Contact *c, const Entry *first, const Entry *end) {
+    Vec pressing = {0, 0}, outward = {0, 0};
+    for (const Entry *e = first; e < end; e++) {
+        pressing = vec_step(pressing, vec_dot(e->touch.force, e->touch.normal), e->touch.normal);
+        outward = vec_step(outward, e->touch.size, e->touch.normal);
+    }
+    // Where adhesion all but cancels the pushing, that direction is round-off.
+    Vec normal = vec_length(pressing) > 1e-3 * vec_length(outward) ? pressing : outward;
+    double length = copysign(vec_length(normal), vec_dot(normal, outward));
+    c->normal = length != 0 ? vec_dot(normal, c->force) / length : 0;
+    c->tangential = length != 0 ? vec_cross(normal, c->force) / length : 0;
+}
+
 static Contact merge(const World *w, const Entry *first, const Entry *end) {
     Contact c = {.a = first->a, .b = first->b, .wall = first->touch.wall};
     Vec origin = first->touch.point, moment = {0, 0};
@@ -68,7 +82,10 @@ static Contact merge(const World *w, const Entry *first, const Entry *end) {
     Ring a = world_ring(w, &w->cells.at[first->touch.cell]);
     c.from = ring_mean(&a);
     c.to = c.point;
-    if (c.wall) return c;
+    if (c.wall) {
+        resolve_at_wall(&c, first, end);
+        return c;
+    }
     Ring b = world_ring(w, &w->cells.at[first->touch.other]);
     b.shift = box_shift(&w->box, first->touch.image);
     c.to = ring_mean(&b);

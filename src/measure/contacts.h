@@ -9,7 +9,7 @@ typedef struct {
     Vec point;    // the mean place of the springs, weighted by force, beside a
     Vec force;    // on a
     Vec from, to; // the centres of a and of b's image; for a wall, the second is `point`
-    // Along and across the line from b's centre to a's; for a wall, the force's own.
+    // Along and across the line from b's centre to a's; for a wall, its normal toward a.
     double normal, tangential;
 } Contact;
 

@@ -24,6 +24,8 @@ typedef struct {
     Vec axis;    // a unit vector to slide along, or zero for any direction
     double mass; // 0 for that of one row of the world's cells
     double drag; // negative for the world's
+    double pressure;        // along the axis
+    double spring, torsion; // tie the body to its tether
 } Load;
 
 // How the value of a motion gives a pose.
@@ -41,7 +43,13 @@ typedef struct {
     Pose velocity;   // of the body, at the last of those
     Wrench gathered; // the impulse toward the next one
     double mass;     // the least with which a loaded body follows that force stably
+    double power;    // of the fluid on the surface of a wall, apart from its rigid motion
 } Wetting;
+
+// Where a body that hangs on springs would be without them. Motions move this in its place.
+typedef struct {
+    Pose pose, velocity;
+} Tether;
 
 typedef struct {
     int id;
@@ -52,7 +60,9 @@ typedef struct {
     Vec offset;    // how far the box has carried it besides
     Pose velocity; // under a load it trails the pose, as the cells' velocities do
     Load load;
-    bool steered; // a motion sets steering.value before each step, and the load waits
+    Tether tether;
+    Wrench varying; // what pressure and springs add to the load; each evaluation finds it afresh
+    bool steered; // a motion sets steering.value before each step, and a load without springs waits
     Steering steering;
     Wrench impulse; // up to the time of the velocities
     double work;    // that it has done, but for that of `lagging`
@@ -64,7 +74,10 @@ typedef struct {
 typedef struct {
     Pose pose, velocity;
     Vec offset;
+    Tether tether;
     Path path;   // has points only if a wall is to change its shape
+    double morph; // bounds how far that takes its outline
+    bool renumbered; // its pieces are not those that it has now
     bool listed; // among the movers of its trial
 } Move;
 
@@ -83,15 +96,23 @@ static inline Pose steering_pose(const Steering *s, Pose value) {
     return pose_step(s->base, 1, move);
 }
 
+static inline bool body_is_sprung(const Body *b) {
+    return b->load.spring > 0 || b->load.torsion > 0;
+}
 static inline bool body_is_loaded(const Body *b) {
-    return !b->steered && (b->load.slides || b->load.turns);
+    return (!b->steered || body_is_sprung(b)) && (b->load.slides || b->load.turns);
 }
 static inline Vec body_pivot(const Body *b) {
     return vec_add(b->pivot, vec_add(b->pose.shift, b->offset));
 }
 
 static inline Move move_nowhere(const Body *b) {
-    return (Move){.pose = b->pose, .velocity = b->velocity, .offset = b->offset};
+    return (Move){.pose = b->pose, .velocity = b->velocity, .offset = b->offset, .tether = b->tether};
+}
+
+static inline void move_drop_shape(Move *move) {
+    if (move->path.points) path_free(&move->path);
+    move->morph = 0, move->renumbered = false;
 }
 
 // From the body's present pose to the end of its move.
@@ -115,8 +136,20 @@ static inline Pose load_free_part(const Load *load, Vec along, double about) {
     return (Pose){load->slides ? along : (Vec){0, 0}, load->turns ? about : 0};
 }
 
+static inline Vec velocity_at(Pose velocity, Vec arm) {
+    return vec_step(velocity.shift, velocity.angle, vec_perp(arm));
+}
+
+// The free parts of `loose` with the rest of `held`.
+static inline Pose load_blend(const Load *load, Pose loose, Pose held) {
+    Pose apart = pose_step(loose, -1, held);
+    return pose_step(held, 1, load_free_part(load, apart.shift, apart.angle));
+}
+
+static inline Wrench body_load(const Body *b) { return wrench_step(b->load.wrench, 1, b->varying); }
+
 // The load plus what the cells exert, where the body is free.
 static inline Pose body_net_load(const Body *b, Wrench from_cells) {
-    Wrench net = wrench_step(b->load.wrench, 1, from_cells);
+    Wrench net = wrench_step(body_load(b), 1, from_cells);
     return load_free_part(&b->load, net.force, net.torque);
 }

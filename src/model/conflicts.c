@@ -31,8 +31,6 @@ const Conflict conflicts[] = {
     {USE_BAROSTAT, USE_FIXED_BODY, HELD},
     {USE_BAROSTAT, USE_ANCHOR, HELD},
     {USE_BAROSTAT, USE_PIN, HELD},
-    {USE_RESHAPE, USE_DASHPOTS, "they need the wall's velocity; use move"},
-    {USE_RESHAPE, USE_FLUID, "it needs the wall's velocity; use move"},
 };
 
 const int CONFLICTS = sizeof conflicts / sizeof *conflicts;

@@ -22,8 +22,7 @@
     USE(FIXED_BODY, "a wall or group that does not follow the box")                                \
     USE(ANCHOR, "a bond to a wall or a fixed point")                                               \
     USE(LOADED_WALL, "a loaded wall")                                                              \
-    USE(PIN, "a pinned vertex")                                                                    \
-    USE(RESHAPE, "reshape")
+    USE(PIN, "a pinned vertex")
 
 #define USE_NAME(name, words) USE_##name,
 typedef enum { USES(USE_NAME) } Use;

@@ -3,12 +3,13 @@
 #include "model/local.h"
 
 Features world_features(const World *w) {
-    Features f = {0};
+    Features f = {.least_thickness = INFINITY};
     for (size_t i = 0; i < w->cells.count; i++) {
         const Material *m = &w->cells.at[i].material;
 #define RAISE(name, ...) f.most.name = greater(f.most.name, m->name);
         MATERIAL_CONSTANTS(RAISE)
         f.least_damping = i == 0 ? m->damping : lesser(f.least_damping, m->damping);
+        f.least_thickness = lesser(f.least_thickness, m->thickness);
         f.nesting |= w->cells.at[i].host != 0;
         f.deep_shells |= m->deep;
         f.remeshing |= m->habits.longest > 0;

@@ -9,6 +9,7 @@ typedef struct {
     bool dashpots;           // contact_damping or contact_drag
     double fastest_rate;     // of growing, yielding and turning
     double least_damping;    // of any cell
+    double least_thickness;  // likewise; infinite without cells
     bool local_adhesion;     // single vertices have their own
     bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;

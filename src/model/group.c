@@ -3,47 +3,94 @@
 #include <stdio.h>
 #include <string.h>
 
-static void measure(const World *w, const int *cell_ids, int count, Body *group) {
-    double vertices = 0, moment = 0;
-    for (int k = 0; k < count; k++) {
-        Ring ring = world_ring(w, world_cell(w, cell_ids[k]));
-        vertices += ring.n;
-        group->pivot = vec_mix(group->pivot, ring_mean(&ring), ring.n / vertices);
-    }
-    for (int k = 0; k < count; k++) {
-        Ring ring = world_ring(w, world_cell(w, cell_ids[k]));
-        for (int i = 0; i < ring.n; i++)
-            moment += pow(vec_distance(ring_point(&ring, i), group->pivot), 2);
-    }
-    group->gyration = sqrt(moment / vertices);
+// A vertex counts for one, and so does each piece of wall as long as an edge of the group's cells.
+static double weight_of(const World *w, const Members *m, const Wall *wall) {
+    return wall_length(wall) / (m->cell_count > 0 ? cell_mean_edge(world_cell(w, m->cells[0])) : 1);
 }
 
-Body *group_add(World *w, const int *cell_ids, int count, const char *label, Error *err) {
-    for (int k = 0; k < count; k++) {
-        const Cell *cell = world_cell(w, cell_ids[k]);
-        if (cell && !cell->group) continue;
-        error_format(err, "cell %d %s", cell_ids[k],
-                     cell ? "is already in a group or being moved" : "has been removed");
-        return NULL;
+static void find_center(const World *w, const Members *m, Body *group) {
+    double weight = 0;
+    for (int k = 0; k < m->cell_count; k++) {
+        Ring ring = world_ring(w, world_cell(w, m->cells[k]));
+        weight += ring.n;
+        group->pivot = vec_mix(group->pivot, ring_mean(&ring), ring.n / weight);
     }
+    for (int k = 0; k < m->wall_count; k++) {
+        const Wall *wall = world_wall(w, m->walls[k]);
+        double own = weight_of(w, m, wall);
+        group->pivot = vec_mix(group->pivot, body_pivot(&wall->body), own / (weight += own));
+    }
+}
+
+static double gyration_of(const World *w, const Members *m, Vec pivot) {
+    double weight = 0, moment = 0;
+    for (int k = 0; k < m->cell_count; k++) {
+        Ring ring = world_ring(w, world_cell(w, m->cells[k]));
+        weight += ring.n;
+        for (int i = 0; i < ring.n; i++) moment += pow(vec_distance(ring_point(&ring, i), pivot), 2);
+    }
+    for (int k = 0; k < m->wall_count; k++) {
+        const Wall *wall = world_wall(w, m->walls[k]);
+        weight += weight_of(w, m, wall);
+        moment += weight_of(w, m, wall) * wall_spread2(wall, frame_in(wall->frame, pivot));
+    }
+    return sqrt(moment / weight);
+}
+
+static bool check_members(const World *w, const Members *m, Error *err) {
+    for (int k = 0; k < m->cell_count; k++) {
+        const Cell *cell = world_cell(w, m->cells[k]);
+        if (!cell || cell->group)
+            return FAIL(err, "cell %d %s", m->cells[k],
+                        cell ? "is already in a group or being moved" : "has been removed");
+    }
+    for (int k = 0; k < m->wall_count; k++) {
+        const Wall *wall = world_wall(w, m->walls[k]);
+        if (!wall) return FAIL(err, "wall %d has been removed", m->walls[k]);
+        const Body *b = &wall->body;
+        if (wall->group) return FAIL(err, "%s is already in a group", b->label);
+        if (b->load.slides || b->load.turns)
+            return FAIL(err, "%s has a load of its own; drop that first, with set_load(nil)", b->label);
+    }
+    return true;
+}
+
+// A wall in a group no longer follows the box.
+Body *group_add(World *w, const Members *m, const char *label, Error *err) {
+    if (!check_members(w, m, err)) return NULL;
     Body body = {.id = w->last_group_id + 1};
     (void)snprintf(body.label, sizeof body.label, "%s", label);
-    measure(w, cell_ids, count, &body);
+    if (m->pivot)
+        body.pivot = *m->pivot;
+    else
+        find_center(w, m, &body);
+    body.gyration = gyration_of(w, m, body.pivot);
     if (!ARRAY_PUSH(w->groups, body) && !FAIL_MEMORY(err)) return NULL;
     w->last_group_id++;
     w->revision.bodies++;
     w->revision.terms++;
-    for (int k = 0; k < count; k++) world_cell(w, cell_ids[k])->group = body.id;
+    for (int k = 0; k < m->cell_count; k++) world_cell(w, m->cells[k])->group = body.id;
+    for (int k = 0; k < m->wall_count; k++) {
+        Wall *wall = world_wall(w, m->walls[k]);
+        wall->group = body.id, wall->side = SIDE_NONE;
+        wall->seat = pose_step(wall->body.pose, 1, (Pose){wall->body.offset, 0});
+    }
     group_spread_velocity(w, &body);
     w->integrator.next_dt = 0;
+    if (m->wall_count > 0) seams_find(w, (int)(world_wall(w, m->walls[0]) - w->walls.at));
     return &w->groups.at[w->groups.count - 1];
 }
 
 void group_remove(World *w, Body *group) {
-    group->velocity = (Pose){{0, 0}, 0};
+    group->velocity = NO_POSE;
     group_spread_velocity(w, group);
     for (size_t i = 0; i < w->cells.count; i++) {
         if (w->cells.at[i].group == group->id) w->cells.at[i].group = 0;
+    }
+    for (size_t i = 0; i < w->walls.count; i++) {
+        if (w->walls.at[i].group != group->id) continue;
+        w->walls.at[i].group = 0;
+        seams_find(w, (int)i);
     }
     w->groups.count--;
     w->revision.bodies++;
@@ -52,8 +99,12 @@ void group_remove(World *w, Body *group) {
     w->integrator.next_dt = 0;
 }
 
-static Vec velocity_at(Pose velocity, Vec arm) {
-    return vec_step(velocity.shift, velocity.angle, vec_perp(arm));
+void group_seat_wall(const Body *group, const Move *of_group, const Wall *wall, Move *move) {
+    Vec arm = vec_sub(vec_add(wall->body.pivot, wall->seat.shift), group->pivot),
+        turned = vec_turn(arm, vec_polar(of_group->pose.angle));
+    move->pose = pose_step(wall->seat, 1, of_group->pose);
+    move->pose.shift = vec_add(move->pose.shift, vec_sub(vec_sub(turned, arm), wall->body.offset));
+    move->velocity = (Pose){velocity_at(of_group->velocity, turned), of_group->velocity.angle};
 }
 
 void group_spread_velocity(World *w, const Body *group) {
@@ -63,6 +114,12 @@ void group_spread_velocity(World *w, const Body *group) {
             vecs_set(
                 w->velocity, i,
                 velocity_at(group->velocity, vec_sub(vecs_get(w->position, i), body_pivot(group))));
+    }
+    for (size_t i = 0; i < w->walls.count; i++) {
+        Body *b = &w->walls.at[i].body;
+        Vec arm = vec_sub(body_pivot(b), body_pivot(group));
+        if (w->walls.at[i].group == group->id)
+            b->velocity = (Pose){velocity_at(group->velocity, arm), group->velocity.angle};
     }
     w->revision.state++;
 }

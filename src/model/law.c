@@ -90,14 +90,20 @@ static void *duplicate(const void *items, int count, size_t size) {
     return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
 }
 
+bool law_copy(Law *to, const Law *from) {
+    *to = *from;
+    to->nodes = duplicate(from->nodes, from->node_count, sizeof(Node));
+    to->symbols = duplicate(from->symbols, from->symbol_count, sizeof(Symbol));
+    return to->nodes && to->symbols;
+}
+
 Law *world_add_law(World *w, const Law *law, Error *err) {
     if (!check_name(w, law, err) || !check_kind(w, law, err) || !check_expression(w, law, err))
         return NULL;
-    Law copy = *law;
+    Law copy;
+    bool copied = law_copy(&copy, law);
     copy.id = w->last_law_id + 1;
-    copy.nodes = duplicate(law->nodes, law->node_count, sizeof(Node));
-    copy.symbols = duplicate(law->symbols, law->symbol_count, sizeof(Symbol));
-    if (!copy.nodes || !copy.symbols || !ARRAY_PUSH(w->laws, copy)) {
+    if (!copied || !ARRAY_PUSH(w->laws, copy)) {
         law_free(&copy);
         (void)FAIL_MEMORY(err);
         return NULL;

@@ -46,6 +46,7 @@ typedef struct World World;
 Law *world_add_law(World *w, const Law *law, Error *err);
 void world_remove_law(World *w, Law *law);
 Law *world_law(const World *w, int id); // NULL if there is none
+bool law_copy(Law *to, const Law *from); // false if out of memory; free it in either case
 void law_free(Law *law);
 
 // A field's source and reaction have their parameters in common.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/cuts.h"
+#include "model/fillet.h"
 
 static const double TOLERANCE = 1e-9; // relative: for directions that agree and ends that meet
 
@@ -15,7 +16,9 @@ static bool is_corner(Vec before, Vec here, Vec after) {
     return !goes_straight(vec_sub(here, before), vec_sub(after, here));
 }
 
-static bool same_point(Vec a, Vec b, double span) { return vec_distance(a, b) <= 1e-12 * span; }
+static bool same_point(Vec a, Vec b, double span) {
+    return vec_dot(vec_sub(a, b), vec_sub(a, b)) <= 1e-24 * span * span;
+}
 
 // Fills path->points, which has room for one point more than were given.
 static bool trace_polyline(Path *path, const PathDef *def, const char *label, Error *err) {
@@ -33,15 +36,17 @@ static bool trace_polyline(Path *path, const PathDef *def, const char *label, Er
             if (i == def->point_count) break;
             return FAIL(err, "points %d and %d of %s coincide", i, i + 1, label);
         }
-        if (count >= 2 && !is_corner(p[count - 2], p[count - 1], next)) count--;
+        if (count >= 2 && !def->jointed && !is_corner(p[count - 2], p[count - 1], next)) count--;
         p[count++] = next;
     }
     path->closed = count > 2 && same_point(p[0], p[count - 1], span);
     if (path->closed && count < 4)
         return FAIL(err, "%s is closed, so it needs three points that are not in line", label);
-    if (path->closed && !is_corner(p[count - 2], p[0], p[1])) p[0] = p[--count - 1];
+    if (path->closed && !def->jointed && !is_corner(p[count - 2], p[0], p[1])) p[0] = p[--count - 1];
     if (path->closed) p[count - 1] = p[0];
     path->pieces = count - 1;
+    for (int i = 0; def->earlier && i < count; i++)
+        path->rates[i] = vec_sub(p[i], def->earlier[path->closed && i == count - 1 ? 0 : i]);
     return true;
 }
 
@@ -64,41 +69,113 @@ static Bounds piece_bounds(const Path *path, int piece) {
     return b;
 }
 
-static bool build_tree(Path *path) {
+static void fill_branches(Path *path) {
+    for (size_t i = (size_t)path->leaves - 1; i >= 1; i--)
+        path->tree[i] = bounds_join(path->tree[2 * i], path->tree[2 * i + 1]);
+    path->drift = 0;
+}
+
+static void fill_leaves(Path *path) {
+    for (int i = 0; i < path->leaves; i++)
+        path->tree[path->leaves + i] = i < path->pieces ? piece_bounds(path, i) : bounds_empty();
+}
+
+bool path_plant_tree(Path *path) {
     for (path->leaves = 1; path->leaves < path->pieces;) path->leaves *= 2;
     path->tree = malloc(2 * (size_t)path->leaves * sizeof(Bounds));
     if (!path->tree) return false;
-    for (int i = 0; i < path->leaves; i++)
-        path->tree[path->leaves + i] = i < path->pieces ? piece_bounds(path, i) : bounds_empty();
-    if (path->closed && !cuts_hide(path->points, path->pieces, path->tree + path->leaves))
+    fill_leaves(path);
+    if (path->closed && !path->smooth && !cuts_hide(path->points, path->pieces, path->tree + path->leaves))
         return false;
-    for (size_t i = (size_t)path->leaves - 1; i >= 1; i--)
-        path->tree[i] = bounds_join(path->tree[2 * i], path->tree[2 * i + 1]);
+    fill_branches(path);
+    path->bounds = path->tree[1];
     return true;
 }
 
-bool path_init(Path *path, const PathDef *def, const char *label, Error *err) {
-    *path = (Path){.points = calloc(2 * (size_t)def->point_count + 2, sizeof(Vec)),
-                   .given_count = def->point_count};
-    if (!path->points) return FAIL_MEMORY(err);
-    path->given = path->points + def->point_count + 2;
+void path_take_tree(Path *path, Path *from, double moved) {
+    path->tree = from->tree, path->leaves = from->leaves, path->drift = from->drift + moved;
+    from->tree = NULL;
+    if (path->drift * path->pieces <= bounds_span(path->bounds)) return;
+    fill_leaves(path);
+    fill_branches(path);
+}
+
+// `traced` is the definition with its corners rounded.
+static bool trace(Path *path, const PathDef *def, const PathDef *traced, const char *label,
+                  Error *err) {
+    size_t room = (size_t)traced->point_count + 2, given = (size_t)def->point_count;
+    *path = (Path){.points = malloc((room + given) * sizeof(Vec)),
+                   .given_count = def->point_count,
+                   .fillet = def->fillet,
+                   .jointed = def->jointed,
+                   .rates = def->jointed && def->points ? calloc(room, sizeof(Vec)) : NULL};
+    if (!path->points || (def->jointed && def->points && !path->rates)) return FAIL_MEMORY(err);
+    path->given = path->points + room;
     if (def->points)
-        memcpy(path->given, def->points, (size_t)def->point_count * sizeof(Vec));
+        memcpy(path->given, def->points, given * sizeof(Vec));
     else
         trace_arc(path, def->arc);
-    if ((def->points && !trace_polyline(path, def, label, err)) ||
-        (!build_tree(path) && !FAIL_MEMORY(err))) {
-        path_free(path);
+    if (def->points && !trace_polyline(path, traced, label, err)) return false;
+    path->last = path->points[path->pieces];
+    return path_plant_tree(path) || FAIL_MEMORY(err);
+}
+
+bool path_init(Path *path, const PathDef *def, const char *label, Error *err) {
+    *path = (Path){0};
+    PathDef traced = *def;
+    Rounded rounded = {0};
+    bool ok = true;
+    if (def->fillet > 0 && def->point_count > 2) {
+        ok = fillet_round(def, &rounded, label, err);
+        traced.points = rounded.points.at, traced.point_count = (int)rounded.points.count;
+        traced.earlier = rounded.earlier.at, traced.closed = rounded.closed;
+    }
+    ok = ok && trace(path, def, &traced, label, err);
+    free(rounded.points.at);
+    free(rounded.earlier.at);
+    if (!ok) path_free(path);
+    return ok;
+}
+
+bool path_copy(Path *to, const Path *from) {
+    size_t count = (size_t)from->pieces + 1, given = (size_t)from->given_count,
+           tree = 2 * (size_t)from->leaves * sizeof(Bounds);
+    *to = *from;
+    to->points = malloc((count + given) * sizeof(Vec));
+    to->rates = from->rates ? malloc(count * sizeof(Vec)) : NULL;
+    to->tree = malloc(tree);
+    if (!to->points || !to->tree || (from->rates && !to->rates)) {
+        path_free(to);
         return false;
     }
-    path->last = path->points[path->pieces];
+    to->given = to->points + count;
+    memcpy(to->points, from->points, count * sizeof(Vec));
+    if (given > 0) memcpy(to->given, from->given, given * sizeof(Vec));
+    if (from->rates) memcpy(to->rates, from->rates, count * sizeof(Vec));
+    memcpy(to->tree, from->tree, tree);
     return true;
 }
 
 void path_free(Path *path) {
     free(path->points);
+    free(path->rates);
     free(path->tree);
     *path = (Path){0};
+}
+
+Path path_part(const Path *path, int piece, Portion span, Frame frame, Vec ends[2]) {
+    Path part = {.points = ends, .pieces = 1};
+    if (path->is_arc) {
+        Circle arc = path->arc;
+        double start = arc.start + span.from * arc.sweep + atan2(frame.turn.y, frame.turn.x);
+        trace_arc(&part, (Circle){frame_out(frame, arc.center), arc.radius, start,
+                                  (span.to - span.from) * arc.sweep});
+    } else {
+        ends[0] = frame_out(frame, path_point(path, piece, span.from));
+        ends[1] = frame_out(frame, path_point(path, piece, span.to));
+    }
+    part.bounds = piece_bounds(&part, 0);
+    return part;
 }
 
 // The period that a wall with this reach from start to end spans, or a zero vector. A straight
@@ -126,11 +203,12 @@ void path_fit_box(Path *path, Vec turn, const Box *box) {
     p[end] = path->endless ? vec_add(p[0], vec_unturn(period, turn)) : path->last;
     path->straight_seam =
         path->endless && goes_straight(vec_sub(p[end], p[end - 1]), vec_sub(p[1], p[0]));
-    if (end == 1) path->tree[1] = piece_bounds(path, 0);
+    if (end == 1) path->bounds = path->tree[1] = piece_bounds(path, 0);
 }
 
 int path_next_piece(const Path *path, Bounds local, int from) {
     if (from >= path->pieces) return -1;
+    local = bounds_grow(local, path->drift);
     int node = from == 0 ? 1 : path->leaves + from;
     for (;;) {
         if (bounds_overlap(path->tree[node], local)) {
@@ -160,6 +238,40 @@ Vec path_nearest(const Path *path, int piece, Vec p) {
     if (distance > 0 && path_arc_covers(path, outward))
         return vec_step(path->arc.center, path->arc.radius / distance, outward);
     return vec_distance(p, a) <= vec_distance(p, b) ? a : b;
+}
+
+double path_place(const Path *path, int piece, Vec p) {
+    if (!path->is_arc) return segment_nearest(p, path->points[piece], path->points[piece + 1]);
+    Vec middle = vec_unturn(vec_sub(p, path->arc.center), vec_polar(path->arc.start + path->arc.sweep / 2));
+    return clamp(0.5 + atan2(middle.y, middle.x) / path->arc.sweep, 0, 1);
+}
+
+Vec path_point(const Path *path, int piece, double place) {
+    if (path->is_arc)
+        return vec_step(path->arc.center, path->arc.radius, vec_polar(path->arc.start + place * path->arc.sweep));
+    return place == 1 ? path->points[piece + 1] : vec_mix(path->points[piece], path->points[piece + 1], place);
+}
+
+Vec path_direction(const Path *path, int piece, Vec p) {
+    Vec along = path->is_arc ? vec_perp(vec_sub(p, path->arc.center))
+                             : vec_sub(path->points[piece + 1], path->points[piece]);
+    double length = vec_length(along);
+    return length > 0 ? vec_scale(along, 1 / length) : along;
+}
+
+Vec path_velocity(const Path *path, int piece, Vec p) {
+    if (!path->moving) return (Vec){0, 0};
+    double place = path_place(path, piece, p);
+    if (!path->is_arc) return vec_mix(path->rates[piece], path->rates[piece + 1], place);
+    Circle arc = path->arc, rate = path->arc_rate;
+    Vec polar = {rate.radius, arc.radius * (rate.start + place * rate.sweep)};
+    return vec_add(rate.center, vec_turn(polar, vec_polar(arc.start + place * arc.sweep)));
+}
+
+bool path_has_corner(const Path *path, int point) {
+    const Vec *p = path->points;
+    if (point > 0 && point < path->pieces) return is_corner(p[point - 1], p[point], p[point + 1]);
+    return path->closed ? is_corner(p[path->pieces - 1], p[0], p[1]) : !path->straight_seam;
 }
 
 bool path_encloses(const Path *path, Vec p) {

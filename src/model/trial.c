@@ -28,7 +28,7 @@ static bool may_move(const World *w, int index) {
     const Body *b = world_body(w, index);
     const Wall *wall = world_body_wall(w, index);
     return !wall || wall->side != SIDE_NONE || b->steered || body_is_loaded(b) ||
-           !pose_is_zero(b->velocity) || !pose_is_zero(b->lagging);
+           !pose_is_zero(b->velocity) || !pose_is_zero(b->lagging) || wall->group || (wall->curve && wall->curve->moves);
 }
 
 Move *trial_move(Trial *trial, int body) {
@@ -89,6 +89,7 @@ void trial_stay(Trial *trial, const World *w) {
         const Body *b = world_body(w, trial->movers.at[k]);
         Move *move = &trial->moves.at[trial->movers.at[k]];
         move->pose = b->pose, move->velocity = b->velocity, move->offset = b->offset;
+        move->tether = b->tether;
     }
 }
 
@@ -98,7 +99,7 @@ void trial_clear(Trial *trial, const World *w) {
     trial->movers.count = 0;
     for (size_t k = 0; k < count; k++) {
         int body = trial->movers.at[k];
-        if (trial->moves.at[body].path.points) path_free(&trial->moves.at[body].path);
+        move_drop_shape(&trial->moves.at[body]);
         trial->moves.at[body] = move_nowhere(world_body(w, body));
         if (may_move(w, body)) trial_move(trial, body);
     }

@@ -22,7 +22,7 @@ static void cell_release(Cell *cell) {
 
 void world_free(World *w) {
     for (size_t i = 0; i < w->cells.count; i++) cell_release(&w->cells.at[i]);
-    for (size_t i = 0; i < w->walls.count; i++) path_free(&w->walls.at[i].path);
+    for (size_t i = 0; i < w->walls.count; i++) wall_free(&w->walls.at[i]);
     for (size_t i = 0; i < w->laws.count; i++) law_free(&w->laws.at[i]);
     free(w->laws.at);
     free(w->bonds.at);
@@ -75,16 +75,18 @@ Cell *world_cell(const World *w, int64_t id) {
 
 Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err) {
     wall.body.id = w->last_wall_id + 1;
-    bool ok = wall_init(&wall, def, &w->box, err);
+    bool ok = wall_init(&wall, def, w->time, &w->box, err);
     if (ok && wall.side != SIDE_NONE) { // the box may be sheared
         Move move = move_nowhere(&wall.body);
         ok = wall_aim_at_box(&wall, &move, &w->box, err);
         if (ok) wall_accept(&wall, &move, &w->box);
     }
     if (!ok || (!ARRAY_PUSH(w->walls, wall) && !FAIL_MEMORY(err))) {
-        path_free(&wall.path);
+        wall_free(&wall);
         return NULL;
     }
+    seams_find(w, (int)w->walls.count - 1);
+    w->curve_count += wall.curve != NULL;
     w->last_wall_id++;
     w->revision.bodies++;
     w->walls_unchecked = true;
@@ -93,11 +95,18 @@ Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err) {
 }
 
 void world_remove_wall(World *w, Wall *wall) {
-    path_free(&wall->path);
+    int group = wall->group;
+    w->curve_count -= wall->curve != NULL;
+    wall_free(wall);
     w->revision.bodies++;
     w->walls.count--;
     memmove(wall, wall + 1, (size_t)(w->walls.at + w->walls.count - wall) * sizeof *wall);
     world_restructured(w);
+    for (size_t i = 0; group && i < w->walls.count; i++) {
+        if (w->walls.at[i].group != group) continue;
+        seams_find(w, (int)i);
+        break;
+    }
 }
 
 // A Wall starts with its Body, so this serves both lists.

@@ -117,6 +117,7 @@ struct World {
     ARRAY(AddedQuantity) added;
 
     ARRAY(Wall) walls;
+    int curve_count;    // of the walls
     ARRAY(Body) groups; // each list is in order of id
     ARRAY(Law) laws;
     ARRAY(Bond) bonds;
@@ -137,6 +138,7 @@ void world_free(World *w);
 void world_remove_cell(World *w, Cell *cell); // with its contents
 Cell *world_cell(const World *w, int64_t id); // NULL if there is none
 
+// It takes over the wall's curve, whether or not it succeeds.
 Wall *world_add_wall(World *w, Wall wall, const PathDef *def, Error *err);
 void world_remove_wall(World *w, Wall *wall);
 Wall *world_wall(const World *w, int id); // NULL if there is none
@@ -153,6 +155,11 @@ static inline Wall *world_body_wall(const World *w, int index) { // NULL for a g
     return (size_t)index < w->walls.count ? &w->walls.at[index] : NULL;
 }
 int world_group_index(const World *w, int id); // among the bodies; -1 if there is none
+
+// The body whose motion or load moves a wall: its group, or else its own.
+static inline const Body *world_wall_body(const World *w, const Wall *wall) {
+    return wall->group ? world_body(w, world_group_index(w, wall->group)) : &wall->body;
+}
 
 // Whether cells move with a fluid, and push on it. It then takes the place of the drag.
 static inline bool world_is_immersed(const World *w) { return w->fluid && w->fluid->coupled; }

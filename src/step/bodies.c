@@ -5,9 +5,11 @@
 #include "model/conflicts.h"
 #include "model/group.h"
 #include "model/nesting.h"
+#include "step/reshaping.h"
 #include "step/stretch.h"
 
 static const double HURRIED = 0.3; // of its room in a step: a wall may soon limit the step
+static const double SAFE_PART = 0.8; // of its room, that a body which is moved by hand may use
 enum { MOST_MEASURED = 8 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name being declared
@@ -44,32 +46,64 @@ bool bodies_follow_box(Sim *sim, Motion *motion, Error *err) {
     return aim_walls_at_box(&sim->world, &sim->trial, err);
 }
 
+static void seat_walls(Sim *sim) {
+    const World *w = &sim->world;
+    Trial *trial = &sim->trial;
+    if (w->groups.count == 0) return;
+    EACH_MOVER (i, trial) {
+        const Wall *wall = world_body_wall(w, *i);
+        if (!wall || !wall->group) continue;
+        int group = world_group_index(w, wall->group);
+        group_seat_wall(world_body(w, group), &trial->moves.at[group], wall, &trial->moves.at[*i]);
+    }
+}
+
+// A body on springs keeps its own velocity where it is free, and its tether does the moving.
+static void prescribe(const Body *b, Move *move, double dt) {
+    Tether now = body_is_sprung(b) ? b->tether : (Tether){b->pose, b->velocity}, next = now;
+    next.pose = b->steered ? steering_pose(&b->steering, b->steering.value) : pose_step(now.pose, dt, now.velocity);
+    if (b->steered) next.velocity = pose_step(NO_POSE, 1 / dt, pose_step(next.pose, -1, now.pose));
+    move->pose = next.pose, move->velocity = next.velocity;
+    if (!body_is_sprung(b)) return;
+    move->tether = next;
+    move->velocity = load_blend(&b->load, b->velocity, next.velocity);
+    move->pose = pose_step(b->pose, dt, move->velocity);
+}
+
 bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
     const World *w = &sim->world;
     Trial *trial = &sim->trial;
     if (!trial_fit(trial, w)) return FAIL_MEMORY(err);
     EACH_MOVER (i, trial) {
-        const Body *b = world_body(w, *i);
+        const Wall *wall = world_body_wall(w, *i);
         Move *move = &trial->moves.at[*i];
-        if (move->path.points && sim_features(sim).dashpots)
-            return conflict_refuse(USE_RESHAPE, USE_DASHPOTS, b->label, err);
-        if (move->path.points && w->fluid)
-            return conflict_refuse(USE_RESHAPE, USE_FLUID, b->label, err);
-        move->pose = b->steered ? steering_pose(&b->steering, b->steering.value)
-                                : pose_step(b->pose, motion->dt, b->velocity);
-        move->velocity =
-            b->steered ? pose_step(NO_POSE, 1 / motion->dt, move_change(b, move)) : b->velocity;
+        if (wall && wall->curve && wall->curve->moves &&
+            !wall_aim_curve(wall, move, wall->curve, sim->attempt.end, err))
+            return false;
+        prescribe(world_body(w, *i), move, motion->dt);
     }
+    seat_walls(sim);
     return bodies_follow_box(sim, motion, err);
 }
 
 // Until the fluid has met a wall, that is taken to carry a layer of it.
-static double least_mass(const World *w, int index) {
-    const Wall *wall = world_body_wall(w, index);
-    double known = world_body(w, index)->wetting.mass;
-    if (known > 0 || !wall || !world_is_immersed(w)) return known;
+static double wetted_mass(const World *w, const Wall *wall) {
+    if (wall->body.wetting.mass > 0 || !world_is_immersed(w)) return wall->body.wetting.mass;
     return 4 * w->fluid->density * w->fluid->spacing *
            (2 * wall_arm(wall) + wall->thickness + w->fluid->spacing);
+}
+
+static double least_mass(const World *w, int index) {
+    const Body *b = world_body(w, index);
+    if (world_body_wall(w, index)) return wetted_mass(w, world_body_wall(w, index));
+    double mass = b->wetting.mass;
+    for (size_t i = 0; w->fluid && i < w->walls.count; i++) {
+        const Wall *wall = &w->walls.at[i];
+        if (wall->group != b->id) continue;
+        double arm = vec_distance(body_pivot(&wall->body), body_pivot(b)) + wall->body.gyration;
+        mass += wetted_mass(w, wall) * greater(pow(arm / b->gyration, 2), 1);
+    }
+    return mass;
 }
 
 // One row of cells across the world is what a piston usually has to push.
@@ -104,6 +138,11 @@ static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick) {
 Pose body_velocity(Sim *sim, int index) {
     const World *w = &sim->world;
     const Body *b = world_body(w, index);
+    const Wall *wall = world_body_wall(w, index);
+    if (wall && wall->group) {
+        Pose v = body_velocity(sim, world_group_index(w, wall->group));
+        return (Pose){velocity_at(v, vec_sub(body_pivot(b), body_pivot(world_wall_body(w, wall)))), v.angle};
+    }
     if (!body_is_loaded(b) || w->integrator.lag == 0) return b->velocity;
     return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close);
 }
@@ -144,7 +183,7 @@ static void respond_to_load(Sim *sim, int index, double dt) {
     Move *move = &sim->trial.moves.at[index];
     double drag = drag_of(w, b);
     Motion motion = motion_stretched(motion_for(w, drag, dt), dt > 0 ? sim->attempt.stretch : 1);
-    move->velocity = kicked(sim, index, kicked(sim, index, b->velocity, motion.close), motion.open);
+    move->velocity = kicked(sim, index, kicked(sim, index, move->velocity, motion.close), motion.open);
     move->pose = pose_step(b->pose, dt, move->velocity);
 
     double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);
@@ -168,6 +207,11 @@ double body_arm(const World *w, int index) {
         Ring ring = world_ring(w, &w->cells.at[i]);
         for (int k = 0; w->cells.at[i].group == group->id && k < ring.n; k++)
             arm = greater(arm, vec_distance(ring_point(&ring, k), body_pivot(group)));
+    }
+    for (size_t i = 0; i < w->walls.count; i++) {
+        const Wall *wall = &w->walls.at[i];
+        if (wall->group == group->id)
+            arm = greater(arm, wall_arm(wall) + vec_distance(body_pivot(&wall->body), body_pivot(group)));
     }
     return arm;
 }
@@ -224,6 +268,7 @@ static double carry_walls(const Sim *sim, Strain strain, Extreme *most) {
 Extreme bodies_carry(Sim *sim, Strain strain, Report *report) {
     World *w = &sim->world;
     Extreme most = {0, -1};
+    seat_walls(sim);
     double furthest = carry_walls(sim, strain, &most);
     sim->neighbours.wall_slack -= furthest;
     sim->neighbours.walls_stale |= furthest > 0 && sim->neighbours.wall_slack <= 0;
@@ -270,41 +315,79 @@ void bodies_accept(Sim *sim, double impulse_time) {
         Body *b = world_body(w, index);
         Wall *wall = world_body_wall(w, index);
         Move *move = &trial->moves.at[index];
-        b->velocity = move->velocity;
+        b->velocity = move->velocity, b->tether = move->tether;
         if (impulse_time > 0) b->lagging = pose_step(NO_POSE, 0.5, move_change(b, move));
         if (!wall)
             b->pose = move->pose;
-        else if (new_box || move->path.points || !pose_is_zero(move_change(b, move))) {
-            sim->neighbours.walls_stale |= wall_accept(wall, move, &w->box);
-            if (move->listed) wall_index_note_move(&sim->overlap_search.walls, index);
-        }
+        else if (new_box || move->path.points || !pose_is_zero(move_change(b, move)))
+            wall_take_move(sim, index, move, new_box);
     }
 }
 
-bool body_set_pose(Sim *sim, int index, Pose pose, Error *err) {
+bool bodies_begin_jump(Sim *sim, Error *err) {
     World *w = &sim->world;
-    const Body *body = world_body(w, index);
     if (!overlaps_check(&sim->overlap_search, w, err) || !sim_level(sim, err) ||
-        !sim_measure(sim, err))
+        !sim_measure(sim, err) || !sim_clear_trial(sim, err))
         return false;
-    if (!sim_clear_trial(sim, err)) return false;
-    trial_move(&sim->trial, index)->pose = (Pose){vec_sub(pose.shift, body->offset), pose.angle};
     for (int i = 0; i < w->stored; i++) vecs_set(sim->trial.position, i, vecs_get(w->position, i));
+    sim->levelled = 0;
+    return true;
+}
+
+bool bodies_jump(Sim *sim, const Body *body, const char *remedy, Error *err) {
+    World *w = &sim->world;
     Report report = {.folded = -1};
     Error what;
-    if (!aim_walls_at_box(w, &sim->trial, err)) return false;
-    sim->levelled = 0;
-    if (bodies_carry(sim, (Strain){0}, &report).value >= 1 && !swept_check(w, &sim->trial, &what))
-        return FAIL(err,
-                    "at time %.9g %s jumps, and %s; move it in smaller steps, and run or minimize "
-                    "between them",
-                    w->time, body->label, what.text);
-    vecs_swap(&w->position, &sim->trial.position);
-    bodies_accept(sim, 0);
-    for (size_t i = 0; i < w->groups.count; i++) group_spread_velocity(w, &w->groups.at[i]);
-    w->revision.state++;
-    w->revision.places++;
-    return true;
+    seat_walls(sim);
+    bool ok = aim_walls_at_box(w, &sim->trial, err) &&
+              (bodies_carry(sim, (Strain){0}, &report).value < 1 || swept_check(w, &sim->trial, &what) ||
+               FAIL(err, "at time %.9g %s jumps, and %s; %s", w->time, body->label, what.text, remedy));
+    if (ok) {
+        vecs_swap(&w->position, &sim->trial.position);
+        bodies_accept(sim, 0);
+        for (size_t i = 0; i < w->groups.count; i++) group_spread_velocity(w, &w->groups.at[i]);
+        w->revision.state++;
+        w->revision.places++;
+    }
+    trial_clear(&sim->trial, w);
+    return ok;
+}
+
+// `pose` counts what the box has carried it, as the script does.
+static void aim_pose(Sim *sim, int index, Pose pose) {
+    const Body *b = world_body(&sim->world, index);
+    Move *move = trial_move(&sim->trial, index);
+    move->pose = pose_step(pose, -1, (Pose){b->offset, 0});
+    if (!body_is_sprung(b)) return;
+    move->tether.pose = move->pose;
+    move->pose = load_blend(&b->load, b->pose, move->pose);
+}
+
+bool body_set_pose(Sim *sim, int index, Pose pose, Error *err) {
+    if (!bodies_begin_jump(sim, err)) return false;
+    aim_pose(sim, index, pose);
+    return bodies_jump(sim, world_body(&sim->world, index),
+                       "to push cells aside, use world:press or move", err);
+}
+
+bool body_approach(Sim *sim, int index, Pose goal, bool *arrived, Error *err) {
+    const Body *b = world_body(&sim->world, index);
+    if (!bodies_begin_jump(sim, err)) return false;
+    Pose now = pose_step(body_is_sprung(b) ? b->tether.pose : b->pose, 1, (Pose){b->offset, 0});
+    if (body_is_loaded(b) && !body_is_sprung(b)) {
+        Pose way = pose_step(goal, -1, now), held = load_blend(&b->load, NO_POSE, way);
+        if (pose_is_zero(held) && !pose_is_zero(way))
+            return FAIL(err, "%s cannot be pressed in a direction that its load leaves free; call set_load(nil) first", b->label);
+        goal = pose_step(now, 1, held);
+    }
+    aim_pose(sim, index, goal);
+    Attempt last = sim->attempt;
+    sim->attempt.dt = 0;
+    double part = SAFE_PART / bodies_carry(sim, (Strain){0}, &(Report){.folded = -1}).value;
+    sim->attempt = last;
+    *arrived = part >= 1;
+    if (!*arrived) aim_pose(sim, index, pose_step(now, part, pose_step(goal, -1, now)));
+    return bodies_jump(sim, b, "press it less far", err);
 }
 
 static bool check_cells_fit(const World *w, const Box *box, Strain strain, Error *err) {

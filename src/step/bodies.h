@@ -32,8 +32,15 @@ double bodies_max_force(const Sim *sim);
 // Bounds how far any part of a body goes for each radian that it turns.
 double body_arm(const World *w, int index);
 
-// Moves one body at once, unless it would pass through a cell or a wall.
+// Between these two, set moves in the trial. They are made at once, unless something would pass
+// through a cell or a wall; the message then names `body` and ends with `remedy`.
+bool bodies_begin_jump(Sim *sim, Error *err);
+bool bodies_jump(Sim *sim, const Body *body, const char *remedy, Error *err);
+
+// Such a jump to a pose; or as far toward it as can cross nothing, in the directions that a load
+// does not leave free.
 bool body_set_pose(Sim *sim, int index, Pose pose, Error *err);
+bool body_approach(Sim *sim, int index, Pose goal, bool *arrived, Error *err);
 
 // Changes the box at once, with the centres of free cells and the walls on its sides.
 bool sim_set_box(Sim *sim, Vec size, double shear, Error *err);

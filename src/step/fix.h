@@ -5,7 +5,9 @@
 
 // Each is the Fix NAME_fix, in fix_NAME.c. Within a stage they act in this order.
 #define FIXES(FIX)                                                                                 \
+    FIX(curves) \
     FIX(fluid)                                                                                     \
+    FIX(loads) \
     FIX(fields)                                                                                    \
     FIX(barostat)                                                                                  \
     FIX(budget)                                                                                    \

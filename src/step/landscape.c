@@ -7,6 +7,7 @@
 #include "model/cell.h"
 #include "model/local.h"
 #include "step/bodies.h"
+#include "step/reshaping.h"
 #include "step/vectors.h"
 
 // A tenth of the thickness, for a cell that is not hard pressed.
@@ -94,7 +95,7 @@ static void set_forces(Landscape *land) {
     }
     for (size_t k = 0; k < land->bodies.count; k++) {
         const Response *r = &sim->on_bodies.at[land->bodies.at[k].index];
-        set_body_force(land, land->force, k, r->wrench);
+        set_body_force(land, land->force, k, wrench_step(r->wrench, 1, free_body(land, k)->varying));
         land->stiffness =
             greater(land->stiffness,
                     pow(land->body_scale, 2) *
@@ -104,6 +105,21 @@ static void set_forces(Landscape *land) {
     pins_clear(w, force);
     land->max_force = sqrt(SIMD_CALL(vectors_longest2)(force.x, force.y, (size_t)w->stored));
     if (land->bodies.count > 0) land->max_force = greater(land->max_force, bodies_max_force(sim));
+}
+
+// The work of springs and pressures on the bodies so far, by the trapezoid rule. That is exact along
+// each line that is searched, even if unequal pressures have no potential.
+static double varying_work(Landscape *land) {
+    double work = 0;
+    for (size_t k = 0; k < land->bodies.count; k++) {
+        FreeBody *own = &land->bodies.at[k];
+        const Body *b = free_body(land, k);
+        Pose move = pose_step(b->pose, -1, own->last);
+        Wrench sum = wrench_step(b->varying, 1, own->varying);
+        work += own->work += (vec_dot(sum.force, move.shift) + sum.torque * move.angle) / 2;
+        own->last = b->pose, own->varying = b->varying;
+    }
+    return work;
 }
 
 // Each spring's length is off by a rounding of the coordinates, which its force turns into energy.
@@ -123,10 +139,10 @@ static void sum_energy(Landscape *land) {
         stiffness += sim->limits.at[i].stiffness * c->n * reach * reach;
         if (!c->group) land->stiffness = greater(land->stiffness, sim->limits.at[i].stiffness);
     }
-    double work = 0;
+    double work = varying_work(land);
     if (land->load) {
         landscape_mix(land, land->scratch, 1, land->here, -1, land->start);
-        work = landscape_dot(land, land->load, land->scratch);
+        work += landscape_dot(land, land->load, land->scratch);
     }
     double elastic = sums[ENERGY_OF_SPRINGS] + sums[ENERGY_OF_CONTACTS];
     land->contact = sums[ENERGY_OF_CONTACTS];
@@ -168,7 +184,7 @@ static bool find_free_bodies(Landscape *land) {
     for (int i = 0; i < world_body_count(w); i++) {
         const Body *b = world_body(w, i);
         if (body_is_loaded(b) &&
-            !ARRAY_PUSH(land->bodies, (FreeBody){i, b->pose, body_arm(w, i), 0}))
+            !ARRAY_PUSH(land->bodies, (FreeBody){i, b->pose, body_arm(w, i), .last = b->pose}))
             return false;
     }
     return true;
@@ -177,6 +193,7 @@ static bool find_free_bodies(Landscape *land) {
 bool landscape_open(Landscape *land, Sim *sim, Freedom freedom, int vectors, Error *err) {
     *land = (Landscape){.sim = sim};
     laws_hold_touching(&sim->terms.laws, true);
+    if (!curves_refine(sim, err)) return false;
     if (freedom.loads && !find_free_bodies(land)) return FAIL_MEMORY(err);
     land->box.on = freedom.box && barostat_is_on(&sim->world.barostat);
     land->box.entry = body_entry(land, land->bodies.count);

@@ -13,6 +13,9 @@ typedef struct {
     Pose start;
     double arm;      // how far it goes at most for each radian
     double softness; // its move for each force, as landscape_solve takes it
+    Pose last;       // where it was last evaluated
+    Wrench varying;  // its varying load there
+    double work;     // of that load, since the start
 } FreeBody;
 
 // A box that holds a pressure: see landscape_box.c.

@@ -130,6 +130,20 @@ method(
   { from = { 0, 8 }, to = { 3, 8 }, name = "w", thickness = 0.1, color = "red", pivot = { 1, 1 } }
 )
 method("world", "add_wall", { points = SQUARE, closed = true, solid = true, fillet = 0.1 })
+local function wave(s, time, p) return 9 * s, 8 + p.a * sq.math.sin(6 * s - time) end
+method("world", "add_wall", { curve = wave, params = { a = 0.1 }, closed = false, surface_speed = 1 })
+add("wall.params", function(f)
+  local wall = f.world:add_wall { curve = wave, params = { a = 0.1 } }
+  return function(key, value, all) wall.params[key], wall.params = value, all end, { "a", 0.2, { a = 0.3 } }
+end)
+add("world:group of walls", function(f) return f.world.group, { f.world, { f.wall, pivot = { 1, 1 } } } end)
+add("world:press", function(f)
+  local options = { body = f.wall, to = { 0, -0.1, 0 }, samples = 2, force_tol = 1, max_steps = 9, strict = false }
+  return f.world.press, { f.world, options }
+end)
+method("wall", "points")
+method("wall", "set_load", { pressure = 1, axis = { 0, 1 }, spring = 1, torsion = 1 })
+method("group", "walls")
 method("world", "add_wall", { center = { 5, 5 }, radius = 1, angles = { 0, 1 } })
 method("world", "enclose", { thickness = 0.1, color = "#123", friction = 1, adhesion = 1 })
 method(
@@ -451,7 +465,7 @@ for owner, values in pairs {
     inner_viscosity = 2,
     remesh = { 0.5, 2 },
   },
-  wall = { color = "red", data = {}, friction = 1, adhesion = 1 },
+  wall = { color = "red", data = {}, friction = 1, adhesion = 1, surface_speed = 1 },
   integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5, temperature = 1 },
 } do
   for name, value in pairs(values) do

@@ -25,22 +25,6 @@ local function warns_once(text, ...)
   end
 end
 
-t.test("a drop on a sharp corner is warned of, and not on the fillet that the warning asks for", function()
-  local function on_ridge(material, fillet, thickness)
-    local world = sq.world { box = { 9, 9 }, gravity = { 0, -0.5 }, drag = 1 }
-    local points = { { -3, -3 }, { 0, 0 }, { 3, -3 } }
-    world:add_wall { name = "ridge", points = points, fillet = fillet, thickness = thickness }
-    local shape = sq.shapes.circle { radius = 1, n = 30 }
-    world:add_cell { shape = shape, material = material, at = { 0, 1.12 + (thickness or 0) / 2 } }
-    return said(world, { duration = 2 })
-  end
-  local drop = sq.droplet { tension = 1 }
-  local text = on_ridge(drop)
-  warns_once(text, "cell 1", "sharp corner", "ridge")
-  local radius = tonumber(text:match "fillet = (%S+)")
-  t.equal(on_ridge(drop, radius) .. on_ridge(drop, nil, 2 * radius) .. on_ridge(sq.materials.soft), "")
-end)
-
 t.test("an adhesion of twice a drop's tension is warned of, wherever it comes from", function()
   for _, give in ipairs {
     function(world, adhesion) world:cell(1).adhesion, world:cell(2).adhesion = 9, adhesion end,

@@ -271,8 +271,4 @@ t.test("minimisers ignore dashpots, and what cannot work with them says so", fun
   t.equal(world:minimize().energy, plain:minimize().energy)
   world.integrator.method = "overdamped"
   t.fails(function() world:run { steps = 1 } end, "contact_drag", "overdamped")
-  local open = sq.world { box = { 20, 20 } }
-  thrown(open, 5, 0, 0)
-  open:add_wall({ center = { 15, 10 }, radius = 1, name = "post" }):reshape(function(s) return { radius = 1 + s } end)
-  t.fails(function() open:run { steps = 1 } end, "post", "reshape cannot go with", "contact_damping")
 end)

@@ -1,7 +1,6 @@
 -- Polylines with rounded corners.
 local sq = require "squishy"
 local t = require "harness"
-local reader = require "reader"
 
 local SQUARE = { { 0, 0 }, { 4, 0 }, { 4, 4 }, { 0, 4 } }
 local SAGITTA = 1 - math.cos(math.rad(5)) -- of a chord of 10 degrees, over the radius
@@ -65,34 +64,4 @@ t.test("a fillet that cannot be made says why, and adds no wall", function()
   t.fails(function() world:add_wall { center = { 0, 0 }, radius = 1, fillet = 1 } end, "'points'")
   t.fails(function() world:add_wall { points = SQUARE, fillet = -1 } end, "fillet")
   t.equal(#world:walls(), 0)
-  world:add_wall { points = SQUARE, fillet = 1 }
-  for _, copy in ipairs { world, world:clone() } do
-    t.fails(function() copy:walls()[1]:reshape(function() return {} end) end, "has a fillet")
-  end
-end)
-
-t.test("the load that takes a drop into a slot converges if its corners have fillets", function()
-  local function threshold(n, fillet)
-    local world = sq.world { box = { 8, 12 }, drag = 1 }
-    local drop = world:add_cell {
-      shape = sq.shapes.circle { radius = 2, n = n },
-      material = sq.droplet { tension = 1, damping = 2 },
-      at = { 0, 2.1 },
-    }
-    for _, side in ipairs { -1, 1 } do
-      local lip = side * (0.6 + drop.thickness / 2)
-      world:add_wall { points = { { 9 * side, 0 }, { lip, 0 }, { lip, -50 } }, fillet = fillet }
-    end
-    local gravity, said = 0.15, ""
-    repeat
-      gravity = 1.05 * gravity
-      world:set_gravity(0, -gravity)
-      said = said .. reader.warnings(world.run, world, { duration = 20 })
-    until select(2, drop:center()) < 0
-    t.equal(said ~= "", not fillet)
-    return gravity
-  end
-  local fine = threshold(128, 0.3)
-  t.close(threshold(64, 0.3), fine, 0.25)
-  assert(threshold(64) > 1.5 * fine)
 end)

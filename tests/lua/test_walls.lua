@@ -232,7 +232,7 @@ t.test("a jump through empty space is allowed, and one by set_pose through a cel
   world:add_cell { shape = CIRCLE, at = { 2, 3 } }
   wall:move(function(time) return time > 0.5 and 0.5 or 0, time > 0.5 and 6 or 0 end, { finish = 1 })
   world:run { to = 1 }
-  t.fails(function() wall:set_pose(0, -5) end, "wall 'lid'", "cell 1", "smaller steps")
+  t.fails(function() wall:set_pose(0, -5) end, "wall 'lid'", "cell 1", "world:press")
   near_all({ wall:pose() }, { 0.5, 6, 0 }, 0)
 end)
 

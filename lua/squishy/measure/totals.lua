@@ -83,6 +83,7 @@ end
 ---@class Contact
 ---@field a Cell
 ---@field b Cell|Wall
+---@field kind "cell"|"wall" what b is
 ---@field x number
 ---@field y number
 ---@field fx number on a
@@ -99,6 +100,7 @@ function WorldReads:contacts()
     contacts[i] = {
       a = owner.cells[a],
       b = is_wall and owner.walls[b] or owner.cells[b],
+      kind = is_wall and "wall" or "cell",
       x = x,
       y = y,
       fx = fx,

@@ -25,22 +25,35 @@ function body.state(b)
   return core.state(b)
 end
 
+---The body's label. Raises if it is a wall that a group carries.
+---@param b Body
+---@param what string
+---@return string
+local function movable(b, what)
+  local label = body.state(b).label
+  local group = core.is(b, "squishy.wall") and select(6, core.wall_surface(b --[[@as Wall]])) or 0
+  if group > 0 then
+    check.fail("%s: %s is in group %d; move or load the group, or remove() that first", what, label, group)
+  end
+  return label
+end
+
 ---Moves the body by motion(t) - motion(0), with t counted from the start. Nil drops every motion.
 ---@param motion Motion?
 ---@param timing? MoveTiming
 function BodyAttaches:move(motion, timing)
   local label = body.state(self).label
+  if motion ~= nil then
+    movable(self, "wall:move")
+  end
   drive.attach(core.owner(self), self, label, move, motion, timing)
 end
 
----Checks the arguments of a call that a running motion would overrule.
+---Raises unless a call may move the body, which a running motion would overrule.
 ---@param b Body
----@param method string
----@param names string[]
----@return number, number, number
-local function unless_moving(b, method, names, x, y, turn)
-  local label = body.state(b).label
-  local what = check.call_name(b, method)
+---@param what string
+function body.require_idle(b, what)
+  local label = movable(b, what)
   if drive.current(b, move) then
     check.fail(
       "%s: at time %.9g %s is following a motion; drop that first, with move(nil)",
@@ -49,6 +62,16 @@ local function unless_moving(b, method, names, x, y, turn)
       label
     )
   end
+end
+
+---@param b Body
+---@param method string
+---@param names string[]
+---@return number, number, number
+local function unless_moving(b, method, names, x, y, turn)
+  body.state(b)
+  local what = check.call_name(b, method)
+  body.require_idle(b, what)
   x, y = kinds.pair(what, names[1], x, names[2], y)
   return x, y, check.value(what, names[3], turn == nil and 0 or turn, kinds.number)
 end
@@ -89,7 +112,7 @@ end
 function BodyReads:velocity()
   body.state(self)
   local moving = drive.current(self, move)
-  if moving then
+  if moving and not core.body_tether(self) then
     return move.velocity(core.owner(self), moving)
   end
   return core.body_velocity(self)
@@ -98,6 +121,9 @@ end
 local LOAD = {
   force = kinds.point,
   torque = kinds.number,
+  pressure = kinds.number,
+  spring = kinds.positive,
+  torsion = kinds.positive,
   mass = kinds.positive,
   drag = kinds.non_negative,
   axis = kinds.direction,
@@ -106,6 +132,9 @@ local LOAD = {
 ---@class LoadOptions
 ---@field force? number[] frees the body to slide
 ---@field torque? number frees it to turn about its pivot
+---@field pressure? number a force along the axis, for each length of wall between the walls that cross it
+---@field spring? number frees it to slide, and ties it to where its motion would put it
+---@field torsion? number the same for turning
 ---@field axis? number[] the one direction in which it slides
 ---@field mass? number by default, that of one row of the world's cells
 ---@field drag? number a rate; by default the world's
@@ -116,22 +145,35 @@ function BodyChanges:set_load(options)
   body.state(self)
   local what = check.call_name(self, "set_load")
   local o = check.options(what, options, LOAD)
-  local slides, force, axis = (o.force or o.axis) ~= nil, o.force or { 0, 0 }, o.axis or { 0, 0 }
-  if options ~= nil and not (slides or o.torque) then
-    check.fail("%s needs a 'force', a 'torque' or both; set_load(nil) takes a load away", what)
+  local slides, force, axis = (o.force or o.axis or o.spring) ~= nil, o.force or { 0, 0 }, o.axis or { 0, 0 }
+  local turns = (o.torque or o.torsion) ~= nil
+  if o.pressure and not o.axis then
+    check.fail("%s: 'pressure' needs an 'axis', the direction in which it pushes", what)
+  elseif o.pressure and core.is(self, "squishy.group") and #(self --[[@as Group]]):walls() == 0 then
+    check.fail("%s: 'pressure' acts on walls, and %s has none; give it a 'force'", what, body.state(self).label)
+  elseif options ~= nil and not (slides or turns) then
+    check.fail(
+      "%s needs a 'force', a 'torque', a 'pressure', a 'spring' or a 'torsion'; set_load(nil) takes a load away",
+      what
+    )
+  elseif options ~= nil then
+    movable(self, what)
   end
   local length = o.axis and math.sqrt(axis[1] ^ 2 + axis[2] ^ 2) or 1
   core.body_set_load(
     self,
     slides,
-    o.torque ~= nil,
+    turns,
     force[1],
     force[2],
     o.torque or 0,
     axis[1] / length,
     axis[2] / length,
     o.mass or 0,
-    o.drag or -1
+    o.drag or -1,
+    o.pressure or 0,
+    o.spring or 0,
+    o.torsion or 0
   )
 end
 

@@ -35,9 +35,9 @@ local KEPT = {
     name = kinds.string,
     color = color.kind,
     closed = kinds.boolean,
-    form = kinds.required(kinds.one_of("line", "polyline", "rounded", "arc")),
+    form = kinds.required(kinds.one_of("line", "polyline", "rounded", "arc", "curve")),
   },
-  group = { data = kinds.table, ids = kinds.required(kinds.list(ID, 1, 0x7FFFFFFF, "ids")) },
+  group = { data = kinds.table, ids = kinds.required(kinds.list(ID, 0, 0x7FFFFFFF, "ids")) },
 }
 
 local MEMBERS = { "cell", "wall", "group" }
@@ -224,7 +224,10 @@ local function restore(w, bytes, opaque)
   end
   for id, member in pairs(all.wall) do
     restore_entry(member, "wall", state.wall[id])
-    assert((core.state(member).form == "arc") == (core.wall_path(member)[1] == nil))
+    local own = core.state(member)
+    own.form = own.form == "rounded" and "polyline" or own.form -- up to 1.0, its arcs were among its points
+    assert((own.form == "curve") == (core.curve_symbol(member, 1) ~= nil))
+    assert((own.form == "arc" or own.form == "curve") == (core.wall_path(member)[1] == nil))
     wall.register(member)
   end
   for id, member in pairs(all.group) do
@@ -247,6 +250,9 @@ function checkpoint.release_motions(w)
       core.group_remove(core.member(w, "squishy.group", id))
     elseif core.body_is_steered(body) then
       core.body_steer(body)
+    end
+    if not id then
+      core.wall_keep_shape(body)
     end
   end
 end

@@ -113,16 +113,12 @@ function drive.current(subject, driver)
   return queue_of(subject, driver).current
 end
 
----Whether a subject has any drive, running or waiting.
+---Whether a subject has any drive of one kind, running or waiting.
 ---@param subject any
+---@param driver Driver
 ---@return boolean
-function drive.any(subject)
-  for _, queue in pairs(core.state(subject).queues or {}) do
-    if queue[1] then
-      return true
-    end
-  end
-  return false
+function drive.any(subject, driver)
+  return queue_of(subject, driver)[1] ~= nil
 end
 
 ---@param d Drive

@@ -1,4 +1,4 @@
--- Driven cells: world:group and cell:move.
+-- Rigid bodies of cells and walls: world:group and cell:move.
 local body = require "squishy.model.body"
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
@@ -23,28 +23,46 @@ class.define("group", {
   alive = class.result(core.group_id, 2),
   data = class.data(body.state),
 }, function(g)
-  return core.state(g).label .. (g.alive and (" (%d cells)"):format(#g:cells()) or " (removed)")
+  local walls = g.alive and #g:walls() > 0 and (", %d walls"):format(#g:walls()) or ""
+  return core.state(g).label .. (g.alive and (" (%d cells%s)"):format(#g:cells(), walls) or " (removed)")
 end)
 
-local CELLS = kinds.list(kinds.cell, 1, 100000000, "cells")
+local MEMBERS = kinds.list(kinds.either(kinds.cell, kinds.object("squishy.wall", "a wall")), 1, 100000000, "cells and walls")
 
----Holds cells still and rigid, as one body that can be moved or loaded. Its pivot is their centre.
----@param cells Cell[]
----@return Group
-function WorldCreates:group(cells)
-  world.state(self)
-  local ids, seen = {}, {}
-  for i, c in ipairs(check.value("world:group", "cells", cells, CELLS)) do
-    local trouble = core.owner(c) ~= self and "belongs to another world"
-      or not c.alive and "has been removed"
-      or seen[c] and "is in the list twice"
-      or drive.any(c) and "has a motion of its own; drop that first, with move(nil)"
-    if trouble then
-      check.fail("world:group: cell %d %s", c.id, trouble)
+---@param given any
+---@return (Cell|Wall)[] members, number[] pivot empty if there is none
+local function members_of(given)
+  local list, pivot = given, {}
+  if type(given) == "table" and rawget(given, "pivot") ~= nil then
+    list, pivot = {}, check.value("world:group", "pivot", given.pivot, kinds.point)
+    for key, value in next, given do
+      list[key] = value
     end
-    ids[i], seen[c] = c.id, true
+    list.pivot = nil
   end
-  local group = core.add_group(self, ids)
+  return check.value("world:group", "members", list, MEMBERS), pivot
+end
+
+---Holds cells and walls still and rigid, as one body that can be moved or loaded.
+---@param members { [integer]: Cell|Wall, pivot?: number[] } the pivot is by default their centre
+---@return Group
+function WorldCreates:group(members)
+  world.state(self)
+  local list, pivot = members_of(members)
+  local ids, walls, seen = {}, {}, {}
+  for _, member in ipairs(list) do
+    local is_cell = core.is(member, "squishy.cell")
+    local trouble = core.owner(member) ~= self and "belongs to another world"
+      or not member.alive and "has been removed"
+      or seen[member] and "is in the list twice"
+      or drive.any(member, move) and "has a motion of its own; drop that first, with move(nil)"
+    if trouble then
+      check.fail("world:group: %s %s", is_cell and "cell " .. member.id or core.state(member).label, trouble)
+    end
+    seen[member] = true
+    table.insert(is_cell and ids or walls, is_cell and member.id or (core.wall_id(member --[[@as Wall]])))
+  end
+  local group = core.add_group(self, ids, nil, walls, pivot[1], pivot[2])
   local own, id = core.state(group), core.group_id(group)
   own.label, own.ids = "group " .. id, ids
   world.state(self).groups[id] = group
@@ -62,7 +80,18 @@ function GroupReads:cells()
   return cells
 end
 
----Lets the cells go, at rest.
+---A new array of the group's walls, in order of creation.
+---@return Wall[]
+function GroupReads:walls()
+  local id, walls = core.group_id(self), {}
+  body.state(self)
+  for _, wall in ipairs(core.owner(self):walls()) do
+    walls[#walls + 1] = select(6, core.wall_surface(wall)) == id and wall or nil
+  end
+  return walls
+end
+
+---Lets the cells and walls go, at rest.
 function GroupChanges:remove()
   local id = core.group_id(self)
   drive.drop(core.owner(self), self)

@@ -4,7 +4,16 @@ local core = require "squishy.core"
 local world = require "squishy.model.world"
 
 local handles = {
-  nouns = { law = true, params = true, property = true, bond = true, budget = true, field = true, fluid = true },
+  nouns = {
+    law = true,
+    params = true,
+    curve = true,
+    property = true,
+    bond = true,
+    budget = true,
+    field = true,
+    fluid = true,
+  },
 }
 
 ---@param w World

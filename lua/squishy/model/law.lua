@@ -5,6 +5,7 @@ local core = require "squishy.core"
 local formula = require "squishy.model.formula"
 local handles = require "squishy.model.handles"
 local kinds = require "squishy.base.kinds"
+local parameters = require "squishy.model.parameters"
 local tags = require "squishy.model.tags"
 local trace = require "squishy.model.trace"
 local world = require "squishy.model.world"
@@ -20,8 +21,6 @@ local WorldReads = class.calls("world", "reads")
 ---@field alive boolean
 ---@field params table<string, number>
 local LawChanges = class.calls("law", "changes")
-
-local ParamsReads, ParamsChanges = class.calls("params", "reads"), class.calls("params", "changes")
 
 local law = {}
 
@@ -65,57 +64,15 @@ local function living(handle, noun)
   return record or check.fail "the law has been removed", w
 end
 
----@param params any
----@return table<string, number> values, table<string, integer> symbols, World, integer id
-local function parameters(params)
+parameters.define("params", "law", function(params)
   local record, w = living(params, "params")
-  local values, symbols = {}, {}
-  for index = 1, math.maxinteger do
-    local name, value = core.law_symbol(w, record.id, index)
-    if not name then
-      break
-    elseif name:find "^p%." then
-      values[name:sub(3)], symbols[name:sub(3)] = value, index
-    end
-  end
-  return values, symbols, w, record.id
-end
-
----@param name any
----@param known table<string, any>
-local function unknown(name, known)
-  check.fail("the law has no parameter %s; %s", check.quote(name), check.hint(name, known))
-end
-
----@return table<string, number>
-function ParamsReads:all()
-  return (parameters(self))
-end
-
----@param name string
----@param value number
-function ParamsChanges:set(name, value)
-  local _, symbols, w, id = parameters(self)
-  core.set_parameter(w, id, symbols[name] or unknown(name, symbols), check.value("params", name, value, kinds.number))
-end
-
--- Every name is a parameter's, so its two methods are reached through the metatable alone.
-do
-  local metatable, methods = core.metatables["squishy.params"], class.all.params.methods
-  function metatable.__index(params, name)
-    local values = methods.all(params)
-    return values[name] or unknown(name, values)
-  end
-  function metatable.__newindex(params, name, value)
-    methods.set(params, name, value)
-  end
-  function metatable.__pairs(params)
-    return next, methods.all(params)
-  end
-  function metatable.__tostring()
-    return "a law's parameters"
-  end
-end
+  return parameters.list(function(index)
+    return core.law_symbol(w, record.id, index)
+  end)
+end, function(params, index, value)
+  local record, w = living(params, "params")
+  core.set_parameter(w, record.id, index, value)
+end)
 
 ---@param name string
 ---@return Property

@@ -3,7 +3,6 @@ local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
 local drive = require "squishy.model.drive"
-local kinds = require "squishy.base.kinds"
 local wall = require "squishy.model.wall"
 
 ---@class Wall
@@ -17,17 +16,21 @@ local FORMS = {
     path = function(w, new)
       local now = core.wall_path(w)
       return {
-        points = kinds.flatten { new.from or { now[1], now[2] }, new.to or { now[3], now[4] } },
+        points = core.pack_points { new.from or { now[1], now[2] }, new.to or { now[3], now[4] } },
       }
     end,
   },
   polyline = {
     takes = { points = true },
     path = function(w, new)
-      return {
-        points = new.points and kinds.flatten(new.points) or core.wall_path(w),
-        closed = core.state(w).closed,
-      }
+      local now = {}
+      if not new.points then
+        local flat = core.wall_path(w)
+        for i = 1, #flat // 2 do
+          now[i] = { flat[2 * i - 1], flat[2 * i] }
+        end
+      end
+      return { points = new.points or core.pack_points(now), closed = core.state(w).closed }
     end,
   },
   arc = {
@@ -72,7 +75,11 @@ local reshape = {
         )
       end
       local kind = wall.options[name]
-      local plain, instead = kind.accept(value)
+      local plain, instead = name == "points" and core.pack_points(value), nil
+      if not plain then
+        plain, instead = kind.accept(value)
+        plain = name == "points" and core.pack_points(plain) or plain
+      end
       new[name] = plain
       if not plain then
         drive.fail(
@@ -90,6 +97,9 @@ local reshape = {
   aim = function(d)
     core.wall_aim_shape(d.subject --[[@as Wall]], d.path)
   end,
+  finish = function(d)
+    core.wall_keep_shape(d.subject --[[@as Wall]])
+  end,
 }
 
 ---Gives the wall the outline that `fn(t)` returns. What that leaves out stays as it is.
@@ -97,8 +107,8 @@ local reshape = {
 ---@param timing? Timing
 function WallAttaches:reshape(fn, timing)
   local label = wall.state(self).label
-  if fn ~= nil and wall.state(self).form == "rounded" then
-    check.fail("wall:reshape: %s has a fillet, and so cannot be reshaped; give it a thickness in place of that", label)
+  if fn ~= nil and wall.state(self).form == "curve" then
+    check.fail("wall:reshape: %s is a curve; let its function depend on t, or set its params", label)
   end
   drive.attach(core.owner(self), self, label, reshape, fn, timing)
 end

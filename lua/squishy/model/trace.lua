@@ -125,38 +125,53 @@ local function element(w, law, input, prefix)
 end
 
 ---Gives a definition its expression. Raises if the function does.
----@param w World
 ---@param what string
----@param law Definition
+---@param option string that held the function
+---@param definition Definition|table
 ---@param fn function
-function trace.record(w, what, law, fn)
+---@param results string[] their names, if there are two
+---@param arguments fun(input: fun(name: string): any): ... those that come before the parameters
+function trace.formula(what, option, definition, fn, results, arguments)
   local recording <close> = symbolic.recording()
-  local params, symbols, numbers = law.params or {}, {}, {}
+  local params, symbols, numbers = definition.params or {}, {}, {}
   local function input(name, value)
     if not numbers[name] then
       symbols[#symbols + 1], numbers[name] = { name = name, value = value }, #symbols + 1
     end
     return symbolic.input(recording, numbers[name])
   end
+  local given = { arguments(input) }
   for _, name in ipairs(check.names(params)) do
     input("p." .. name, params[name])
   end
-  local p = read_only(function(key)
+  given[#given + 1] = read_only(function(key)
     return params[key] and input("p." .. key)
       or check.fail("%s: 'params' has no %s; %s", what, check.quote(key), check.hint(key, params))
   end)
-  local results, count = table.pack(symbolic.call(fn, element(w, law, input, ""), p)), law.kind == "force" and 2 or 1
-  local nodes, found = symbolic.finish(recording, results, count)
-  if not nodes or results.n > count then
+  local returned, count = table.pack(symbolic.call(fn, table.unpack(given))), math.max(#results, 1)
+  local nodes, found = symbolic.finish(recording, returned, count)
+  if not nodes or returned.n > count then
     check.fail(
       "%s: the function '%s' must return %s, got %s",
       what,
-      law.kind,
-      count == 2 and "two finite numbers or expressions, fx and fy" or "one finite number or expression",
-      nodes and results.n .. " values" or check.show(found)
+      option,
+      count == 2 and "two finite numbers or expressions, " .. table.concat(results, " and ")
+        or "one finite number or expression",
+      nodes and returned.n .. " values" or check.show(found)
     )
   end
-  law.nodes, law.symbols, law.first, law.last = nodes, symbols, found[1], found[count]
+  definition.nodes, definition.symbols, definition.first, definition.last = nodes, symbols, found[1], found[count]
+end
+
+---The same for a law.
+---@param w World
+---@param what string
+---@param law Definition
+---@param fn function
+function trace.record(w, what, law, fn)
+  trace.formula(what, law.kind, law, fn, law.kind == "force" and { "fx", "fy" } or {}, function(input)
+    return element(w, law, input, "")
+  end)
 end
 
 return trace

@@ -3,9 +3,10 @@ local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local color = require "squishy.base.color"
 local core = require "squishy.core"
+local curve = require "squishy.model.curve"
 local drive = require "squishy.model.drive"
-local fillet = require "squishy.model.fillet"
 local kinds = require "squishy.base.kinds"
+local trace = require "squishy.model.trace"
 local world = require "squishy.model.world"
 
 ---@class World
@@ -19,8 +20,12 @@ local WorldChanges = class.calls("world", "changes")
 ---@field solid boolean
 ---@field friction number
 ---@field adhesion number
+---@field surface_speed number
+---@field params? table<string, number> of a curve
 ---@field color? Color
 local WallChanges = class.calls("wall", "changes")
+---@class Wall
+local WallReads = class.calls("wall", "reads")
 
 local wall = {}
 
@@ -33,14 +38,15 @@ function wall.state(w)
 end
 
 ---@param position integer among the results of core.wall_surface
+---@param kind Kind
 ---@return Property
-local function surface(position)
+local function surface(position, kind)
   local property = class.result(core.wall_surface, position)
-  property.kind = kinds.non_negative
+  property.kind = kind
   function property.set(w, value)
     local values = { core.wall_surface(w) }
     values[position] = value
-    core.wall_set_surface(w, values[2], values[3])
+    core.wall_set_surface(w, values[2], values[3], values[4])
   end
   return property
 end
@@ -53,9 +59,11 @@ class.define("wall", {
   },
   alive = class.result(core.wall_id, 2),
   thickness = class.result(core.wall_surface, 1),
-  solid = class.result(core.wall_surface, 4),
-  friction = surface(2),
-  adhesion = surface(3),
+  solid = class.result(core.wall_surface, 5),
+  friction = surface(2, kinds.non_negative),
+  adhesion = surface(3, kinds.non_negative),
+  surface_speed = surface(4, kinds.number),
+  params = curve.params,
   color = class.stored(wall.state, "color", color.kind),
   data = class.data(wall.state),
 }, function(w)
@@ -77,6 +85,9 @@ local OPTIONS = {
   angles = kinds.tuple(2, kinds.range(-1e6, 1e6), "{a0, a1} with a0 < a1 <= a0 + 2 pi", function(a)
     return a[2] - a[1] > 1e-9 and a[2] - a[1] <= 2 * math.pi * (1 + 1e-9)
   end),
+  curve = kinds.func,
+  params = trace.params,
+  surface_speed = kinds.number,
   name = kinds.string,
   pivot = kinds.point,
 }
@@ -90,17 +101,19 @@ wall.options = OPTIONS
 ---@param o table<string, any>
 ---@return table, number[]
 local function path_of(o)
-  local line, polyline, arc =
-    o.from or o.to, o.points or o.closed ~= nil, o.center or o.radius or o.angles
-  local forms = (line and 1 or 0) + (polyline and 1 or 0) + (arc and 1 or 0)
-  if forms ~= 1 or not (o.from and o.to or o.points or o.center and o.radius) then
+  local line, arc, traced = o.from or o.to, o.center or o.radius or o.angles, o.curve or o.params
+  local polyline = o.points or o.closed ~= nil and not traced
+  local forms = (line and 1 or 0) + (polyline and 1 or 0) + (arc and 1 or 0) + (traced and 1 or 0)
+  if forms ~= 1 or not (o.from and o.to or o.points or o.center and o.radius or o.curve) then
     check.fail(
       "world:add_wall takes either 'from' and 'to', or 'points' (and 'closed'), "
-        .. "or 'center' and 'radius' (and 'angles')"
+        .. "or 'center' and 'radius' (and 'angles'), or 'curve' (and 'params' and 'closed')"
     )
   end
   if o.fillet and not polyline then
     check.fail "world:add_wall: 'fillet' rounds corners, so it goes with 'points'"
+  elseif traced then
+    return curve.path(o.curve, o.params, o.closed), {}
   elseif arc then
     local angles = o.angles or { 0, 2 * math.pi }
     return {
@@ -118,11 +131,7 @@ local function path_of(o)
   for i = 1, count do
     x, y = x + points[i][1], y + points[i][2]
   end
-  if (o.fillet or 0) > 0 and #points > 2 then
-    points, o.closed = fillet(points, o.closed, o.fillet)
-    check.value("world:add_wall", "points, with their fillets", points, OPTIONS.points)
-  end
-  return { points = kinds.flatten(points), closed = o.closed }, { x / count, y / count }
+  return { points = core.pack_points(points), closed = o.closed, fillet = o.fillet }, { x / count, y / count }
 end
 
 ---@param w World
@@ -154,6 +163,9 @@ end
 ---@field center? number[]
 ---@field radius? number
 ---@field angles? number[] {a0, a1}, counter-clockwise; without them, a full circle
+---@field curve? fun(s: Scalar, t: Scalar, p: table): Scalar, Scalar its point at s, from 0 to 1, at the time t
+---@field params? table<string, number> of the curve
+---@field surface_speed? number
 ---@field name? string
 ---@field thickness? number
 ---@field friction? number
@@ -170,10 +182,10 @@ local function add(w, o, side)
   local pivot = o.pivot or center
   require_free(w, o.name)
   local added = core.add_wall(w, path, o.name, o.thickness, pivot[1], pivot[2], side, o.solid)
-  core.wall_set_surface(added, o.friction, o.adhesion)
+  core.wall_set_surface(added, o.friction, o.adhesion, o.surface_speed or 0)
   local own = wall.state(added)
   own.name, own.color, own.closed = o.name, o.color, o.closed
-  own.form = o.from and "line" or (o.fillet or 0) > 0 and "rounded" or o.points and "polyline" or "arc"
+  own.form = o.from and "line" or o.curve and "curve" or o.points and "polyline" or "arc"
   wall.register(added)
   return added
 end
@@ -209,6 +221,16 @@ function WorldChanges:enclose(options)
       o.thickness, o.friction, o.adhesion, o.color
     add(self, side, side.name)
   end
+end
+
+---The outline as it is now, in the world's coordinates. That of a closed wall ends where it began.
+---@return number[][]
+function WallReads:points()
+  local flat, points = core.wall_outline(self), {}
+  for i = 1, #flat // 2 do
+    points[i] = { flat[2 * i - 1], flat[2 * i] }
+  end
+  return points
 end
 
 function WallChanges:remove()

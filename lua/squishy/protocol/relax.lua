@@ -35,6 +35,25 @@ local function default_tolerance(w)
   return math.min(tolerance, PRESSURE_TOL * math.abs(pressure) * size)
 end
 
+local relax = {}
+
+---The descent that `minimize` makes.
+---@param w World
+---@param method "lbfgs"|"fire"|"overdamped"
+---@param force_tol? number
+---@param max_steps integer
+---@return Descent
+function relax.descent(w, method, force_tol, max_steps)
+  return {
+    method = method,
+    force_tol = force_tol or default_tolerance(w),
+    max_steps = max_steps,
+    loads = true,
+    breathes = true,
+    to_minimum = true,
+  }
+end
+
 ---@class MinimizeOptions
 ---@field force_tol? number the largest force to leave on a vertex
 ---@field max_steps? integer force evaluations
@@ -50,15 +69,7 @@ function WorldRelaxes:minimize(options)
   session.begin_work()
   world.pulse(self)
   local d = stepwise(self, function()
-    local tolerance = o.force_tol or default_tolerance(self)
-    return {
-      method = o.method,
-      force_tol = tolerance,
-      max_steps = o.max_steps,
-      loads = true,
-      breathes = true,
-      to_minimum = true,
-    }
+    return relax.descent(self, o.method, o.force_tol, o.max_steps)
   end, function(state)
     return descent.advance(self, state)
   end)
@@ -163,4 +174,4 @@ function WorldChanges:inflate(options)
   end
 end
 
-return true
+return relax

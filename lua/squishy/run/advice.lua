@@ -188,19 +188,6 @@ function advice.during_run(w, steps)
     return
   end
   own.next_look = steps + STEPS_BETWEEN_LOOKS
-  local cell_id, wall_id, radius = core.hooked_drop(w)
-  local wall = world.state(w).walls[wall_id]
-  if wall then
-    warn(
-      w,
-      "corner",
-      "cell %d, a drop, presses on a sharp corner of %s. Its vertices catch there, so it needs too large a load to "
-        .. "pass; round the corner with fillet = %.2g or a thickness of twice that",
-      cell_id,
-      core.state(wall).label,
-      radius
-    )
-  end
   if not own.said.slow then
     check_step(w, steps)
   end

@@ -1,0 +1,215 @@
+// What a spring between a cell and a wall does: contact, adhesion, friction and dashpots.
+#include "force/wall_springs.h"
+
+#include "force/adhesion_law.h"
+#include "force/contact_law.h"
+#include "force/dashpot_law.h"
+#include "force/friction_law.h"
+#include "force/rounding.h"
+
+static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spring, Vec force) {
+    const TileForces *f = e->forces;
+    add_energy(f, e->cell, 0, sign * spring.energy);
+    Vec way = vec_turn(gap, e->frame.turn);
+    add_virial(f, e->cell, way, force);
+    add_image_force(f, e->cell, box_shift(&f->world->box, e->candidate->image), force);
+    if (!f->touches) return;
+    Touch touch = {e->candidate->cell,
+                   e->candidate->wall,
+                   true,
+                   e->candidate->image,
+                   frame_out(e->frame, vec_step(at, 0.5, gap)),
+                   force,
+                   sign * vec_length(force),
+                   vec_scale(way, 1 / vec_length(way))};
+    if (!ARRAY_PUSH(f->log->touches, touch)) f->log->out_of_memory = true;
+}
+
+static void react(const Encounter *e, Response response) {
+    TileLog *log = e->forces->log;
+    if (!ARRAY_PUSH(log->reactions, (Reaction){e->candidate->wall, response}))
+        log->out_of_memory = true;
+}
+
+// How far a vertex of the cell, which is at `p`, is from its anchor. False if it has none.
+static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
+    const World *w = e->forces->world;
+    const Anchor *last = anchors_find(e->cell->history, vertex, -e->wall->body.id, NO_DISK);
+    if (!last || last->edge >= e->wall->path.pieces) return false;
+    Vec start, edge;
+    anchor_wall_edge(&e->wall->path, last->edge, &start, &edge);
+    Vec far = vec_turn(vec_sub(vec_sub(p, start), anchor_offset(last->at, edge)), e->frame.turn);
+    // Across a periodic side, the same wall is another image.
+    if (4 * fabs(far.x) > w->box.size.x || 4 * fabs(far.y) > w->box.size.y) {
+        Image home = box_homeward(&w->box, vec_add(box_center(&w->box), far));
+        far = vec_add(far, box_shift(&w->box, home));
+    }
+    *slid = vec_unturn(far, e->frame.turn);
+    return true;
+}
+
+// 1 if a tangent, which may be part of the way round a corner, points along the wall; else -1.
+static double sense_of(const Encounter *e, Vec at, Vec tangent) {
+    const Path *path = &e->wall->path;
+    int piece = e->candidate->piece, last = path->pieces - 1;
+    Vec way = path_direction(path, piece, at);
+    bool loops = path->closed || path->endless;
+    if (!path->is_arc && (piece > 0 || loops) && vec_distance(at, path->points[piece]) == 0)
+        way = vec_add(way, path_direction(path, piece > 0 ? piece - 1 : last, at));
+    if (!path->is_arc && (piece < last || loops) && vec_distance(at, path->points[piece + 1]) == 0)
+        way = vec_add(way, path_direction(path, piece < last ? piece + 1 : 0, at));
+    return copysign(1, vec_dot(way, tangent));
+}
+
+// The velocity of the surface in the wall's frame, where the cell is `normal` from it. A reshaped
+// wall's is the mean of those in the steps before and after.
+static Vec surface_velocity(const Encounter *e, Vec at, Vec normal) {
+    const Wall *wall = e->wall;
+    const Move *move = &e->forces->trial->moves.at[e->candidate->wall];
+    Vec v = path_velocity(&wall->path, e->candidate->piece, at), tangent = vec_perp(normal);
+    if (e->forces->motion && move->path.moving && !wall->curve && !move->renumbered)
+        v = vec_mix(v, path_velocity(&move->path, e->candidate->piece, at), 0.5);
+    return wall->surface_speed == 0 ? v : vec_step(v, wall->surface_speed * sense_of(e, at, tangent), tangent);
+}
+
+// Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
+// middle of that edge, the other end hands its stretch over.
+static Vec rub(const Encounter *e, double along, Vec at, Vec normal, double load, double sign) {
+    int ends[2] = {e->candidate->edge, cell_next(e->cell, e->candidate->edge)},
+        nearer = along > 0.5;
+    Vec points[2] = {e->a, e->b}, tangent = vec_perp(normal), slid = {0, 0}, start, edge;
+    if (!find_slid(e, ends[nearer], points[nearer], &slid) && along > 0 && along < 1)
+        find_slid(e, ends[!nearer], points[!nearer], &slid);
+    double slip = friction_slip(vec_dot(tangent, slid), e->wall->friction, load, e->stiffness);
+    anchor_wall_edge(&e->wall->path, e->candidate->piece, &start, &edge);
+    // A surface that runs along the wall takes the anchor with it, before the next evaluation.
+    double carried = 0;
+    if (e->wall->surface_speed != 0 && e->forces->motion)
+        carried = e->wall->surface_speed * e->forces->motion->dt * sense_of(e, at, tangent);
+    Anchor anchor = {.at = anchor_at(vec_step(vec_sub(points[nearer], start), carried - slip, tangent), edge),
+                     .edge = e->candidate->piece,
+                     .other = -e->wall->body.id,
+                     .disk = NO_DISK,
+                     .load = load};
+    if (sign > 0 &&
+        !anchors_put(e->forces->trial->history.at[e->candidate->cell], ends[nearer], anchor))
+        e->forces->log->out_of_memory = true;
+    return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * slip);
+}
+
+// Of a point that is fixed to the wall where the vertex is. A side of the box also stretches with
+// it.
+static Vec carried_velocity(const Encounter *e, Vec at) {
+    const World *w = e->forces->world;
+    const Body *b = &e->wall->body;
+    Vec v = velocity_at(b->velocity, vec_turn(vec_sub(e->a, b->pivot), e->frame.turn));
+    if (e->wall->side != SIDE_NONE)
+        v = vec_add(v, strain_shift(w->integrator.box_rate,
+                                    vec_sub(frame_out(e->wall->frame, at), box_center(&w->box))));
+    return vec_add(v, strain_shift(carrying_rate(w), box_shift(&w->box, e->candidate->image)));
+}
+
+void wall_dashpot_act(const Encounter *e, Vec at) {
+    const TileForces *f = e->forces;
+    const Cell *c = e->cell;
+    Vec gap = vec_sub(e->a, at);
+    if (e->survey || vec_dot(gap, gap) >= e->range * e->range) return;
+    Ring ring = world_ring(f->world, c);
+    int vertex = e->candidate->edge;
+    double length = (vec_length(ring_edge(&ring, ring_before(vertex, c->n))) +
+                     vec_distance(e->a, e->b)) /
+                    2,
+           damping = length * c->material.contact_damping, drag = length * c->material.contact_drag;
+    Vec away = vec_scale(gap, 1 / vec_length(gap)), normal = vec_turn(away, e->frame.turn),
+        own = vec_turn(surface_velocity(e, at, away), e->frame.turn),
+        v = vec_unturn(vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)), normal),
+        force = {-damping * v.x, -drag * v.y};
+    if (dashpot_heat(f) > 0) {
+        Random random = dashpot_noise(f->world, c, vertex, -e->wall->body.id, e->candidate->piece,
+                                      e->candidate->image);
+        force.x += sqrt(dashpot_heat(f) * damping) * random_normal(&random);
+        force.y += sqrt(dashpot_heat(f) * drag) * random_normal(&random);
+    }
+    force = vec_turn(force, normal);
+    workspace_add(f->space, e->index_a, 1, force, 0);
+    Response response = response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
+                         vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag)));
+    response.power = -vec_dot(force, own);
+    react(e, response);
+    if (f->tally) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
+}
+
+// What adhesion adds to the force on the first vertex of the edge. `bend` is the curvature there of
+// the lines of equal distance from the wall.
+static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, double sign,
+                  double *stiffness) {
+    const TileForces *f = e->forces;
+    const Cell *c = e->cell;
+    int previous = cell_prior(c, e->candidate->edge);
+    Vec before = frame_in(e->frame, vecs_get(f->world->position, c->first + previous));
+    double length = (vec_distance(before, e->a) + vec_distance(e->a, e->b)) / 2;
+    Attraction unit = adhesion_law(distance - e->range, 1 / e->sticky, e->wall->adhesion, 1);
+    if (e->survey) {
+        rounding_of(f, c)->wetted += sign * unit.wetting;
+        return (Vec){0, 0};
+    }
+    Vec chord = vec_sub(e->b, before);
+    double span = vec_length(chord), facing = vec_cross(chord, normal) / span;
+    Exposure exposed = c->material.fluid ? adhesion_exposure(facing) : (Exposure){1, 0, 0};
+    double effective = length * exposed.share - rounding_cost(f, c);
+    f->space->wetting[e->index_a] += sign * unit.wetting * exposed.share;
+    *stiffness = unit.stiffness * fabs(effective);
+    Vec force = vec_scale(normal, sign * unit.force * effective);
+    if (exposed.slope == 0) return force;
+
+    double gain = sign * unit.wetting * length * exposed.slope / span; // for each span of `facing`
+    Vec twist = vec_scale(vec_step(vec_perp(normal), facing / span, chord), -gain),
+        turned = vec_turn(twist, e->frame.turn);
+    workspace_add(f->space, e->index_b, 1, turned, 0);
+    workspace_add(f->space, c->first + previous - f->tile->first_vertex, -1, turned, 0);
+    add_virial(f, c, vec_turn(chord, e->frame.turn), turned);
+    react(e, (Response){.wrench.torque = -vec_cross(chord, twist)});
+    return vec_step(force, gain * bend * vec_dot(chord, normal), vec_perp(normal));
+}
+
+static void push_cell(const Encounter *e, const WallSpring *s, Vec force, double row_sum) {
+    const TileForces *f = e->forces;
+    if (!s->chord) {
+        workspace_add(f->space, e->index_a, 1 - s->along, force, row_sum);
+        workspace_add(f->space, e->index_b, s->along, force, row_sum);
+        return;
+    }
+    int vertex = cell_prior(e->cell, e->candidate->edge);
+    for (int k = 0; k < BLENDED; k++, vertex = cell_next(e->cell, vertex)) {
+        double share = (1 - s->along) * s->chord->weights[0][k] + s->along * s->chord->weights[1][k];
+        workspace_add(f->space, e->cell->first + vertex - f->tile->first_vertex, share, force, row_sum);
+    }
+}
+
+// Only the cell's own vertices have a length of outline with which to adhere.
+void wall_spring_act(const Encounter *e, const WallSpring *s) {
+    const TileForces *f = e->forces;
+    Vec point = vec_add(s->at, s->gap);
+    double distance = vec_length(s->gap), pull_stiffness = 0;
+    Vec normal = vec_scale(s->gap, 1 / distance);
+    Spring spring = contact_law(distance, s->range, e->stiffness);
+    Vec local = vec_scale(normal, s->sign * spring.force);
+    if (s->of_vertex && e->sticky > 0) {
+        double bend = s->focus ? 1 / vec_dot(vec_sub(point, *s->focus), normal) : 0;
+        local = vec_add(local, adhere(e, normal, distance, bend, s->sign, &pull_stiffness));
+    }
+    if (e->survey) return;
+    if (f->friction && e->wall->friction > 0 && spring.force > 0) {
+        double along = s->chord ? s->chord->span.from + s->along / SPLINE_CHORDS : s->along;
+        local = vec_add(local, rub(e, along, s->at, normal, spring.force, s->sign));
+    }
+    Vec force = vec_turn(local, e->frame.turn);
+    double row_sum = (e->loaded ? 2 : 1) * (s->sign * spring.stiffness + pull_stiffness);
+    push_cell(e, s, force, row_sum);
+    if (distance < e->range) narrow_room(f, e->candidate->cell, distance);
+    Response response = response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
+    response.wrench.force = vec_scale(force, -1);
+    if (!wall_is_rigid(e->wall)) response.power = -vec_dot(local, surface_velocity(e, s->at, normal));
+    react(e, response);
+    if (f->tally) record(e, s->at, s->gap, s->sign, spring, force);
+}

@@ -1,0 +1,57 @@
+#include "model/spline.h"
+
+enum { MOST_ITERATIONS = 50 };
+
+Chord spline_chord(const Vec vertices[BLENDED], int index) {
+    Chord c = {.span = {(double)index / SPLINE_CHORDS, (index + 1.0) / SPLINE_CHORDS}};
+    for (int end = 0; end < 2; end++) {
+        double u = end ? c.span.to : c.span.from, v = 1 - u, *w = c.weights[end];
+        w[0] = v * v * v / 6, w[3] = u * u * u / 6;
+        w[1] = v - 2 * w[0] + w[3], w[2] = u - 2 * w[3] + w[0];
+        for (int k = 0; k < BLENDED; k++) c.ends[end] = vec_step(c.ends[end], w[k], vertices[k]);
+    }
+    return c;
+}
+
+// The chord, and how the tangents differ from it when they are as long.
+typedef struct {
+    Vec start, chord, first, second;
+} Cubic;
+
+static Cubic cubic_of(const Bow *bow) {
+    Vec chord = vec_sub(bow->points[1], bow->points[0]), off[2];
+    for (int end = 0; end < 2; end++) {
+        Vec t = bow->tangents[end];
+        off[end] = vec_sub(vec_scale(t, sqrt(vec_dot(chord, chord) / vec_dot(t, t))), chord);
+    }
+    return (Cubic){bow->points[0], chord, off[0], off[1]};
+}
+
+static inline BowPoint cubic_at(const Cubic *c, double u) {
+    double v = 1 - u;
+    Vec bulge = vec_step(vec_scale(c->first, u * v * v), -u * u * v, c->second);
+    return (BowPoint){vec_add(c->start, vec_step(bulge, u, c->chord)),
+                      vec_step(vec_step(c->chord, v * (v - 2 * u), c->first), u * (u - 2 * v), c->second),
+                      vec_step(vec_scale(c->first, 6 * u - 4), 6 * u - 2, c->second)};
+}
+
+BowPoint bow_at(const Bow *bow, double place) {
+    Cubic c = cubic_of(bow);
+    return cubic_at(&c, place);
+}
+
+// Newton's method, kept within a bracket.
+double bow_foot(const Bow *bow, Vec p, Portion span, const double ahead[2]) {
+    Cubic c = cubic_of(bow);
+    double u = span.from + (span.to - span.from) * ahead[0] / (ahead[0] - ahead[1]);
+    for (int i = 0; i < MOST_ITERATIONS; i++) {
+        BowPoint at = cubic_at(&c, u);
+        Vec gap = vec_sub(p, at.point);
+        double value = vec_dot(gap, at.tangent),
+               step = value / (vec_dot(at.tangent, at.tangent) - vec_dot(gap, at.bend));
+        if (fabs(step) < 1e-7) return u + step;
+        *((value > 0) == (ahead[0] > 0) ? &span.from : &span.to) = u;
+        u = u + step > span.from && u + step < span.to ? u + step : (span.from + span.to) / 2;
+    }
+    return u;
+}
