@@ -5,6 +5,7 @@
 #include "bind/bind.h"
 #include "model/group.h"
 #include "step/bodies.h"
+#include "step/budget.h"
 
 static const char TYPE[] = "squishy.group";
 
@@ -168,6 +169,17 @@ static int l_work(lua_State *L) {
     return push_number(L, body_work_done(ref.sim, ref.index));
 }
 
+// Work that it did while no time passed. A budget has taken the energy for a change by hand.
+static int l_add_work(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    World *w = &ref.sim->world;
+    double work = arg_number(L, 2);
+    ref.body->work += work;
+    if (budget_is_on(w) && !world_body_is_carried(w, ref.index))
+        w->books.gains[WORK_CHANGES] -= work, w->books.gains[WORK_WALLS] += work;
+    return 0;
+}
+
 // What the old load set moving stops, unless the new one leaves it free. Springs start slack, and
 // when they go, a motion goes on from where the body is.
 static int l_set_load(lua_State *L) {
@@ -244,6 +256,7 @@ void bind_body(lua_State *L) {
         {"body_pose", l_pose},
         {"body_set_pose", l_set_pose},
         {"body_approach", l_approach},
+        {"body_add_work", l_add_work},
         {"body_tether", l_tether},
         {"body_velocity", l_velocity},
         {"body_set_velocity", l_set_velocity},

@@ -101,6 +101,7 @@ static int l_member(lua_State *L) {
                                         "squishy.group",
                                         "squishy.law",
                                         "squishy.params",
+                                        "squishy.curve",
                                         "squishy.property",
                                         "squishy.bond",
                                         "squishy.budget",

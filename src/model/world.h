@@ -156,6 +156,11 @@ static inline Wall *world_body_wall(const World *w, int index) { // NULL for a g
 }
 int world_group_index(const World *w, int id); // among the bodies; -1 if there is none
 
+// Whether it is a wall in a group, whose force and work then include its own.
+static inline bool world_body_is_carried(const World *w, int index) {
+    return (size_t)index < w->walls.count && w->walls.at[index].group;
+}
+
 // The body whose motion or load moves a wall: its group, or else its own.
 static inline const Body *world_wall_body(const World *w, const Wall *wall) {
     return wall->group ? world_body(w, world_group_index(w, wall->group)) : &wall->body;

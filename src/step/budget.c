@@ -105,7 +105,7 @@ static void book_bodies(const Sim *sim, const Motion *motion, Books *books) {
         }
     }
     for (const int *i = sim->pressed.at; i && i < sim->pressed.at + sim->pressed.count; i++)
-        all += work_against(sim, *i, &sim->on_bodies.at[*i], motion);
+        all += world_body_is_carried(&sim->world, *i) ? 0 : work_against(sim, *i, &sim->on_bodies.at[*i], motion);
     if (sim->world.fluid) sums[WORK_FLUID] = sums[WORK_WALLS] - all;
     sums[WORK_WALLS] = all;
     for (int k = NO_ACCOUNT + 1; k < ACCOUNTS; k++) books->gains[k] += sums[k];
@@ -156,7 +156,7 @@ bool budget_balance(Sim *sim, BudgetState *balance, Error *err) {
     balance->energy = now.total - now.trailing;
     for (int i = 0; w->integrator.lag == 0 && i < world_body_count(w); i++) // as in a fluid
         balance->gains[WORK_WALLS] +=
-            body_work(world_body(w, i), &sim->on_bodies.at[i], NO_POSE, 0);
+            world_body_is_carried(w, i) ? 0 : body_work(world_body(w, i), &sim->on_bodies.at[i], NO_POSE, 0);
     return true;
 }
 

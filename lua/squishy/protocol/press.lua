@@ -34,6 +34,7 @@ local CRUSHED = 0.01 -- of its skin, that a cell has left
 ---@field evaluations integer
 ---@field converged boolean
 ---@field descent? Descent in progress
+---@field before? number[][] what `read` gave before that
 ---@field arrived? boolean that descent is at the next sample
 
 ---The pose of a body or, if it hangs on springs, of their other end.
@@ -41,6 +42,33 @@ local CRUSHED = 0.01 -- of its skin, that a cell has left
 ---@return number[]
 local function driven_pose(b)
   return core.body_tether(b) and { core.body_tether(b) } or { b:pose() }
+end
+
+---The pose, force and torque of a body and of each wall that it carries.
+---@param b Body
+---@return number[][] readings, Body[]
+local function read(b)
+  local bodies, readings = core.is(b, "squishy.group") and (b --[[@as Group]]):walls() or {}, {}
+  table.insert(bodies, b)
+  for i, each in ipairs(bodies) do
+    local dx, dy, angle = each:pose()
+    readings[i] = { dx, dy, angle, core.body_wrench(each) }
+  end
+  return readings, bodies
+end
+
+---By the trapezoid rule.
+---@param b Body
+---@param before number[][]
+local function count_work(b, before)
+  local after, bodies = read(b)
+  for i = 1, #after == #before and #after or 0 do
+    local work = 0
+    for k = 1, 3 do
+      work = work - (after[i][k] - before[i][k]) * (after[i][3 + k] + before[i][3 + k]) / 2
+    end
+    core.body_add_work(bodies[i], work)
+  end
 end
 
 ---Moves the body toward a part of its way, as far as it can cross no outline, and begins to relax.
@@ -66,6 +94,7 @@ local function move_toward(w, s, o, part)
   for k = 1, 3 do
     goal[k] = part == 1 and o.to[k] or s.from[k] + part * (o.to[k] - s.from[k])
   end
+  s.before = read(o.body)
   s.arrived = core.body_approach(o.body, table.unpack(goal))
   s.descent = relax.descent(w, "lbfgs", o.force_tol, o.max_steps)
 end
@@ -124,6 +153,7 @@ function WorldRelaxes:press(options)
       move_toward(self, s, o, part)
     end
     if descent.advance(self, s.descent) then
+      count_work(o.body, s.before)
       end_descent(s, o)
     end
     if not s.descent and s.arrived then
