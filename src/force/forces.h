@@ -85,12 +85,6 @@ static inline double body_stiffness(const Body *b, const Response *r) {
            (b->load.turns ? (r->turning + b->load.torsion) / (b->gyration * b->gyration) : 0);
 }
 
-// A drop that is pressed onto a corner too sharp for its edges, by their ids; 0 for none.
-typedef struct {
-    int cell, wall;
-    double radius; // that would do for the corner
-} Hook;
-
 // For the budget: the work that a body does against this reaction passes between two accounts.
 typedef struct {
     Reaction reaction;
@@ -112,7 +106,6 @@ typedef struct {
     ARRAY(Reaction) reactions;
     ARRAY(Touch) touches;
     ARRAY(Claim) claims;
-    Hook hook;
     bool out_of_memory, overflowed;
 } TileLog;
 

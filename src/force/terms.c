@@ -100,7 +100,6 @@ static void apply_without_losses(const TermList *list, const TileForces *all) {
 void terms_apply(const TermList *list, TileForces f) {
     f.laws = list->laws.on ? &list->laws : NULL;
     f.bond_damping &= f.laws && f.laws->bonds.damped;
-    f.log->hook.cell = 0;
     f.log->out_of_memory = f.log->overflowed = false;
     if (f.gains) ledger_begin(&f), apply_without_losses(list, &f);
     apply_inner(list, f);

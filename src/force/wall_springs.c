@@ -69,7 +69,9 @@ static Vec surface_velocity(const Encounter *e, Vec at, Vec normal) {
     Vec v = path_velocity(&wall->path, e->candidate->piece, at), tangent = vec_perp(normal);
     if (e->forces->motion && move->path.moving && !wall->curve && !move->renumbered)
         v = vec_mix(v, path_velocity(&move->path, e->candidate->piece, at), 0.5);
-    return wall->surface_speed == 0 ? v : vec_step(v, wall->surface_speed * sense_of(e, at, tangent), tangent);
+    return wall->surface_speed == 0
+               ? v
+               : vec_step(v, wall->surface_speed * sense_of(e, at, tangent), tangent);
 }
 
 // Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
@@ -86,11 +88,12 @@ static Vec rub(const Encounter *e, double along, Vec at, Vec normal, double load
     double carried = 0;
     if (e->wall->surface_speed != 0 && e->forces->motion)
         carried = e->wall->surface_speed * e->forces->motion->dt * sense_of(e, at, tangent);
-    Anchor anchor = {.at = anchor_at(vec_step(vec_sub(points[nearer], start), carried - slip, tangent), edge),
-                     .edge = e->candidate->piece,
-                     .other = -e->wall->body.id,
-                     .disk = NO_DISK,
-                     .load = load};
+    Anchor anchor = {
+        .at = anchor_at(vec_step(vec_sub(points[nearer], start), carried - slip, tangent), edge),
+        .edge = e->candidate->piece,
+        .other = -e->wall->body.id,
+        .disk = NO_DISK,
+        .load = load};
     if (sign > 0 &&
         !anchors_put(e->forces->trial->history.at[e->candidate->cell], ends[nearer], anchor))
         e->forces->log->out_of_memory = true;
@@ -122,7 +125,9 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
            damping = length * c->material.contact_damping, drag = length * c->material.contact_drag;
     Vec away = vec_scale(gap, 1 / vec_length(gap)), normal = vec_turn(away, e->frame.turn),
         own = vec_turn(surface_velocity(e, at, away), e->frame.turn),
-        v = vec_unturn(vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)), normal),
+        v = vec_unturn(
+            vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)),
+            normal),
         force = {-damping * v.x, -drag * v.y};
     if (dashpot_heat(f) > 0) {
         Random random = dashpot_noise(f->world, c, vertex, -e->wall->body.id, e->candidate->piece,
@@ -132,11 +137,12 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
     }
     force = vec_turn(force, normal);
     workspace_add(f->space, e->index_a, 1, force, 0);
-    Response response = response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
-                         vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag)));
+    Response response =
+        response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
+                    vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag)));
     response.power = -vec_dot(force, own);
     react(e, response);
-    if (f->tally) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
+    if (f->tally || f->strained) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
 }
 
 // What adhesion adds to the force on the first vertex of the edge. `bend` is the curvature there of
@@ -181,8 +187,10 @@ static void push_cell(const Encounter *e, const WallSpring *s, Vec force, double
     }
     int vertex = cell_prior(e->cell, e->candidate->edge);
     for (int k = 0; k < BLENDED; k++, vertex = cell_next(e->cell, vertex)) {
-        double share = (1 - s->along) * s->chord->weights[0][k] + s->along * s->chord->weights[1][k];
-        workspace_add(f->space, e->cell->first + vertex - f->tile->first_vertex, share, force, row_sum);
+        double share =
+            (1 - s->along) * s->chord->weights[0][k] + s->along * s->chord->weights[1][k];
+        workspace_add(f->space, e->cell->first + vertex - f->tile->first_vertex, share, force,
+                      row_sum);
     }
 }
 
@@ -207,9 +215,11 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     double row_sum = (e->loaded ? 2 : 1) * (s->sign * spring.stiffness + pull_stiffness);
     push_cell(e, s, force, row_sum);
     if (distance < e->range) narrow_room(f, e->candidate->cell, distance);
-    Response response = response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
+    Response response =
+        response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
     response.wrench.force = vec_scale(force, -1);
-    if (!wall_is_rigid(e->wall)) response.power = -vec_dot(local, surface_velocity(e, s->at, normal));
+    if (!wall_is_rigid(e->wall))
+        response.power = -vec_dot(local, surface_velocity(e, s->at, normal));
     react(e, response);
-    if (f->tally) record(e, s->at, s->gap, s->sign, spring, force);
+    if (f->tally || f->strained) record(e, s->at, s->gap, s->sign, spring, force);
 }

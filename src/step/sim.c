@@ -6,8 +6,8 @@
 
 #include "base/profile.h"
 #include "collide/folds.h"
-#include "step/bodies.h"
 #include "model/inertia.h"
+#include "step/bodies.h"
 #include "step/fix.h"
 
 enum {
@@ -151,7 +151,8 @@ static Report survey(Sim *sim, const Tile *tile, const Motion *motion, bool over
                                   limits.shape_stiffness + CONTACT_ROW_SUM * m->k_contact);
         extreme_raise(&report.rate, (Extreme){limits.stiffness * per_mass, i});
         extreme_raise(&report.touching_rate, (Extreme){touching * per_mass, i});
-        report.damping = greater(report.damping, cell_damping_rate(&sim->world, &sim->world.cells.at[i]));
+        report.damping =
+            greater(report.damping, cell_damping_rate(&sim->world, &sim->world.cells.at[i]));
         if (!motion) continue;
         extreme_raise(&report.speed_per_room, (Extreme){limits.speed / limits.room, i});
         if (motion->dt > 0 && !overflowed)
@@ -261,7 +262,6 @@ static bool gather(Sim *sim) {
         all.first_touch = greater(all.first_touch, r->first_touch);
         all.damping = greater(all.damping, r->damping);
         all.overflowed |= r->overflowed;
-        if (log->hook.cell) sim->hook = log->hook;
         all.plunged |= r->plunged;
         all.lists_spent |= r->lists_spent;
         if (all.folded < 0) all.folded = r->folded;

@@ -86,7 +86,6 @@ typedef struct {
     ARRAY(Response) on_bodies; // by body: what the cells exert
     ARRAY(int) pressed;        // the bodies for which that may not be zero
     uint64_t pressed_bodies;   // the revision of the bodies that those two are for
-    Hook hook;                 // the last that any evaluation found
     Report report;
     Attempt attempt;
     double row_mass; // the default mass of a loaded body
