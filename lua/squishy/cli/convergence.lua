@@ -123,9 +123,9 @@ local function main(given)
     samples[i] = { name = name, seed = other, folder = folder .. name }
     refined[i] = { name = refinement, refinement = refinement, folder = folder .. refinement }
     for _, trial in ipairs { samples[i], refined[i] } do
-      os.remove(trial.folder .. refinements.FILE)
-      os.remove(trial.folder .. "/" .. result.FILE)
-      os.remove(trial.folder .. "/result.csv")
+      for _, file in ipairs { refinements.FILE, "/" .. result.FILE, "/result.csv", "/stdout.txt" } do
+        os.remove(trial.folder .. file)
+      end
     end
   end
   run_all(given, samples, refined)
