@@ -41,3 +41,11 @@ INLINE void ring_unroll(double *out, const double *values, int n, int length) {
             v_store(out + start + i, v_load(values + i));
     }
 }
+
+// Of a value at each vertex, summed from `origin` so that little is lost.
+INLINE double ring_lanes_mean(const double *values, int n, double origin) {
+    Lanes sum = v_zero();
+    for (int i = 0; i < n; i += LANES)
+        sum += v_select(ring_lanes(i, n), v_load(values + i) - v_set(origin), v_zero());
+    return origin + v_sum(sum) / n;
+}

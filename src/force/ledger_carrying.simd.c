@@ -13,7 +13,10 @@ Strain SIMD_DEFINE(carrying_work)(const TileForces *f, const Cell *c, Vec furthe
     const double *pinned = cell_pins(w, c);
     VecArray forces = vecs_from(f->space->force, c->first - f->tile->first_vertex),
              places = vecs_from(w->position, c->first);
-    Vec center = carried_center(w, c), arm = vec_sub(center, box_center(&w->box));
+    Vec center = c->host ? carried_center(w, c)
+                         : (Vec){ring_lanes_mean(places.x, c->n, places.x[0]),
+                                 ring_lanes_mean(places.y, c->n, places.y[0])},
+        arm = vec_sub(center, box_center(&w->box));
     Lanes net_x = v_zero(), net_y = net_x, unequal = net_x, shear = net_x;
     for (int i = 0; i < c->n; i += LANES) {
         Mask real = ring_lanes(i, c->n);

@@ -7,13 +7,6 @@
 
 #define VALUE(what) values[(what)-V_CELL_AREA]
 
-INLINE double mean_of(const double *values, int n, double origin) {
-    Lanes sum = v_zero();
-    for (int i = 0; i < n; i += LANES)
-        sum += v_select(ring_lanes(i, n), v_load(values + i) - v_set(origin), v_zero());
-    return origin + v_sum(sum) / n;
-}
-
 INLINE void measure_outline(Ring ring, bool lengths, double *values) {
     int n = ring.n;
     Vec closing = ring_edge(&ring, n - 1);
@@ -57,13 +50,15 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         else if (reads[V_CELL_AREA])
             measure_outline(ring, false, values);
         if (reads[V_CELL_X] || reads[V_CELL_Y]) {
-            Vec center = {mean_of(ring.x, c->n, ring.x[0]), mean_of(ring.y, c->n, ring.y[0])};
+            Vec center = {ring_lanes_mean(ring.x, c->n, ring.x[0]),
+                          ring_lanes_mean(ring.y, c->n, ring.y[0])};
             VALUE(V_CELL_X) = center.x, VALUE(V_CELL_Y) = center.y, set->centers.at[index] = center;
         }
-        if (reads[V_CELL_VX]) VALUE(V_CELL_VX) = mean_of(velocity.x, c->n, 0);
-        if (reads[V_CELL_VY]) VALUE(V_CELL_VY) = mean_of(velocity.y, c->n, 0);
+        if (reads[V_CELL_VX]) VALUE(V_CELL_VX) = ring_lanes_mean(velocity.x, c->n, 0);
+        if (reads[V_CELL_VY]) VALUE(V_CELL_VY) = ring_lanes_mean(velocity.y, c->n, 0);
         if (reads[V_CELL_REST_PERIMETER])
-            VALUE(V_CELL_REST_PERIMETER) = c->scale * c->n * mean_of(c->shape->length, c->n, 0);
+            VALUE(V_CELL_REST_PERIMETER) =
+                c->scale * c->n * ring_lanes_mean(c->shape->length, c->n, 0);
         if (reads[V_CELL_CROWDING]) VALUE(V_CELL_CROWDING) = cell_crowding(w, c);
         if (reads[V_CELL_HELD_PRESSURE]) VALUE(V_CELL_HELD_PRESSURE) = cell_held_pressure(w, c);
         VALUE(V_CELL_KIND) = c->kind;

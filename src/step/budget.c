@@ -73,6 +73,9 @@ static double kinetic_gain(Strain strain, Strain squares, Strain mean_squares) {
            swelling * (strain_dot(s, mean_squares) + (swelling / 2 - 1) * mean2);
 }
 
+// The accounts of the forces that have a stress.
+static const Account STRESSED[] = {WORK_BOX, WORK_NOISE, HEAT_FRICTION, HEAT_CONTACTS, HEAT_BONDS};
+
 static void book_cells(const Sim *sim, const Motion *motion, Books *books) {
     const World *w = &sim->world;
     bool strained = sim->asked.strained, inertial = w->integrator.method != METHOD_OVERDAMPED;
@@ -81,7 +84,8 @@ static void book_cells(const Sim *sim, const Motion *motion, Books *books) {
     double sums[ACCOUNTS] = {0};
     for (const CellGains *g = sim->gains.at; g < sim->gains.at + w->cells.count; g++) {
         for (int k = 0; k < ACCOUNTS; k++) sums[k] += g->by_motion[k];
-        for (int k = 0; strained && k < ACCOUNTS; k++) sums[k] += strain_dot(g->by_strain[k], way);
+        for (size_t k = 0; strained && k < sizeof STRESSED / sizeof *STRESSED; k++)
+            sums[STRESSED[k]] += strain_dot(g->by_strain[STRESSED[k]], way);
         if (strained && inertial)
             sums[WORK_BOX] += kinetic_gain(motion->strain, g->squares, g->mean_squares);
     }
@@ -105,7 +109,9 @@ static void book_bodies(const Sim *sim, const Motion *motion, Books *books) {
         }
     }
     for (const int *i = sim->pressed.at; i && i < sim->pressed.at + sim->pressed.count; i++)
-        all += world_body_is_carried(&sim->world, *i) ? 0 : work_against(sim, *i, &sim->on_bodies.at[*i], motion);
+        all += world_body_is_carried(&sim->world, *i)
+                   ? 0
+                   : work_against(sim, *i, &sim->on_bodies.at[*i], motion);
     if (sim->world.fluid) sums[WORK_FLUID] = sums[WORK_WALLS] - all;
     sums[WORK_WALLS] = all;
     for (int k = NO_ACCOUNT + 1; k < ACCOUNTS; k++) books->gains[k] += sums[k];
@@ -156,7 +162,9 @@ bool budget_balance(Sim *sim, BudgetState *balance, Error *err) {
     balance->energy = now.total - now.trailing;
     for (int i = 0; w->integrator.lag == 0 && i < world_body_count(w); i++) // as in a fluid
         balance->gains[WORK_WALLS] +=
-            world_body_is_carried(w, i) ? 0 : body_work(world_body(w, i), &sim->on_bodies.at[i], NO_POSE, 0);
+            world_body_is_carried(w, i)
+                ? 0
+                : body_work(world_body(w, i), &sim->on_bodies.at[i], NO_POSE, 0);
     return true;
 }
 
