@@ -100,4 +100,24 @@ function scenes.csv_frame()
   return measure.median(ratios)
 end
 
+-- The time of 2000 calls on a resumable world over that of 200.
+local function tenfold(call)
+  local function seconds(count)
+    os.remove(sq.out(count .. ".sq"))
+    local world = sq.resume(sq.out(count .. ".sq"), function() return sq.world { box = { 6, 6 } } end)
+    return (cpu_seconds(function()
+      for i = 1, count do
+        world[call](world, i, function() world:set_gravity(0, -1 / i) end)
+      end
+      world:checkpoint()
+    end))
+  end
+  local few = seconds(200)
+  return seconds(2000) / few
+end
+
+function scenes.many_at() return tenfold "at" end
+
+function scenes.many_once() return tenfold "once" end
+
 print(scenes[p.scene]())

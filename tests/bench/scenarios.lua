@@ -23,6 +23,8 @@ local CLIFFS = {
   { "jam_buckled", "s" },
   { "inflate", "s" },
   { "csv_frame", "steps" },
+  { "many_at", "times the cost of a tenth as many, on a resumable world" },
+  { "many_once", "times the cost of a tenth as many, on a resumable world" },
 }
 
 local function is_wanted(name) return p.only == "" or ("," .. p.only .. ","):find("," .. name .. ",", 1, true) end

@@ -117,6 +117,11 @@ local ANYWHERE = {
   "if w.cell_count < 9 then note(pcall(w:cells()[1].divide, some(w)) and 1 or 0) end",
   "some(w).remesh = { 0.2 + 0.1 * ?, 0.45 }",
   "b = b + w:field('dye'):at(?, 4); w:field('dye').diffusion = 1 + a % 3",
+  "do local f <close> = assert(io.open(sq.out 'rows.txt', 'a')); f:write(a, ' ') end",
+  "do local f <close> = assert(io.open(sq.out 'rows.txt', 'w')); f:write(b, ' ') end",
+  "do local f <close> = io.open(sq.out 'rows.txt'); note(f and f:read 'a' or 'none') end",
+  "do local at = notes:seek(); notes:seek('set', at // 2); notes:write '#'; notes:seek 'end' end",
+  "state[some(w)], state['k@'] = 1, 2; for key in pairs(state) do note(tostring(key)) end",
   "if handles[1] then table.remove(handles).cancel() end",
 }
 local ATTACHING = {

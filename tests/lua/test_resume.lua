@@ -133,11 +133,9 @@ end)
 t.test("what callbacks gave to io.write is in the file again", function()
   resumed("output", "io.output(sq.out 'a.txt'); world:every(0.5, function(w) io.write(w.time // 0.5, ' ') end)", nil, 0)
   t.equal(t.read(sq.out "out/output/a.txt"):gsub("%.0", ""), "1 2 3 4 ")
-  local _, errors = resumed("append", "io.open(sq.out 'a.txt', 'a'):close()", nil, 0)
-  assert(errors:find "warning[^\n]*appends")
 end)
 
-t.test("what cannot be brought back is refused by name", function()
+t.test("an edit that the checkpoint cannot follow is refused by name", function()
   for name, case in pairs {
     unmoved = { "world:wall 'top':move(function(t) return 0, t end)", "", "wall 'top' was following" },
     wider = {
@@ -151,19 +149,6 @@ t.test("what cannot be brought back is refused by name", function()
       "add_law: its function has been edited",
     },
     shorter = { "world:run { steps = 2 }; world:minimize()", "world:run { steps = 1 }; world:minimize()", "steps = 2" },
-    coroutine = {
-      "local ticks = coroutine.wrap(function() for _ = 1, 99 do coroutine.yield() end end)\n"
-        .. "world:every(0.5, function() ticks() end)",
-      nil,
-      "coroutine 'ticks'",
-    },
-    side = {
-      "local side = world:clone(); world:once('a', function() side.drag = 3 end); print(side.drag)",
-      nil,
-      "'world:clone' is not resumable",
-    },
-    loaded = { "local f; world:once('a', function() f = load 'return 1' end); f()", nil, "value of 'f'" },
-    outside = { "world:once('a', function() world:log('away.csv', { every = 1 }) end)", nil, "away.csv" },
     unlogged = {
       "world:log(sq.out 'a.csv', { every = 0.1 })",
       "os.remove(sq.out 'a.csv'); world:log(sq.out 'a.csv')",
@@ -200,13 +185,9 @@ world:at(2, function() print(n, m) end)]]
   resumed("added", "", added, 0, "k\t5")
   t.command(0, { "added.lua", "--resume" }, "k\t5")
   resumed("inner", before, (before:gsub("m %+ 1", "m + 10")), 0, "7\t34\n")
-  resumed(
-    "moved",
-    "world:once('a', function() world:every(1, load 'return 1') end)",
-    "world:every(1, print)",
-    0,
-    "done"
-  )
+  local tick = "world:every(0.25, function() print(world.time // 0.25) end)"
+  local inner = "world:once('a', function() " .. tick .. " end)"
+  t.equal(resumed("moved", inner, tick, 0), "5.0\n6.0\n7.0\n8.0\ndone\t2.0\n")
   local _, errors = resumed("skipped", "world.drag = 2", "world.drag = 3", 0, "done")
   assert(errors:find "warning[^\n]*world.drag", errors)
 end)
@@ -278,13 +259,20 @@ end)
 for version, stop in ipairs { 2.2, 1.7 } do
   t.test(("a run that version %d saved goes on, and again after another stop"):format(version), function()
     local sample = sq.here(("../samples/version%d-resume"):format(version))
+    local function from_sample(folder)
+      t.write(folder .. "/state.sq", t.read(sample .. ".sq"))
+      t.write(folder .. "/log.csv", t.read(sample .. ".csv"))
+      return { t.program, sample .. ".lua", "--out", sq.out(folder), "--resume" }
+    end
     local old, new = "old" .. version, "new" .. version
-    local expected = shell.must { t.program, sample .. ".lua", "--out", sq.out(new) }
-    t.write(old .. "/state.sq", t.read(sample .. ".sq"))
-    t.write(old .. "/log.csv", t.read(sample .. ".csv"))
-    local words = { t.program, sample .. ".lua", "--out", sq.out(old), "--resume" }
+    local words, resumed_once = from_sample(old), shell.must(from_sample("once" .. version))
     t.equal(shell.run { "env", "STOP_AT=" .. stop, table.unpack(words) }, 143)
-    t.equal(shell.must(words), expected)
+    t.equal(shell.must(words), resumed_once)
+    -- The sample's first part was stepped by the methods of its release, so the numbers may be a little apart.
+    local found = resumed_once:gmatch "%S+"
+    for word in shell.must { t.program, sample .. ".lua", "--out", sq.out(new) }:gmatch "%S+" do
+      if word:find "%.%d%d%d%d" then t.close(tonumber(found()), tonumber(word), 0.005) else t.equal(found(), word) end
+    end
     t.equal(t.read(sq.out(old .. "/log.csv")), t.read(sq.out(new .. "/log.csv")))
   end)
 end

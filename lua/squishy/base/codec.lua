@@ -12,12 +12,17 @@ local RANKS = { number = 1, string = 2, boolean = 3 }
 ---them and takes the metatable away.
 codec.unfinished = setmetatable({}, { __mode = "k" }) ---@type table<table, fun(t: table)>
 
----@param value table
----@return boolean
-local function is_plain(value)
+---@param value any
+function codec.finish(value)
   if codec.unfinished[value] then
     codec.unfinished[value](value)
   end
+end
+
+---@param value table
+---@return boolean
+local function is_plain(value)
+  codec.finish(value)
   return getmetatable(value) == nil or check.is_strict(value)
 end
 

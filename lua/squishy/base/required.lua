@@ -1,5 +1,7 @@
 -- The Lua files that the scenario has required, each with the text that it had then.
+local core = require "squishy.core"
 local files = require "squishy.base.files"
+local session = require "squishy.base.session"
 
 ---@alias RequiredFile { name: string, path: string, text: string }
 
@@ -23,6 +25,18 @@ local function note(name)
       required.on_file(file)
     end
   end
+end
+
+---The name that session.here turns into this path. A file beside the scenario is named from there,
+---so that the two may be moved together.
+---@param path string
+---@return string
+function required.name_of(path)
+  local beside, real = session.here("?"):sub(1, -2), core.real_path(path) or path
+  local folder = (core.real_path(beside) or beside) .. "/"
+  return real:sub(1, #folder) == folder and real:sub(#folder + 1)
+    or path:sub(1, #beside) == beside and path:sub(#beside + 1)
+    or real
 end
 
 ---Notes every file that is required from now on.

@@ -1,7 +1,6 @@
 -- Notices when the finished runs of a sweep were made by other code than is there now. Each run
 -- notes what it requires, since that may depend on its parameters.
 local check = require "squishy.base.check"
-local core = require "squishy.core"
 local digest = require "squishy.cli.digest"
 local files = require "squishy.base.files"
 local grid = require "squishy.cli.grid"
@@ -11,21 +10,12 @@ local session = require "squishy.base.session"
 
 local changes = { FILE = "/.required" }
 
----The name that session.here turns into this path. A file beside the scenario is named from there,
----so that the two may be moved together.
----@param path string
----@return string
-local function name_of(path)
-  local beside = session.here("?"):sub(1, -2)
-  return path:sub(1, #beside) == beside and path:sub(#beside + 1) or core.real_path(path) or path
-end
-
 ---Has this run keep a digest of each file that it requires in its folder.
 ---@param folder string
 function changes.record(folder)
   local digests = {}
   function required.on_file(file)
-    digests[name_of(file.path)] = digest(file.text)
+    digests[required.name_of(file.path)] = digest(file.text)
     files.store(folder .. changes.FILE, digests)
   end
 end

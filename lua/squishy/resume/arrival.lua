@@ -5,10 +5,11 @@ local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
 local codec = require "squishy.base.codec"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
+local outside = require "squishy.base.outside"
 local parameters = require "squishy.resume.parameters"
 local progress = require "squishy.base.progress"
 local result = require "squishy.resume.result"
-local sources = require "squishy.resume.sources"
 local values = require "squishy.resume.values"
 local variables = require "squishy.resume.variables"
 
@@ -32,55 +33,47 @@ local function listed(names)
   for i = 1, math.min(#all, 5) do
     all[i] = check.quote(all[i])
   end
-  return all[1]
-    and table.concat(all, ", ", 1, math.min(#all, 5)) .. (#all > 5 and " and more" or "")
+  return all[1] and table.concat(all, ", ", 1, math.min(#all, 5)) .. (#all > 5 and " and more" or "")
 end
 
----Refuses if the script does not stand as it did, unless it has been edited or has asked the outside.
+---Refuses if the script does not stand as it did, unless it has been edited. Its variables may
+---differ too if the clock or the environment has given it other answers.
 ---@param compare? boolean whether it stands at the very place of the checkpoint
 function Replay:judge(compare)
   local differing, saved = self.restorer.differing, self.saved
-  if
-    parameters.settle(
-      self.owner.path,
-      saved,
-      self.longer and not next(differing) and not next(self.unmatched)
-    )
-  then
+  if parameters.settle(self.owner.path, saved, self.longer and not next(differing) and not next(self.unmatched)) then
     return
   end
   if compare and saved.digests then
     local now = variables.digests(self.owner.attachments:functions())
     for _, name in ipairs(core.differences(now, saved.digests) or {}) do
-      differing[name] = differing[name]
-        or not self.edited
-        or now[name] and saved.digests[name] and true
-        or nil
+      differing[name] = differing[name] or not self.edited or now[name] and saved.digests[name] and true or nil
     end
   end
-  local strict, names = not (self.edited or sources.asks_outside), listed(differing)
   for what, role in pairs(self.unmatched) do -- a new attachment does what was asked
-    self.unmatched[what] = (strict or role ~= "attaches") and role or nil
+    self.unmatched[what] = (not self.edited or role ~= "attaches") and role or nil
   end
-  local calls = listed(self.unmatched)
-  if strict and (names or calls or self.other_options) then
+  local names, calls, input, open = listed(differing), listed(self.unmatched), disk.changed_input(saved.inputs or {})
+  local excused = outside.has_changed(saved.answers) and not input
+  local difference = names and not excused and "has another value of " .. names
+    or calls and "makes other calls of " .. calls
+    or self.other_options and "gives other options to " .. self.other_options
+    or self.restorer.lost and "lacks a variable or a file that was in use"
+    or open and "has another text left to read"
+  if difference and not self.edited then
     check.fail(
-      "sq.resume: the script has come back to its checkpoint with %s; put back what it reads or, to go "
-        .. "on all the same, make any edit to it",
-      names and "another value of " .. names
-        or calls and "other calls of " .. calls
-        or "other options for " .. self.other_options
+      "sq.resume: the script is the same as when the checkpoint was saved, but now it %s, so %s has changed. "
+        .. "Undo that change, or start afresh. If you mean to go on with it, add a comment to the script that "
+        .. "says so: a script that has been edited is allowed to differ",
+      difference,
+      input and ("'%s'"):format(input) or "something that it reads"
     )
   end
   if self.other_options then
     progress.warn(self.other_options .. " goes on from the checkpoint with other options")
   end
   if names then
-    progress.warn(
-      ("the script goes on with another value of %s than was saved"):format(
-        names
-      )
-    )
+    progress.warn(("the script goes on with another value of %s than was saved"):format(names))
   end
   if calls then
     progress.warn(
@@ -93,24 +86,13 @@ end
 
 ---The world's tables and the script's become one again, where they were one.
 function Replay:share_tables()
-  local shared, objects, seen, queue = self.saved.shared, self.restorer.objects, {}, {}
-  local function visit(value, holder, key)
-    local live = type(value) == "table" and objects[shared[value]]
+  values.each_table(self.owner.world, function(t, holder, key)
+    local live = self.restorer.objects[self.saved.shared[t]]
     if type(live) == "table" and not values.lost[live] then
-      for _, changed in ipairs(self.owner.journal:is_full() and core.differences(live, value) or {}) do
-        live[changed] = value[changed]
-      end
       holder[key] = live
-    elseif type(value) == "table" and not seen[value] then
-      seen[value], queue[#queue + 1] = true, value
+      return true
     end
-  end
-  checkpoint.each_table(self.owner.world, visit)
-  for _, t in ipairs(queue) do -- the list grows as this goes on
-    for key, item in next, t do
-      visit(item, t, key)
-    end
-  end
+  end)
 end
 
 ---An edited script goes on without the stages that are left.
@@ -182,7 +164,6 @@ function Replay:finish(call, compare, same, goes_on)
   end
   journal.page = self.page
   restorer:hand_over()
-  tracker.whole, tracker.cost = true, 0
   journal:add_delta(tracker:enter())
   restorer:apply(Journal.decode(saved.delta))
   self:share_tables()

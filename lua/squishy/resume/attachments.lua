@@ -36,6 +36,7 @@ local schedule = require "squishy.run.schedule"
 ---@field at_top? boolean the top level is attaching something
 ---@field inner? KeptCall the call that is being made elsewhere
 ---@field calls table<any, KeptCall> by serial or, for one that sets a property, by what it sets
+---@field fresh table<any, KeptCall> those of them whose functions the tracker does not follow yet
 ---@field places table<string, Place> of handles, by name
 ---@field drive_counts table<string, integer>
 ---@field callbacks table<string, Callback> from the top level, by key
@@ -64,6 +65,7 @@ function Attachments.of(w)
       stage = -0.5,
       serial = 0,
       calls = {},
+      fresh = {},
       places = setmetatable({}, { __mode = "v" }),
       drive_counts = {},
       callbacks = {},
@@ -156,8 +158,7 @@ function Attachments:add_callback(callback)
     local key = kind .. " " .. turn
     self.callback_counts[kind], self.callback_count = turn, self.callback_count + 1
     self.callbacks[key], callback.known = callback, true
-    callback.cancelled = saved
-      and (saved.over[key] or saved.by_number and saved.by_number[self.callback_count])
+    callback.cancelled = saved and (saved.over[key] or saved.by_number and saved.by_number[self.callback_count])
   end
   return not callback.cancelled
 end
@@ -173,10 +174,7 @@ end
 ---@return RecordingMark? mark to rewind to
 function Attachments:add_recording(recording)
   if self.inner then
-    assert(
-      not self.saved or is_within(self:key_of_path(recording.path)),
-      "the checkpoint is damaged"
-    )
+    assert(not self.saved or is_within(self:key_of_path(recording.path)), "the checkpoint is damaged")
     self.inner.thing = recording
   end
   if not self.at_top then
@@ -206,28 +204,27 @@ function Attachments:closing(recording)
   end
 end
 
----@return function[] functions of the script's that are attached
-function Attachments:functions()
-  local s, drives, functions = schedule.of(self.world), drive.of(self.world), {}
-  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners, drives.running, drives.waiting } do
-    for _, item in ipairs(list) do
-      functions[#functions + 1] = item.fn
-    end
-  end
-  return functions
+---@param w World
+---@return (Callback|Drive)[][] lists all that the world's callbacks and drives are in; the first two are heaps
+local function lists_of(w)
+  local s, drives = schedule.of(w), drive.of(w)
+  return { s.timed, drives.waiting, s.each_step, s.periodic, s.listeners, drives.running }
 end
 
----@return integer waiting, integer strays
-function Attachments:count_callbacks()
-  local s, waiting, strays = schedule.of(self.world), 0, 0
-  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners } do
-    for _, callback in ipairs(list) do
-      if callback.fn and callback.scripted then
-        waiting, strays = waiting + 1, strays + (callback.known and 0 or 1)
+---@return function[] functions that are attached
+---@return integer waiting how many are callbacks of the script's
+---@return integer strays how many of those a resumed script does not attach itself
+function Attachments:functions()
+  local functions, waiting, strays = {}, 0, 0
+  for _, list in ipairs(lists_of(self.world)) do
+    for _, item in ipairs(list) do
+      functions[#functions + 1] = item.fn
+      if item.fn and item.scripted then
+        waiting, strays = waiting + 1, strays + (item.known and 0 or 1)
       end
     end
   end
-  return waiting, strays
+  return functions, waiting, strays
 end
 
 ---@param list Due[]
@@ -260,26 +257,19 @@ local function put_in_order(list, is_heap)
   end
 end
 
----@return AttachmentMarks marks, boolean complete whether a resume can attach it all
+---@return AttachmentMarks marks, string? trouble what a resume could not attach
 function Attachments:marks()
-  local marks, drives =
-    {
-      drives = {},
-      drive_counts = self.drive_counts,
-      over = {},
-      recordings = {},
-      serial = self.serial,
-    },
-    drive.of(self.world)
-  marks.callbacks, marks.strays = self:count_callbacks()
-  local complete, seen, rank = true, {}, 0
+  local marks = { drives = {}, drive_counts = self.drive_counts, over = {}, recordings = {}, serial = self.serial }
+  local drives = drive.of(self.world)
+  marks.callbacks, marks.strays = select(2, self:functions())
+  local seen, rank, trouble = {}, 0, nil
   for _, list in ipairs { drives.running, drives.waiting } do
     for _, d in ipairs(in_order_of_arrival(list, list == drives.waiting)) do
       if d.fn and not seen[d] then
         rank = rank + 1
         local key = self:key_of(d)
-        seen[d], complete, marks.drives[key] =
-          true, complete and (d.number or d.serial) ~= nil, marks.drives[key] or {}
+        seen[d], marks.drives[key] = true, marks.drives[key] or {}
+        trouble = trouble or not (d.number or d.serial) and d.label .. " has a motion that the checkpoint cannot follow"
         table.insert(marks.drives[key], {
           start = d.start,
           finish = d.finish,
@@ -300,22 +290,21 @@ function Attachments:marks()
   end
   local now = core.time(self.world)
   for key, callback in pairs(self.callbacks) do
-    marks.over[key] = not callback.fn and not (callback.list == "timed" and callback.time < now)
-      or nil
+    marks.over[key] = not callback.fn and not (callback.list == "timed" and callback.time < now) or nil
   end
   for key, recording in pairs(self.recordings) do
-    marks.recordings[key] = not self.unkeyed[recording.path] and recording.last_open
-      or recording:mark()
+    marks.recordings[key] = not self.unkeyed[recording.path] and recording.last_open or recording:mark()
   end
   for path, recording in pairs(self.unkeyed) do
     local key = self:key_of_path(path)
     if recording.closed then
       self.unkeyed[path] = nil
     else
-      marks.recordings[key .. INNER], complete = recording:mark(), complete and is_within(key)
+      marks.recordings[key .. INNER] = recording:mark()
+      trouble = trouble or not is_within(key) and ("'%s' is recorded outside the checkpoint's folder"):format(key)
     end
   end
-  return marks, complete == true
+  return marks, trouble and trouble .. "; " .. REMEDY or nil
 end
 
 ---@param key string of a recording that skipped work opened
@@ -324,11 +313,7 @@ function Attachments:path_to_reopen(key)
   if not self.saved.recordings[key .. INNER] then
     return nil
   elseif not is_within(key) then
-    check.fail(
-      "sq.resume: %s is recorded outside the checkpoint's folder; %s",
-      check.quote(key),
-      REMEDY
-    )
+    check.fail("sq.resume: %s is recorded outside the checkpoint's folder; %s", check.quote(key), REMEDY)
   end
   return self.folder .. key
 end
@@ -339,16 +324,15 @@ end
 ---@param fired? boolean the callbacks that were due at the checkpoint's time are not marked as over
 function Attachments:settle(calls, restorer, fired)
   local saved = self.saved --[[@as AttachmentMarks]]
-  local s, drives = schedule.of(self.world), drive.of(self.world)
   self.serial = math.max(self.serial, saved.serial)
   if fired then
-    s:skip_to(core.time(self.world))
+    schedule.of(self.world):skip_to(core.time(self.world))
   end
   for _, kept in ipairs(calls) do
     self:make_again(kept, restorer)
   end
-  for _, list in ipairs { s.each_step, s.periodic, s.timed, s.listeners, drives.running, drives.waiting } do
-    put_in_order(list, list == s.timed or list == drives.waiting)
+  for i, list in ipairs(lists_of(self.world)) do
+    put_in_order(list, i <= 2)
   end
   for _, key in ipairs(check.names(saved.drives)) do
     local mark = saved.drives[key][1]
@@ -364,7 +348,7 @@ function Attachments:settle(calls, restorer, fired)
       )
     end
   end
-  if saved.strays > 0 and self:count_callbacks() < saved.callbacks then
+  if saved.strays > 0 and select(2, self:functions()) < saved.callbacks then
     check.fail(
       "sq.resume: a callback that was attached in the builder, a callback or a `once` cannot be made again; %s",
       REMEDY
@@ -372,11 +356,7 @@ function Attachments:settle(calls, restorer, fired)
   end
   for _, key in ipairs(check.names(saved.recordings)) do
     if not saved.recordings[key].closed then
-      progress.warn(
-        ("%s is not recorded again, so it ends early"):format(
-          check.quote((key:gsub("%c+$", "")))
-        )
-      )
+      progress.warn(("%s is not recorded again, so it ends early"):format(check.quote((key:gsub("%c+$", "")))))
     end
   end
   for key, count in pairs(saved.drive_counts) do

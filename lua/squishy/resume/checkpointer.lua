@@ -8,7 +8,8 @@ local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
 local codec = require "squishy.base.codec"
 local core = require "squishy.core"
-local progress = require "squishy.base.progress"
+local disk = require "squishy.base.disk"
+local outside = require "squishy.base.outside"
 local provenance = require "squishy.resume.provenance"
 local result = require "squishy.resume.result"
 local session = require "squishy.base.session"
@@ -32,8 +33,11 @@ local WORK_PER_SAVE = 20 -- by default, saving takes at most this part of the ti
 ---@field finished? boolean
 ---@field watched? boolean saved under `squishy watch`, which may replace it
 ---@field digests? table<string, integer> of the script's variables
----@field sources? table<string, integer> hashes of the script's files
----@field builder? integer a hash of its code
+---@field files? table<string, integer> hashes of the script's files
+---@field sources? table<string, integer> the same in version 2, by the last part of each path
+---@field builder_text? integer a hash
+---@field inputs? table<string, integer> hashes of the files that the top level has read
+---@field answers? table<string, integer> that it has had from the outside
 ---@field uses? table<string, true>
 ---@field results? table<string, any>
 ---@field vector_path? string
@@ -41,7 +45,7 @@ local WORK_PER_SAVE = 20 -- by default, saving takes at most this part of the ti
 ---@field count? integer of the tracker's numbers
 ---@field size? integer of the journal
 ---@field mended? boolean the script has been edited since its first start
----@field late? string a variable that has changed at some time unknown
+---@field late? string in version 2, a variable that has changed at some time unknown
 ---@field version1? boolean
 
 ---@class CallFrame a top-level call that is being made
@@ -63,20 +67,22 @@ local WORK_PER_SAVE = 20 -- by default, saving takes at most this part of the ti
 ---@field tracker Tracker
 ---@field attachments Attachments
 ---@field replay? Replay set on the way back to the checkpoint
----@field sources table<string, integer>
 ---@field builder? integer
 ---@field saved_at number on the clock
 ---@field cost number seconds that the last save took
----@field longest number seconds that any work which cannot be saved midway has taken; 0 until some work is done
+---@field longest number seconds that any work which cannot be saved midway has taken
 ---@field postponed? Call[] new `once` calls, to be made at the checkpoint
 ---@field requested? boolean
 ---@field unsaved? boolean it has been used since the last save
 ---@field mended? boolean
----@field warned? boolean
 local Checkpointer = {
   current = nil, ---@type CallFrame? the innermost
 }
 Checkpointer.__index = Checkpointer
+
+function outside.in_call()
+  return Checkpointer.current ~= nil
+end
 
 ---@param w World
 ---@param path string
@@ -94,7 +100,6 @@ function Checkpointer.new(w, path, seconds, tracker, journal)
     journal = journal,
     tracker = tracker,
     attachments = Attachments.of(w),
-    sources = sources.survey(),
     saved_at = core.clock(),
     cost = 0,
     longest = 0,
@@ -104,28 +109,19 @@ function Checkpointer.new(w, path, seconds, tracker, journal)
   return self
 end
 
-local FRAME = {}
-
-function FRAME.__close(frame)
-  Checkpointer.current = frame.outer
-  if frame.owner then
-    frame.owner.frame = nil
-  end
-end
-
 ---@param frame CallFrame
----@return CallFrame frame to be closed when the call is over
+---@return table guard to be closed when the call is over
 function Checkpointer.open(frame)
-  frame.outer, Checkpointer.current = Checkpointer.current, frame
-  if frame.owner then
-    frame.owner.frame = frame
-  end
-  return setmetatable(frame, FRAME)
+  local owner = frame.owner or {}
+  frame.outer, Checkpointer.current, owner.frame = Checkpointer.current, frame, frame
+  return values.on_close(function()
+    Checkpointer.current, owner.frame = frame.outer, nil
+  end)
 end
 
 ---@return boolean
 function Checkpointer:at_top()
-  return Checkpointer.current == nil or Checkpointer.current == self.level
+  return (Checkpointer.current == nil or Checkpointer.current == self.level) and not self.journal.full
 end
 
 ---Where the run that is being started began, if that was before the checkpoint.
@@ -148,46 +144,14 @@ function Checkpointer:protocol_state(begin)
   end
 end
 
----@param new table<any, Followed> what the checkpoint describes, though the tracker does not follow it yet
----@return table<table, integer>
-function Checkpointer:shared_tables(new)
-  local shared, seen, queue = {}, {}, {}
-  local function visit(value)
-    if type(value) == "table" and not seen[value] then
-      local own = self.tracker.followed[value] or new[value]
-      seen[value], shared[value], queue[#queue + 1] = true, own and own.id, not own and value or nil
-    end
-  end
-  checkpoint.each_table(self.world, visit)
-  for _, t in ipairs(queue) do -- the list grows as this goes on
-    for _, item in next, t do
-      visit(item)
-    end
-  end
-  return shared
-end
-
----@param complete boolean whether a resume can attach all that is attached
-function Checkpointer:warn(complete)
-  local coroutine = check.names(self.tracker.troubles)[1]
-  if not self.warned and (coroutine or not complete) then
-    self.warned = true
-    local reason = coroutine
-        and ("the coroutine %s was resumed by the builder, a callback or a `once`"):format(check.quote(coroutine))
-      or "a motion or a recorder was attached where the checkpoint cannot follow; use the top level"
-    progress.warn("--resume will be refused from here, since " .. reason)
-  end
-end
-
 ---@param finished? boolean
 ---@param at_stage? boolean the script stands where it will when it is back, and so can be compared
 function Checkpointer:write(finished, at_stage)
-  local started, tracker, within = core.clock(), self.tracker, self.frame and self.frame.stage
-  local calls, delta, new, late
-  if finished and not tracker.late then
-    self.journal:add_delta(tracker:make_up())
-    late = tracker.late
+  if self.journal.full then
+    return
   end
+  local started, tracker, within = core.clock(), self.tracker, self.frame and self.frame.stage
+  local calls, delta, new
   local function also(refer)
     calls = self.attachments:kept_calls(refer)
   end
@@ -197,9 +161,18 @@ function Checkpointer:write(finished, at_stage)
   if within then
     delta, new = tracker:leave(false, also)
   else
-    delta, new = tracker:describe({}, false, false, also)
+    delta, new = tracker:describe({}, false, also)
   end
-  local marks, complete = self.attachments:marks()
+  local marks, trouble = self.attachments:marks()
+  trouble = tracker.trouble or trouble or not finished and disk.trouble or nil
+  if trouble then
+    check.fail("sq.resume: the run is stopped now, since it could not be resumed later: %s", trouble)
+  end
+  local shared = {}
+  values.each_table(self.world, function(t)
+    shared[t] = (tracker.followed[t] or new[t] or {}).id
+    return shared[t]
+  end)
   ---@type Progress
   local saved = {
     stages = self.journal.stages,
@@ -210,26 +183,25 @@ function Checkpointer:write(finished, at_stage)
     count = tracker.count,
     calls = calls,
     attachments = marks,
-    shared = self:shared_tables(new),
+    shared = shared,
     digests = at_stage and variables.digests(self.attachments:functions()) or nil,
-    sources = self.sources,
-    builder = self.builder,
+    files = sources.hashes(),
+    builder_text = self.builder,
+    inputs = disk.inputs(),
+    answers = outside.answers,
     parameters = session.parameters,
     uses = tracker.uses,
     results = result.row(),
     vector_path = select(2, core.machine()),
     earlier_paths = provenance.earlier_paths,
-    late = late,
     mended = self.mended,
     finished = finished,
     watched = session.checkpoints == "replace" or nil,
   }
-  core.save(self.world, self.path, checkpoint.script_state(self.world, "sq.resume", saved))
-  self.saved_at, self.cost, self.requested, self.unsaved =
-    core.clock(), core.clock() - started, false, false
-  if not finished then
-    self:warn(complete)
+  if self.journal:has_room(#saved.delta) then
+    core.save(self.world, self.path, checkpoint.script_state(self.world, "sq.resume", saved))
   end
+  self.saved_at, self.cost, self.requested, self.unsaved = core.clock(), core.clock() - started, false, false
 end
 
 ---Saves the script's other worlds too, since one world's callbacks may use another.
@@ -243,52 +215,35 @@ function Checkpointer:save()
   self:write(nil, true)
 end
 
+---Saves if that is due, and ends the program if a signal or the deadline asks for that.
 ---@param usual_seconds number
----@param in_run? boolean
----@return boolean due, boolean late whether the deadline is near
-function Checkpointer:is_due(usual_seconds, in_run)
-  local now = core.clock()
-  local late = self.longest > 0
-    and now + 2 * self.cost + (in_run and 0 or self.longest) > session.deadline
-  return self.requested
-    or late
-    or select(2, core.signal()) ~= 0
-    or now - self.saved_at >= (self.seconds or math.max(usual_seconds, WORK_PER_SAVE * self.cost)),
-    late
-end
-
----Saves, and ends the program if a signal or the deadline asks for that.
----@param late boolean
-function Checkpointer:save_and_yield(late)
-  local held = select(2, core.signal()) ~= 0
-  self:save()
+---@param unbroken number seconds that the work since the last chance to save has taken
+function Checkpointer:offer_save(usual_seconds, unbroken)
+  self.longest = math.max(self.longest, unbroken)
+  local now, held = core.clock(), select(2, core.signal()) ~= 0
+  local late = now + 2 * self.cost + (self:run_begun() and 0 or self.longest) > session.deadline
+  local due = now - self.saved_at >= (self.seconds or math.max(usual_seconds, WORK_PER_SAVE * self.cost))
+  if due or late or held or self.requested or self.tracker.trouble or disk.trouble then
+    self:save()
+  end
   if held then
-    session.saved_at_time = core.time(self.world)
+    session.saved_at_time = not self.journal.full and core.time(self.world) or nil
     core.hold_signals(false)
     core.poll()
-  elseif late then
+  elseif late and not self.journal.full then
     os.exit(session.OUT_OF_TIME)
   end
 end
 
 function Checkpointer:between_steps()
   if self:run_begun() and Checkpointer.current == self.frame then
-    self.longest = math.max(self.longest, 1e-9)
-    local due, late = self:is_due(SECONDS_IN_RUNS, true)
-    if due then
-      self:save_and_yield(late)
-    end
+    self:offer_save(SECONDS_IN_RUNS, 0)
   end
 end
 
 function Checkpointer:between_legs()
-  local frame = self.frame --[[@as CallFrame]]
-  self.longest = math.max(self.longest, core.clock() - frame.stepped_at, 1e-9)
-  local due, late = self:is_due(SECONDS_IN_RUNS)
-  if due then
-    self:save_and_yield(late)
-  end
-  frame.stepped_at = core.clock()
+  self:offer_save(SECONDS_IN_RUNS, core.clock() - self.frame.stepped_at)
+  self.frame.stepped_at = core.clock()
 end
 
 function Checkpointer:request()
@@ -304,7 +259,7 @@ function Checkpointer:encode(entry, call)
   local function name_of(value)
     local name = values.name_of(value, self.world)
     if not name and not tracker.followed[value] then
-      self.journal:add_delta(tracker:describe({}, false, true, function(refer)
+      self.journal:add_delta(tracker:describe({}, true, function(refer)
         refer(value, call.what)
       end))
     end
@@ -335,14 +290,12 @@ end
 function Checkpointer:perform(frame, call, finish)
   local results
   do
-    local _ <close> = setmetatable({}, {
-      __close = function(_, failure)
-        if frame.tracker then
-          self:note_changes()
-        end
-        finish(results or { n = 0, failure = failure or "failed" })
-      end,
-    })
+    local _ <close> = values.on_close(function(_, failure)
+      if frame.tracker then
+        self:note_changes()
+      end
+      finish(results or { n = 0, failure = failure or "failed" })
+    end)
     local _ <close> = Checkpointer.open(frame)
     self.unsaved = true
     results = table.pack(call.method(call.object, table.unpack(call.args, 1, call.args.n)))
@@ -351,6 +304,9 @@ function Checkpointer:perform(frame, call, finish)
 end
 
 local EVENTFUL = { ["cell:divide"] = true, ["cell:merge"] = true }
+
+-- These only put a function by, so the next look is soon enough for it.
+local DEFERRING = { ["world:at"] = true, ["world:every"] = true, ["world:on"] = true, ["world:on_step"] = true }
 
 ---Whether a call may run the script's listeners.
 ---@param call Call
@@ -365,24 +321,19 @@ end
 ---@return any ...
 function Checkpointer:record(call)
   local journal, tracker = self.journal, self.tracker
-  local page, full = journal.page, journal:is_full()
-  call.turn = #(page.calls[call.key] or {}) + 1
-  call.name = ("%d %s %d"):format(#journal.stages + 1, call.key, call.turn)
-  local follows = not full and (call.has_function or call.role == "writes" or self:is_heard(call))
-  if follows or not full and call.hands_over then
-    tracker.given[call.name] = call.args
-    journal:add_delta(follows and tracker:enter() or not follows and tracker:take_in {} or nil)
-  end
+  local page = journal.page
+  call.name = ("%d %s %d"):format(#journal.stages + 1, call.key, #(page.calls[call.key] or {}) + 1)
+  local follows = not DEFERRING[call.what] and (call.has_function or call.role == "writes" or self:is_heard(call))
+  tracker.given[call.name] = call.gives and call.args or nil
+  journal:add_delta(follows and tracker:enter() or call.hands_over and tracker:take_in {} or nil)
   self.attachments.at_top = call.role == "attaches"
   return self:perform({ owner = self, tracker = follows and tracker or nil }, call, function(entry)
-    self.attachments.at_top, entry.code = false, call.code
+    self.attachments.at_top, entry.text = false, call.text
     if not entry.failure then
       self.attachments:made_at_top(call, entry[1])
     end
-    if not full or call.role == "creates" or call.role == "changes" then
-      page.changes = page.changes + (call.changes and 1 or 0)
-      journal:add_call(call.key, self:encode(entry, call))
-    end
+    page.changes = page.changes + (call.changes and 1 or 0)
+    journal:add_call(call.key, self:encode(entry, call))
   end)
 end
 
@@ -404,36 +355,21 @@ function Checkpointer:record_stage(call, stage, entered)
   end
   self.postponed = nil
   local holds = (stage.begun or stage.options) and not Checkpointer.current
-  local _ <close> = holds
-      and setmetatable({}, {
-        __close = function()
-          core.hold_signals(false)
-        end,
-      })
-    or nil
+  local _ <close> = holds and values.on_close(function()
+    core.hold_signals(false)
+  end)
   if holds then
     core.hold_signals(true)
   end
-  local frame, due, late = { owner = self, tracker = self.tracker, stage = stage }, false, false
-  local results = table.pack(
-    self:perform(frame, call, function(entry)
-      local unbroken = stage.begun and 0 or core.clock() - (frame.stepped_at or started)
-      self.longest, stage.state, stage.earlier = math.max(self.longest, unbroken, 1e-9), nil, nil
-      due, late = self:is_due(SECONDS_BETWEEN_STAGES)
-      journal:add_delta(due and self.tracker:make_up() or nil)
-      stage.stopped = stage.begun
-          and entry[1]
-          and entry[1].reason == "stop"
-          and core.time(self.world)
-        or nil
-      stage.entry = journal:count(self:encode(entry, call))
-      journal:end_page(stage)
-      self.attachments:end_stage()
-    end)
-  )
-  if due then
-    self:save_and_yield(late)
-  end
+  local frame = { owner = self, tracker = self.tracker, stage = stage }
+  local results = table.pack(self:perform(frame, call, function(entry)
+    stage.state, stage.earlier = nil, nil
+    stage.stopped = stage.begun and entry[1] and entry[1].reason == "stop" and core.time(self.world) or nil
+    stage.entry = journal:count(self:encode(entry, call))
+    journal:end_page(stage)
+    self.attachments:end_stage()
+  end))
+  self:offer_save(SECONDS_BETWEEN_STAGES, stage.begun and 0 or core.clock() - (frame.stepped_at or started))
   return table.unpack(results, 1, results.n)
 end
 

@@ -6,19 +6,19 @@ local check = require "squishy.base.check"
 local codec = require "squishy.base.codec"
 local progress = require "squishy.base.progress"
 
-local MAX_BYTES = 128 << 20
+local MAX_BYTES = 512 << 20
 
 ---@class Page
 ---@field calls table<string, string[]> encoded entries, by call and in order
 ---@field deltas string[] encoded, in order
 ---@field changes integer how many of the calls changed the world
 ---@field built? integer on the first page, how many of the deltas are the builder's
----@field partial? boolean it leaves calls out: it is from a full journal, or from version 1
+---@field partial? boolean it leaves calls out: it is from version 1, or from a full journal of version 2
 
 ---@class Entry when encoded, it is followed by how many deltas its page had by then
 ---@field n integer how many results it holds
 ---@field lent? string the name of its one result, if that is a table of the world's own
----@field code? integer as its call had it
+---@field text? integer as its call had it
 ---@field failure? any the error that it raised
 
 ---@class Stage
@@ -38,6 +38,7 @@ local MAX_BYTES = 128 << 20
 ---@field stages string[] encoded
 ---@field page Page the one being written
 ---@field size integer
+---@field full? boolean nothing more is kept or saved
 local Journal = {}
 Journal.__index = Journal
 
@@ -64,31 +65,31 @@ function Journal.decode(bytes, named)
   return value
 end
 
+---@param more integer bytes
 ---@return boolean
-function Journal:is_full()
-  return self.size > MAX_BYTES
+function Journal:has_room(more)
+  if not self.full and self.size + more > MAX_BYTES then
+    self.full = true
+    progress.warn(
+      ("the script's journal has reached %d MB, so no more checkpoints are saved, and "):format(MAX_BYTES >> 20)
+        .. "--resume will go back to the last. Take large measurements in a callback or a `once`, and write "
+        .. "long logs with world:log"
+    )
+  end
+  return not self.full
 end
 
 ---@param bytes string
 ---@return string
 function Journal:count(bytes)
-  local was_full = self:is_full()
   self.size = self.size + #bytes
-  self.page.partial = self.page.partial or self:is_full() or nil
-  if self:is_full() and not was_full then
-    progress.warn(
-      ("the top level of the script has read more than the %d MB that a checkpoint "):format(
-        MAX_BYTES >> 20
-      )
-        .. "keeps, so --resume may be refused. Do the reading in a callback or a `once`."
-    )
-  end
+  self:has_room(0)
   return bytes
 end
 
 ---@param delta? Delta
 function Journal:add_delta(delta)
-  if delta and next(delta) and not self:is_full() then
+  if delta and next(delta) and not self.full then
     table.insert(self.page.deltas, self:count(assert(codec.encode(delta))))
   end
 end
@@ -107,7 +108,6 @@ end
 function Journal:end_page(stage)
   stage.page = assert(codec.encode(self.page))
   self.stages[#self.stages + 1], self.page = assert(codec.encode(stage)), Journal.blank()
-  self.page.partial = self:is_full() or nil
 end
 
 return Journal

@@ -16,7 +16,6 @@ local Attachments = require "squishy.resume.attachments"
 ---@field args table the object first
 ---@field property? string
 ---@field thing? Callback|Drive|Recording what it attached
----@field followed? boolean by the tracker
 
 ---The place of a handle, which is empty until the call that made it is made again.
 ---@param noun string
@@ -46,12 +45,18 @@ function Attachments:property_key(what, object)
   return what .. " " .. (checkpoint.name_of(self.world, object) or "")
 end
 
+---@param key any
+---@param call? KeptCall
+function Attachments:keep(key, call)
+  self.calls[key], self.fresh[key] = call, call
+end
+
 ---The function that a property was set to is not to be given to it again.
 ---@param what string
 ---@param object any
 function Attachments:forget_property(what, object)
   if next(self.calls) then
-    self.calls[self:property_key(what, object)] = nil
+    self:keep(self:property_key(what, object), nil)
   end
 end
 
@@ -67,22 +72,15 @@ end
 function Attachments:made_at_top(call, handle)
   self:name_handle(handle, call.name)
   if call.property then
-    self.calls[self:property_key(call.what, call.object)] = call.role == "attaches"
-        and self:new_call(call.what, call.property, call.object, call.args[1])
-      or nil
+    local kept = call.role == "attaches" and self:new_call(call.what, call.property, call.object, call.args[1])
+    self:keep(self:property_key(call.what, call.object), kept or nil)
   end
 end
 
 ---@return KeptCall
 function Attachments:new_call(what, property, ...)
   self.serial = self.serial + 1
-  return {
-    what = what,
-    property = property,
-    serial = self.serial,
-    rank = self.stage,
-    args = table.pack(...),
-  }
+  return { what = what, property = property, serial = self.serial, rank = self.stage, args = table.pack(...) }
 end
 
 ---Makes a call for a builder, a callback or a `once`, and keeps it for as long as it has an effect.
@@ -92,32 +90,33 @@ function Attachments:make_inner(what, property, method, object, ...)
     method(object, ...)
     return self:forget_property(what, object)
   end
-  local call, outer, was_at_top =
-    self.again or self:new_call(what, property, object, ...), self.inner, self.at_top
+  local call, outer, was_at_top = self.again or self:new_call(what, property, object, ...), self.inner, self.at_top
   self.inner, self.at_top, self.again = call, false, nil
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      self.inner, self.at_top = outer, was_at_top
-    end,
-  })
+  local _ <close> = values.on_close(function()
+    self.inner, self.at_top = outer, was_at_top
+  end)
   local handle = method(object, ...)
   self:name_handle(handle, "call " .. call.serial)
   if call.thing or (handle ~= nil or select(2, variables.of_arguments(call.args))) or property then
     call.args = values.copy(call.args)
-    self.calls[property and self:property_key(what, object) or call.serial] = call
+    self:keep(property and self:property_key(what, object) or call.serial, call)
   end
   if call.serial % 1024 == 0 then -- a callback may attach itself again without end
-    self:live_calls()
+    self:live_calls(self.calls)
   end
   return handle
 end
 
+---@param calls table<any, KeptCall>
 ---@return KeptCall[]
-function Attachments:live_calls()
+function Attachments:live_calls(calls)
   local live = {}
-  for key, call in pairs(self.calls) do
-    self.calls[key] = not is_over(call) and call or nil
-    live[#live + 1] = self.calls[key]
+  for key, call in pairs(calls) do
+    if is_over(call) then
+      self:keep(key, nil)
+    else
+      live[#live + 1] = call
+    end
   end
   return live
 end
@@ -127,25 +126,18 @@ end
 ---@return KeptCall[]
 function Attachments:kept_calls(refer, only_new)
   local kept = {}
-  if only_new and self.followed_to == self.serial then
-    return kept
+  for i, call in ipairs(self:live_calls(only_new and self.fresh or self.calls)) do
+    call.args = values.copy(call.args)
+    kept[i] = {
+      what = call.what,
+      property = call.property,
+      serial = call.serial,
+      rank = call.rank,
+      args = refer(call.args, "the function given to " .. call.what),
+      recording = call.thing and call.thing.sink and self:key_of_path(call.thing.path),
+    }
   end
-  for _, call in ipairs(self:live_calls()) do
-    if not (only_new and call.followed) then
-      call.followed, call.args =
-        call.followed or only_new, getmetatable(call.args) and call.args or values.copy(call.args)
-      local name = "the function given to " .. call.what
-      kept[#kept + 1] = {
-        what = call.what,
-        property = call.property,
-        serial = call.serial,
-        rank = call.rank,
-        args = refer(call.args, name),
-        recording = call.thing and call.thing.sink and self:key_of_path(call.thing.path),
-      }
-    end
-  end
-  self.followed_to = only_new and self.serial or self.followed_to
+  self.fresh = only_new and {} or self.fresh
   table.sort(kept, function(a, b)
     return a.serial < b.serial
   end)
@@ -182,13 +174,7 @@ function Attachments:make_again(kept, restorer)
     end
   end
   assert(kept.property and type(args[2]) == "function" or members.roles[name] == "attaches")
-  self.again = {
-    what = kept.what,
-    property = kept.property,
-    serial = kept.serial,
-    rank = kept.rank,
-    args = args,
-  }
+  self.again = { what = kept.what, property = kept.property, serial = kept.serial, rank = kept.rank, args = args }
   local method = kept.property and members.properties[name].set or members.methods[name]
   method(table.unpack(args, 1, args.n))
 end

@@ -24,13 +24,7 @@ function parameters.check(path, saved)
   for _, name in ipairs(check.names(session.parameters)) do
     local now, before = session.parameters[name], saved.parameters[name]
     if before ~= nil and before ~= now then
-      if
-        name == "seed"
-        or type(now) ~= "number"
-        or not saved.uses
-        or saved.uses[name]
-        or next(held)
-      then
+      if name == "seed" or type(now) ~= "number" or not saved.uses or saved.uses[name] or next(held) then
         refuse(path, name, before, now)
       end
       held[name], session.parameters[name] = now, before

@@ -34,10 +34,7 @@ function provenance.write(session)
     }
   for _, name in ipairs(check.names(session.parameters)) do
     local value = session.parameters[name]
-    lines[#lines + 1] = ("  %s=%s"):format(
-      name,
-      type(value) == "number" and csv.number(value) or value
-    )
+    lines[#lines + 1] = ("  %s=%s"):format(name, type(value) == "number" and csv.number(value) or value)
   end
   local earlier = session.checkpoints == "resume" and files.read(stem .. ".lua")
   if earlier and earlier ~= session.text then -- part of the output may be the earlier text's work

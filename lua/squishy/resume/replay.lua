@@ -7,8 +7,6 @@ local Checkpointer = require "squishy.resume.checkpointer"
 local Journal = require "squishy.resume.journal"
 local Restorer = require "squishy.resume.restore"
 local check = require "squishy.base.check"
-local core = require "squishy.core"
-local progress = require "squishy.base.progress"
 local result = require "squishy.resume.result"
 local schedule = require "squishy.run.schedule"
 local sources = require "squishy.resume.sources"
@@ -41,24 +39,13 @@ function Replay.start(owner, saved)
     restorer = Restorer.new(owner.tracker),
     stages = {},
     unmatched = {},
-    edited = saved.mended
-      or not saved.sources
-      or core.differences(saved.sources, owner.sources) ~= nil,
+    edited = sources.are_edited(saved),
     data = saved.version1 and Replay.digest_of_data(owner.world) or nil,
   }, Replay)
-  owner.replay, owner.attachments.saved, owner.tracker.uses =
-    self, saved.attachments, saved.uses or {}
+  owner.replay, owner.attachments.saved, owner.tracker.uses = self, saved.attachments, saved.uses or {}
   owner.attachments.edited, result.replays = self.edited, result.replays + 1
   for number, bytes in ipairs(saved.stages) do
     self.stages[number] = Journal.decode(bytes)
-  end
-  if sources.appends and owner.number == 1 then
-    progress.warn(
-      ("%s appends to a file, which a resume cannot rewind, "):format(
-        sources.appends
-      )
-        .. 'so lines may repeat; open it once with "w" at the top level, or use world:log'
-    )
   end
   owner.mended = self.edited
   self:turn_to(1)
@@ -102,8 +89,7 @@ function Replay:entry(bytes)
   self:apply_through(through or 0)
   local function named(name)
     local id = math.tointeger(tonumber(name:match "^#(%d+)" or ""))
-    return id and (self.restorer.objects[id] or values.stand_in "a result")
-      or values.named(name, self.owner.world)
+    return id and (self.restorer.objects[id] or values.stand_in "a result") or values.named(name, self.owner.world)
   end
   local entry = Journal.decode(bytes:sub(1, through and -6 or -2), named)
   entry[1] = entry.lent and named(entry.lent) or entry[1]
@@ -159,18 +145,18 @@ function Replay:attach(call, known)
   end
 end
 
----Another release of Lua may compile the same text otherwise, so only an edited script is asked.
 ---@param call Call
 ---@param entry Entry
 ---@return Entry
 function Replay:unless_rewritten(call, entry)
-  if self.edited and entry.code ~= call.code and call.role == "creates" then
+  local rewritten = entry.text and entry.text ~= call.text
+  if rewritten and call.role == "creates" then
     check.fail(
       "%s: its function has been edited since the checkpoint was saved; put it back as it was, and make "
         .. "the change in a new world:once",
       call.what
     )
-  elseif self.edited and entry.code ~= call.code then
+  elseif rewritten then
     self.unmatched[call.what] = call.role
   end
   return entry
@@ -184,22 +170,12 @@ function Replay:answer(call)
   key = not page.calls[key] and page.partial and call.role == "reads" and call.old_key or key
   local turn = (self.turns[key] or 0) + 1
   local bytes = page.calls[key] and page.calls[key][turn]
-  if
-    not bytes
-    and self:is_through()
-    and (call.changes or call.role == "attaches" or call.role == "writes")
-  then
+  if not bytes and self:is_through() and (call.changes or call.role == "attaches" or call.role == "writes") then
     self:finish()
     return self.owner:record(call)
   end
   self.turns[key], call.name = turn, ("%d %s %d"):format(self.number, key, turn)
-  self.owner.tracker.given[call.name] = (
-    call.has_function
-    or call.hands_over
-    or call.role == "writes"
-  )
-      and call.args
-    or nil
+  self.owner.tracker.given[call.name] = call.gives and call.args or nil
   self.changes = self.changes + (bytes and call.changes and 1 or 0)
   if not (bytes or page.partial or self:is_through()) and call.role ~= "writes" then
     self.unmatched[call.what] = self.unmatched[call.what] or call.role
@@ -321,11 +297,7 @@ function Replay:answer_stage(call, stage, done)
     end
     self:arrive()
     return give(entry or { n = 0 })
-  elseif
-    done
-    and not self:is_through()
-    and not (saved.within and saved.within.label == stage.label)
-  then
+  elseif done and not self:is_through() and not (saved.within and saved.within.label == stage.label) then
     self:offer(call, stage)
     return stage.begun and { steps = 0, seconds = 0.0, reason = "time" } or nil
   elseif self:must_postpone(stage) then
@@ -337,10 +309,7 @@ function Replay:answer_stage(call, stage, done)
   if run and run.state then
     return self:go_on_with_protocol(call, stage, run)
   end
-  local same = run
-    and run == saved.within
-    and self.number > #self.stages
-    and (run.label or stage.label) == stage.label
+  local same = run and run == saved.within and self.number > #self.stages and (run.label or stage.label) == stage.label
   stage.begun = run and run.begun or stage.begun
   self.longer = run and run.ending and stage.ending and stage.ending > run.ending
   if run and not same then

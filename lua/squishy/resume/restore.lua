@@ -3,6 +3,7 @@ local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 local session = require "squishy.base.session"
 local sources = require "squishy.resume.sources"
 local values = require "squishy.resume.values"
@@ -17,6 +18,7 @@ local random = math.random
 ---@field about table<integer, { id: integer, kind: ValueKind, name: string }>
 ---@field missing any[] the ways that have led nowhere yet, as in a delta's `found`
 ---@field differing table<string, true> variables that began with another value
+---@field lost? boolean something that a call changed or used has not been found
 ---@field made table<integer, table> recipes in the delta at hand
 local Restorer = {}
 Restorer.__index = Restorer
@@ -86,8 +88,10 @@ local MAKERS = {
   end,
   member = function(self, made)
     local w = self:value(made.world)
-    return core.is(w, "squishy.world")
-      and (made.member and checkpoint.named(w, made.member) or w.integrator)
+    return core.is(w, "squishy.world") and (made.member and checkpoint.named(w, made.member) or w.integrator)
+  end,
+  file = function(_, made)
+    return made.path and disk.reopen(made.path, made.mode)
   end,
   closed = function()
     local file = assert(io.open "/dev/null")
@@ -118,6 +122,7 @@ function Restorer:value(reference)
   if type(id) == "string" then
     return values.named(id, self.tracker.world)
   end
+  self.lost = self.lost or id ~= nil and self.objects[id] == nil
   return self.objects[id]
 end
 
@@ -129,8 +134,7 @@ function Restorer:variable_named(name)
   local function search(value, depth)
     if type(value) == "function" and values.kind_of(value) == "function" then
       local variable = values.contents["function"](value)[name]
-      found = variable and (found == nil or found == variable) and variable
-        or not variable and found
+      found = variable and (found == nil or found == variable) and variable or not variable and found
     elseif type(value) == "table" and depth < 5 then
       for _, item in next, value do
         search(item, depth + 1)
@@ -144,6 +148,7 @@ end
 ---@param found any[]
 ---@param by_name? boolean
 function Restorer:find(found, by_name)
+  local lost = self.lost -- what is not found counts only when it is needed
   for i = 1, #found, 4 do
     local id, parent, key, held = found[i], found[i + 1], self:value(found[i + 2]), found[i + 3]
     local above, about, value = self.objects[parent], self.about[parent], nil
@@ -159,15 +164,15 @@ function Restorer:find(found, by_name)
       table.move(found, i, i + 3, #self.missing + 1, self.missing)
     else
       self:know(id, value, Tracker.name_under(about, key))
-      if
-        type(held) ~= "table"
-        and self.about[id].kind == "variable"
-        and not core.same(held, value())
-      then
+      if self.about[id].kind == "function" then
+        sources.add_file_of(value)
+      end
+      if type(held) ~= "table" and self.about[id].kind == "variable" and not core.same(held, value()) then
         self.differing[self.about[id].name] = true
       end
     end
   end
+  self.lost = lost
 end
 
 ---Tries once more, now that the script has handed over all that a stage can call.
@@ -178,7 +183,7 @@ function Restorer:find_missing()
   self.missing = {}
 end
 
----A file that the script has opened afresh gets the writes again.
+---Brings an open file to its place, or closes it. Version 2 kept the writes here too.
 local function restore_file(file, name, place, old, written)
   local size = io.type(file) == "file" and file:seek "end"
   if written and size == old then
@@ -200,20 +205,16 @@ local function restore_file(file, name, place, old, written)
 end
 
 function Restorer:change(id, key, new, old, delta)
-  local object, about = self.objects[id], self.about[id]
+  local object, about = self:value { id }, self.about[id]
   local kind = about and about.kind
-  if kind == "coroutine" then
+  if kind == "coroutine" then -- version 2 saved such a checkpoint
     check.fail(
       "sq.resume: the coroutine %s was resumed before the checkpoint, by the builder, a callback or a "
         .. "`once`, and cannot be brought back; keep its state in variables instead",
       check.quote(about.name)
     )
   elseif kind == "file" then
-    local written, own = delta.written and delta.written[id], self.tracker.followed[object]
-    if own then -- in the run that goes on, whose delta must hold these writes too
-      own.written = written
-    end
-    return restore_file(object, about.name, new, old, written)
+    return restore_file(object, about.name, new, old, delta.written and delta.written[id])
   elseif key == nil or kind ~= "table" and kind ~= "variable" then
     return
   elseif rawequal(key, values.META) then
@@ -236,24 +237,21 @@ end
 
 ---@param delta Delta
 function Restorer:apply(delta)
-  values.lent["io.output"] = io.output()
+  values.refresh()
+  self.lost = not disk.apply(delta.files or {}) or self.lost
   self:find(delta.found or {})
   self.made = delta.made or {}
-  local ids, changes = {}, delta.changes or {}
-  for id in pairs(self.made) do
-    ids[#ids + 1] = id
-  end
-  for _, id in ipairs(ids) do
+  for _, id in ipairs(core.ordered_keys(self.made)) do
     self:value { id }
   end
+  local changes = delta.changes or {}
   for i = 1, #changes, 4 do
-    self:change(
-      changes[i],
-      self:value(changes[i + 1]),
-      self:value(changes[i + 2]),
-      changes[i + 3],
-      delta
-    )
+    self:change(changes[i], self:value(changes[i + 1]), self:value(changes[i + 2]), changes[i + 3], delta)
+  end
+  for _, name in ipairs { "input", "output" } do
+    if io.type(values.lent["io." .. name]) == "file" then
+      io[name](values.lent["io." .. name])
+    end
   end
   for _, id in ipairs(delta.stale or {}) do
     if core.is(self.objects[id], "squishy.world") then

@@ -3,6 +3,7 @@ local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 local kinds = require "squishy.base.kinds"
 local parameters = require "squishy.resume.parameters"
 local progress = require "squishy.base.progress"
@@ -36,7 +37,7 @@ local function find_saved(path)
       path
     )
   elseif session.checkpoints == "resume" then
-    return w, saved.stages and saved or require "squishy.resume.version1"(saved, w)
+    return w, saved.stages and saved or require("squishy.resume.older").from_version1(saved, w)
   elseif not saved.finished and not (saved.watched and session.checkpoints == "replace") then
     check.fail(
       "sq.resume: '%s' holds an unfinished run, at time %.9g; add --resume to go on with it, or "
@@ -56,12 +57,8 @@ local function keep_vector_path(saved)
   local _, now = core.machine()
   if saved and saved ~= now then
     progress.warn(
-      ("the checkpoint was saved on the vector path %s, "):format(
-        check.quote(saved)
-      )
-        .. ("and the run goes on with '%s', so it will differ from an unbroken one by round-off"):format(
-        now
-      )
+      ("the checkpoint was saved on the vector path %s, "):format(check.quote(saved))
+        .. ("and the run goes on with '%s', so it will differ from an unbroken one by round-off"):format(now)
     )
   end
 end
@@ -85,9 +82,7 @@ end
 ---@param build fun(): World
 ---@return Checkpointer
 local function begin(path, seconds, build)
-  local Checkpointer, tracker, journal =
-    part "checkpointer", part("tracker").new(), part("journal").new()
-  part("sources").survey()
+  local Checkpointer, tracker, journal = part "checkpointer", part("tracker").new(), part("journal").new()
   result.forget()
   tracker.given.builder = { build }
   journal:add_delta(tracker:enter())
@@ -123,12 +118,12 @@ local function go_on(path, seconds, build, w, saved)
   result.go_on(saved.results)
   session.begin_work()
   session.describe_again()
-  local tracker, journal =
-    part("tracker").new(w, saved.count), part("journal").new(saved.stages, saved.size)
+  local tracker, journal = part("tracker").new(w, saved.count), part("journal").new(saved.stages, saved.size)
   local checkpointer = part("checkpointer").new(w, path, seconds, tracker, journal)
-  tracker.given.builder, checkpointer.builder = { build }, saved.builder
-  local edited = saved.builder and (saved.mended or core.differences(saved.sources, checkpointer.sources))
-  if edited and saved.builder ~= hash_of(build) then
+  tracker.given.builder, checkpointer.builder = { build }, saved.builder_text
+  if not saved.files then
+    part("older").warn(saved)
+  elseif saved.builder_text and saved.builder_text ~= hash_of(build) then
     progress.warn(
       ("the builder has been edited, but the world in '%s' is the one that it made before; "):format(path)
         .. "to build a new one, remove that file"
@@ -153,12 +148,13 @@ function resume.start(path, build, options)
     check.fail("sq.resume: '%s' keeps another world already; give each world its own file", path)
   end
   require "squishy.resume.rules"
+  part("sources").survey()
   session.resumable = true
   session.settle_parameters()
   core.output_close(core.output(path))
   local w, saved = find_saved(path)
-  local checkpointer = w and saved and go_on(path, o.seconds, build, w, saved)
-    or begin(path, o.seconds, build)
+  disk.start()
+  local checkpointer = w and saved and go_on(path, o.seconds, build, w, saved) or begin(path, o.seconds, build)
   taken[path] = true
   session.at_end(function(completed)
     if completed and checkpointer.replay then

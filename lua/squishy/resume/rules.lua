@@ -5,11 +5,11 @@ local Checkpointer = require "squishy.resume.checkpointer"
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 local values = require "squishy.resume.values"
 local variables = require "squishy.resume.variables"
 
 require "squishy.resume.kept_calls"
-require "squishy.resume.writes"
 
 ---@class Call
 ---@field what string as in "wall:move"
@@ -20,11 +20,11 @@ require "squishy.resume.writes"
 ---@field property? string set if the call sets one
 ---@field changes? boolean
 ---@field has_function? boolean
----@field code? integer a hash of the functions that it uses at once, such as a law's
+---@field text? integer a hash of the functions that it uses at once, such as a law's
 ---@field hands_over? boolean it gives the world a table of the script's
+---@field gives? boolean the tracker follows its arguments
 ---@field key string the object, the member and the arguments
 ---@field old_key string as version 1 had it
----@field turn integer among its page's calls of that key
 ---@field name string
 
 ---@alias Rule fun(checkpointer: Checkpointer, call: Call, name: string): ...
@@ -32,14 +32,15 @@ require "squishy.resume.writes"
 ---@type Rule
 local function journaled(checkpointer, call, name)
   call.changes = call.role == "changes" or call.role == "creates"
-  local object, digest, has_function, code = call.object, variables.of_arguments(call.args, call.changes)
-  call.has_function, call.code = has_function, code
+  local object, digest, has_function, text = call.object, variables.of_arguments(call.args, call.changes)
+  call.has_function, call.text = has_function, text
   call.old_key = ("%s %s"):format(
     type(object) == "table" and object.name or values.name_of(object, checkpointer.world),
     name
   )
   call.key = ("%s%s %x"):format(call.old_key, call.property and "=" or "", digest)
   call.hands_over = call.property and type(call.args[1]) == "table"
+  call.gives = has_function or call.hands_over or call.role == "writes"
   if checkpointer.replay then
     return checkpointer.replay:answer(call)
   end
@@ -124,6 +125,7 @@ local function lend(checkpointer, what, t)
   return t
 end
 
+---Version 2 saved checkpoints after such a change.
 ---@param w World
 local function refuse_if_stale(w)
   local name = core.state(w).stale
@@ -159,8 +161,7 @@ local function under_rule(what, name, declared, method, property)
   assert(RULES[declared] ~= nil, what .. " has no rule for the way back to a checkpoint")
   local may_compare = declared == "reads" and what:find "^sq%."
   return function(object, ...)
-    local w = values.world_of(object)
-      or what:find "^[%a]+:" and type(object) == "table" and rawget(object, "world")
+    local w = values.world_of(object) or what:find "^[%a]+:" and type(object) == "table" and rawget(object, "world")
     if not w then
       return method(object, ...)
     end
@@ -185,9 +186,7 @@ local function under_rule(what, name, declared, method, property)
       return RULES[role](checkpointer, call, name)
     elseif frame then
       note_inner(frame, w, role)
-      if
-        (role == "attaches" or property and state.attachments) and (checkpointer or not frame.owner)
-      then
+      if (role == "attaches" or property and state.attachments) and (checkpointer or not frame.owner) then
         return Attachments.of(w):make_inner(what, property, method, object, ...)
       end
     end
@@ -240,9 +239,20 @@ local function from_own_file(what, fn)
   end
 end
 
+---The top level writes its files again, and so may undo what skipped work wrote to them later.
+---@param fn function
+---@return function
+local function to_own_file(fn)
+  return function(...)
+    disk.use((...), "w")
+    return fn(...)
+  end
+end
+
 ---@return function
 local function ruled(what, name, role, fn)
   return role == "computes" and with_recipe(what, fn)
+    or (what == "sq.write" or what == "sq.plot") and to_own_file(fn)
     or role == "loads" and from_own_file(what, fn)
     or role == "repeats" and fn
     or under_rule(what, name, role, fn)

@@ -1,55 +1,44 @@
 -- The script's own files, and the functions that are written in them.
 --
 -- A checkpoint holds no code. Of a function that skipped work made, it says where the script has it,
--- and a resumed script makes it again from its own text. Lua has no call for that, so the function
--- is cut out of what string.dump gives for the file.
+-- and a resumed script compiles it again from its own text.
 local core = require "squishy.core"
 local files = require "squishy.base.files"
+local lua_text = require "squishy.base.lua_text"
+local required = require "squishy.base.required"
+local session = require "squishy.base.session"
+
+---@class Source
+---@field path string as Lua was given it
+---@field name string the same wherever the scenario's folder is
+---@field text string
+---@field unnamed? boolean only skipped work has loaded it, by a name that it computed
+---@field definitions? Definition[]
+---@field locals? table<string, true>
+
+---@class Whereabouts
+---@field name? string of its file
+---@field file? string in place of `name` in version 2: the last part of the path
+---@field line integer
+---@field hash integer
+---@field position string
 
 local sources = {}
 
-local HEADER = 31 -- bytes of a dump, before the count of upvalues
-
--- A script that asks for any of these may rightly hold other values when it starts again.
-local OUTSIDE = {
-  "getenv",
-  "os%.time",
-  "os%.clock",
-  "os%.date",
-  "tmpname",
-  "popen",
-  "[:.]read%s*[(\"']",
-  "[:.]lines",
-  "%f[%w_]arg%s*%[",
-}
-
-local paths, hashes = {}, {} ---@type table<string, string>, table<string, integer> by file name
-local compiled, described = {}, {}
-
-sources.asks_outside = false
-sources.appends = nil ---@type string? a file that opens another for appending, which cannot be rewound
-
----@param path string
----@return string name by which a file is known, wherever its folder is
-local function name_of(path)
-  return path:match "[^/]*/init%.lua$" or path:match "[^/]*$"
-end
+local known, by_name, names = {}, {}, {} ---@type Source[], table<string, Source>, table<string, string>
+local located = {} ---@type table<string, { where: Whereabouts?, keys: table<string, true>? }>
 
 ---Counts a file as the script's, and the modules that it names.
 ---@param path string
-function sources.add(path)
-  local name = name_of(path)
-  local text = not paths[name] and files.read(path)
+---@param text? string as it was when it was loaded
+---@return Source?
+function sources.add(path, text)
+  local name = names[path] or required.name_of(path)
+  names[path] = name
+  text = not by_name[name] and (text or files.read(path)) or nil
   if text then
-    paths[name], hashes[name] = path, core.hash(text)
-    for _, pattern in ipairs(OUTSIDE) do
-      sources.asks_outside = sources.asks_outside or text:find(pattern) ~= nil
-    end
-    for arguments in text:gmatch "io%.open%s*(%b())" do
-      sources.appends = sources.appends
-        or arguments:find ",%s*[\"']a%+?b?[\"']%s*%)$" and path
-        or nil
-    end
+    known[#known + 1] = { path = path, name = name, text = text }
+    by_name[name] = known[#known]
     for module in text:gmatch "require%s*%(?%s*[\"']([^\"'\n]+)" do
       local found = package.searchpath(module, package.path)
       if found then
@@ -57,158 +46,121 @@ function sources.add(path)
       end
     end
   end
+  return by_name[name]
 end
 
----Adds the files of the functions that are running.
----@return table<string, integer> hashes of all the files so far
+---@param fn function|integer one that the top level has made, or the level of one that is running
+---@return boolean exists
+function sources.add_file_of(fn)
+  local info = debug.getinfo(fn, "S")
+  local source = info and info.source:find "^@" and sources.add(info.source:sub(2))
+  if source then
+    source.unnamed = nil
+  end
+  return info ~= nil
+end
+
+---Adds the scenario, its modules, and the files of the functions that are running.
 function sources.survey()
-  for level = 2, math.huge do
-    local frame = debug.getinfo(level, "S")
-    if not frame then
-      break
-    elseif frame.source:find "^@" then
-      sources.add(frame.source:sub(2))
-    end
+  if session.scenario then
+    sources.add(session.scenario, session.text)
   end
-  local copy = {}
-  for name, hash in pairs(hashes) do
-    copy[name] = hash
+  for _, file in ipairs(required.files) do
+    sources.add(file.path, file.text)
   end
-  return copy
+  local level = 2
+  while sources.add_file_of(level) do
+    level = level + 1
+  end
 end
 
----@class Prototype
----@field hash integer of its code, whatever line it is on
----@field line integer
----@field position string among the functions of its file
----@field upvalues string[]
----@field bytes string
-
----@param dump string
----@return Prototype[] all the outermost last
-local function parse(dump)
-  local at, all = HEADER + 2, {}
-  local function number()
-    local value = 0
-    repeat
-      local byte = dump:byte(at)
-      value, at = value << 7 | byte & 0x7F, at + 1
-    until byte >= 0x80
-    return value
+---@return table<string, integer> hashes of the files so far, by name
+function sources.hashes()
+  local hashes = {}
+  for name, source in pairs(by_name) do
+    hashes[name] = core.hash(source.text)
   end
-  local function take(size)
-    at = at + size
-    return dump:sub(at - size, at - 1)
-  end
-  local function text()
-    return take(math.max(number() - 1, 0))
-  end
-  text()
-  local source = dump:sub(HEADER + 2, at - 1)
-
-  local function prototype(position)
-    local first, line, _ = at, number(), number()
-    local hash = core.hash(take(3), take(4 * number()))
-    for _ = 1, number() do
-      local tag = take(1):byte()
-      hash =
-        core.hash(hash, tag, tag & 15 == 3 and take(8) or tag & 15 == 4 and text())
-    end
-    local links = take(3 * number())
-    local upvalues, count = {}, number()
-    for i = 1, count do
-      text()
-      hash = core.hash(hash, prototype(("%s %d/%d"):format(position, i, count)))
-    end
-    take(number())
-    for _ = 1, 2 * number() do
-      number()
-    end
-    for _ = 1, number() do
-      _, _, _ = text(), number(), number()
-    end
-    for i = 1, number() do
-      upvalues[i] = text()
-    end
-    all[#all + 1] = {
-      hash = core.hash(hash, table.concat(upvalues, " ")),
-      line = line,
-      position = position,
-      upvalues = upvalues,
-      bytes = dump:sub(1, HEADER) .. string.char(#upvalues) .. source .. dump:sub(first, at - 1),
-    }
-    return hash, links
-  end
-  prototype ""
-  return all
+  return hashes
 end
 
+---Whether a checkpoint may name a file that the script does not: it must be a module beside it.
 ---@param name string
----@return Prototype[] inner those of a file, less the file's own
-local function prototypes_of(name)
-  if not compiled[name] then
-    local chunk = paths[name] and loadfile(paths[name], "t")
-    compiled[name] = chunk and parse(string.dump(chunk)) or {}
-    table.remove(compiled[name])
-  end
-  return compiled[name]
+---@return boolean
+local function is_beside(name)
+  local real, output = core.real_path(session.here(name)), (core.real_path(session.folder) or "\0") .. "/"
+  return real ~= nil and real:sub(1, #output) ~= output and required.name_of(real):find "^[^/].*%.lua$" ~= nil
 end
 
----@class Whereabouts
----@field file string
----@field line integer
----@field hash integer
----@field position? string
+---@param where Whereabouts
+---@return boolean
+function sources.can_find(where)
+  return not by_name[where.name].unnamed or is_beside(where.name)
+end
+
+---@param where { name: string?, file: string? }
+---@return Source?
+local function source_of(where)
+  for _, source in ipairs(where.file and known or {}) do
+    if (source.path:match "[^/]*/init%.lua$" or source.path:match "[^/]*$") == where.file then
+      return source
+    end
+  end
+  return where.name and (by_name[where.name] or is_beside(where.name) and sources.add(session.here(where.name))) or nil
+end
+
+---@param saved Progress
+---@return boolean
+function sources.are_edited(saved)
+  for name, hash in pairs(saved.files or saved.sources or {}) do
+    local source = source_of { [saved.files and "name" or "file"] = name }
+    if core.hash(source and source.text or saved.files and files.read(session.here(name))) ~= hash then
+      return true
+    end
+  end
+  return saved.mended or saved.version1 or false
+end
+
+---@param source? Source
+---@return Definition[]
+local function definitions_of(source)
+  if source and not source.definitions and load(source.text:gsub("^\xEF\xBB\xBF", ""):gsub("^#", "--"), nil, "t") then
+    source.definitions, source.locals = lua_text.scan(source.text)
+  end
+  return source and source.definitions or {}
+end
 
 ---@param fn function
 ---@return Whereabouts? where nil unless it is written in a file
+---@return table<string, true>? keys as in its Definition
 function sources.locate(fn)
-  local source = debug.getinfo(fn, "S").source
-  if not source:find "^@" then
-    return nil
-  end
-  sources.add(source:sub(2))
-  local dump = string.dump(fn)
-  if not described[dump] then
-    local own = table.remove(parse(dump))
-    local where = { file = name_of(source:sub(2)), line = own.line, hash = own.hash }
-    for _, other in ipairs(prototypes_of(where.file)) do
-      where.position = other.hash == own.hash and other.line == own.line and other.position
-        or where.position
+  local path = debug.getinfo(fn, "S").source:match "^@(.*)"
+  local key = path and string.dump(fn) -- the same for all closures of one function
+  if key and not located[key] then
+    local unnamed, source = not by_name[required.name_of(path)], sources.add(path)
+    local own = lua_text.identify(fn, definitions_of(source))
+    located[key] = {}
+    if source and own then
+      local where = { name = source.name, line = own.line, hash = own.hash, position = own.position }
+      located[key], source.unnamed = { where = where, keys = own.keys }, source.unnamed or unnamed
     end
-    described[dump] = where
   end
-  return described[dump]
+  local found = located[key] or {}
+  return found.where, found.keys
 end
 
----The same code, wherever it has moved; or else what stands in its place, if it needs no new variable.
----@param where Whereabouts
----@param variables table<string, any>
----@return Prototype?
-local function find(where, variables)
-  local best, mended
-  for _, other in ipairs(prototypes_of(where.file)) do
-    local fits = other.position == where.position
-    for _, name in ipairs(other.upvalues) do
-      fits = fits and (variables[name] or name == "_ENV")
-    end
-    mended = fits and other or mended
-    if
-      other.hash == where.hash
-      and not (best and math.abs(best.line - where.line) <= math.abs(other.line - where.line))
-    then
-      best = other
-    end
-  end
-  return best or mended
-end
-
+---The same code, wherever it has moved; or else what stands in its place.
 ---@param where Whereabouts
 ---@param variables table<string, any> by name, those that it had
 ---@return function? fn whose upvalues have yet to be joined
 function sources.remake(where, variables)
-  local found = find(where, variables)
-  return found and load(found.bytes, "=", "b", nil)
+  local source, same, mended = source_of(where), nil, nil
+  for _, other in ipairs(definitions_of(source)) do
+    mended = other.position == where.position and other or mended
+    local nearer = not same or math.abs(other.line - where.line) < math.abs(same.line - where.line)
+    same = other.hash == where.hash and nearer and other or same
+  end
+  local found = same or mended
+  return source and found and lua_text.compile(found, source.path, variables, not same and source.locals or nil)
 end
 
 return sources

@@ -1,28 +1,36 @@
 -- Follows what the script's functions can reach, to learn what a call has done to it.
 --
--- Each table, function and shared variable gets a number and a copy of its contents. What the top
--- level made is described by the way that leads to it, since a resumed script makes it again. What a
--- call made or changed is described in full, since a resumed script skips the call. restore.lua
--- reads these descriptions.
+-- Each table, function and shared variable gets a number and a copy of its contents, and all are
+-- looked at before and after each call. What the top level made is described by the way that leads
+-- to it, since a resumed script makes it again. What a call made or changed is described in full,
+-- since a resumed script skips the call. restore.lua reads these descriptions. Whatever fits none of
+-- them is a `trouble`, which stops the run at its next save.
+local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
+local codec = require "squishy.base.codec"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 local session = require "squishy.base.session"
 local sources = require "squishy.resume.sources"
 local values = require "squishy.resume.values"
 
-local differences, same, is_scalar = core.differences, core.same, values.is_scalar
-local contents, META, random = values.contents, values.META, math.random
-
--- To look at everything after every call would be quadratic for a curve that grows over many short
--- stages. So once a look is dear, most are quick: they pass over the old items of long lists. A
--- change to one is then noted late, and if that matters the comparison at the checkpoint refuses.
--- After the first such change, no look is quick.
-local CHEAP_SECONDS, WORK_PER_LOOK = 1e-3, 10
-local LONG, TAIL = 64, 8 -- items of a list
-local ALWAYS = 2000 -- values outside long lists that every look takes in
-local PATIENCE = 4 -- quick looks that take in any other value after it has changed
+local is_scalar, contents, META, random = values.is_scalar, values.contents, values.META, math.random
 
 local NIL, UNTOLD = {}, { true } -- the second is the value of a variable that holds no scalar
+
+local BY_CALL = "the builder, a callback or a `once`"
+local TROUBLES = {
+  foreign = "%s holds something whose state cannot be saved, such as an iterator of gmatch, a pipe or an object "
+    .. "of a C module; keep what you need of it in a table, or keep it in a local that no function uses",
+  coroutine = "the coroutine %s is resumed by " .. BY_CALL .. "; keep its state in variables instead",
+  made = "%s holds something that " .. BY_CALL .. " has made, and that cannot be made again; make it, open it "
+    .. "or require it at the top level of the script",
+  key = "%s has a key that is used or changed by " .. BY_CALL .. ", and can be found in no other way; keep "
+    .. "that key in a list too",
+  world = "the world of %s is not resumable, and is changed by " .. BY_CALL .. "; make it there too, or with a "
+    .. "sq.resume of its own",
+  library = "the table %s of Lua or Squishy is changed by " .. BY_CALL .. "; change it at the top level of the script",
+}
 
 ---@class Followed
 ---@field id integer
@@ -30,32 +38,29 @@ local NIL, UNTOLD = {}, { true } -- the second is the value of a variable that h
 ---@field name string of the variable that leads to it
 ---@field copy table
 ---@field metatable? table
----@field listed? boolean it is within a long list
----@field rewritten? boolean it has changed other than at its end
----@field settled? boolean it cannot change, as a function cannot
----@field changed_at integer the look
----@field written? table[] to a file, during this call
+---@field wayless? boolean it is only a key, or under one, so that a resumed script cannot tell which it is
 
 ---@class Delta
 ---@field found? any[] in fours: a number, its parent's, the key there, and a variable's value
 ---@field made? table<integer, table> by number
 ---@field changes? any[] in fours: a number, a key, the new value and the old one
----@field written? table<integer, table[]> to files
----@field stale? integer[] worlds that are not resumable, and were changed
+---@field files? FileChanges
 ---@field random? string
 ---@field seeded? integer
+---@field written? table<integer, table[]> in version 2, the arguments of a file's writes
+---@field stale? integer[] in version 2, the worlds that are not resumable, and were changed
 
 ---@class Tracker
 ---@field world World
 ---@field given table<string, table> the arguments of top-level calls that have yet to be looked at
 ---@field followed table<any, Followed>
----@field restless table<any, number> what a quick look takes in, until which look
+---@field prints table<any, integer> the fingerprints of its tables and variables
+---@field probed table<any, true> what else may change: coroutines, files, and all that has no copy yet
 ---@field pinned table[] the variables of functions, which must outlive one that ends within a call
+---@field touched table<World, true> by this call, of the worlds that are not resumable
 ---@field count integer of numbers given
 ---@field uses table<string, true> the parameters that functions name
----@field whole boolean the last look took in everything
----@field late? string a variable whose change a quick look passed over
----@field troubles table<string, true> what no resume can bring back
+---@field trouble? string
 ---@field [any] any
 local Tracker = {}
 Tracker.__index = Tracker
@@ -64,21 +69,9 @@ Tracker.__index = Tracker
 ---@param count? integer
 ---@return Tracker
 function Tracker.new(w, count)
-  local self = setmetatable({
-    world = w,
-    given = {},
-    followed = setmetatable({}, { __mode = "k" }),
-    restless = setmetatable({}, { __mode = "k" }),
-    touched = {},
-    pinned = {},
-    uses = {},
-    troubles = {},
-    looks = 0,
-    always = 0,
-    cost = 0,
-    looked_at = 0,
-    whole = true,
-  }, Tracker)
+  local self = setmetatable({ world = w, given = {}, pinned = {}, touched = {}, uses = {} }, Tracker)
+  self.followed, self.prints, self.probed = values.weak "k", values.weak "k", values.weak "k"
+  self.garbage = values.weak "v"
   self.roots = { self.given, values.globals, package.loaded, values.lent }
   self.count = count or #self.roots
   for id = 2, #self.roots do
@@ -87,107 +80,60 @@ function Tracker.new(w, count)
   return self
 end
 
+---@param kind string among the TROUBLES
+---@param name string
+function Tracker:refuse(kind, name)
+  self.trouble = self.trouble or TROUBLES[kind]:format(check.quote(name))
+end
+
 ---@param value any
 ---@param id integer
 ---@param name string
----@param listed? boolean
 ---@return Followed
-function Tracker:follow(value, id, name, listed)
-  local kind = values.kind_of(value)
-  local own =
-    { id = id, kind = kind, name = name, copy = {}, listed = listed, changed_at = self.looks }
-  self.pinned[#self.pinned + 1] = kind == "function" and own.copy or nil
-  local always = not listed and self.always < ALWAYS
-  self.followed[value], self.always = own, self.always + (always and 1 or 0)
-  self.restless[value] = always and math.huge or self.looks + PATIENCE
+function Tracker:follow(value, id, name)
+  local own = { id = id, kind = values.kind_of(value), name = name, copy = {} }
+  self.pinned[#self.pinned + 1] = own.kind == "function" and own.copy or nil
+  self.followed[value], self.probed[value] = own, true
   return own
 end
 
 ---@param fn function
+---@return Whereabouts?
 function Tracker:note_function(fn)
-  local source, code = debug.getinfo(fn, "S").source, string.dump(fn, true)
-  if source:find "^@" then
-    sources.add(source:sub(2))
+  local where, keys = sources.locate(fn)
+  for name in pairs(session.parameters) do
+    self.uses[name] = self.uses[name] or not keys or keys[name]
   end
-  for name in pairs(session.parameters) do -- a string in a dump follows its size
-    self.uses[name] = self.uses[name]
-      or code:find(string.char(0x80 | #name + 1 & 0xFF) .. name, 1, true) and true
-      or nil
-  end
-end
-
----@param value any
----@param own Followed
----@param quick? boolean
----@return any[]? keys, table now
-local function changes_of(value, own, quick)
-  local now, copy, keys = contents[own.kind](value), own.copy, nil
-  if quick and not own.rewritten and #copy > LONG then
-    for i = #copy - TAIL, math.max(rawlen(now), #copy) do
-      if not same(rawget(now, i), copy[i]) then
-        keys = keys or {}
-        keys[#keys + 1] = i
-      end
-    end
-  else
-    keys = differences(now, copy)
-  end
-  if own.kind == "table" and not rawequal(values.metatable_of(value), own.metatable) then
-    keys = keys or {}
-    keys[#keys + 1] = META
-  end
-  return keys, now
+  return where
 end
 
 ---Calls `visit` with each difference between a value and its copy.
 ---@param keep boolean whether to bring the copy up to date
-function Tracker:compare(value, own, quick, keep, visit)
-  if own.settled then
-    return
-  end
-  local keys, now = changes_of(value, own, quick)
-  local copy, length, rewritten = own.copy, #own.copy, false
-  for _, key in ipairs(keys or NIL) do
-    local new, old = rawget(now, key), copy[key]
-    if rawequal(key, META) then
-      new, old = values.metatable_of(value), own.metatable
+function Tracker:compare(value, own, keep, visit)
+  local now, copy, kind = contents[own.kind](value), own.copy, own.kind
+  local metatable = kind == "table" and values.metatable_of(value) or nil
+  for _, key in ipairs(core.differences(now, copy) or NIL) do
+    visit(own, key, rawget(now, key), copy[key])
+    if keep then
+      copy[key] = rawget(now, key)
     end
-    local middle = length > LONG and math.type(key) and key < length - TAIL
-    if not (quick or self.whole) and (not self.restless[value] or middle and not own.rewritten) then
-      self.late = own.name
-    end
-    visit(own, key, new, old, rawlen(now) > LONG and own.id > #self.roots)
-    if keep and rawequal(key, META) then
-      own.metatable = new
-    elseif keep then
-      copy[key] = new
-    end
-    rewritten = rewritten or middle or length > LONG and not math.type(key)
   end
-  own.rewritten = own.rewritten or keep and rewritten
-  if keys and keep then
-    local patience = PATIENCE * (1 + self.looks - own.changed_at)
-    self.restless[value], own.changed_at =
-      math.max(self.restless[value] or 0, self.looks + patience), self.looks
+  if not rawequal(metatable, own.metatable) then
+    visit(own, META, metatable, own.metatable)
   end
-  own.settled = keep and (own.kind == "function" or own.kind == "wrapper" or own.kind == "other")
+  if keep then
+    own.metatable = metatable
+    self.prints[value] = (kind == "table" or kind == "variable") and core.fingerprint(value) or nil
+    self.probed[value] = kind == "coroutine" and not now[1] or kind == "file" and now[1] and true or nil
+  end
 end
 
----@param whole boolean
----@return any[] due
-function Tracker:due(whole)
-  local due, restless, always = {}, self.restless, 0
-  for value in next, whole and self.followed or restless do
-    local last = restless[value]
-    always = always + (last == math.huge and 1 or 0)
-    if not self.followed[value].settled then
-      due[#due + 1] = value
-    end
-    if last and last < self.looks then
-      restless[value] = nil
-    end
+---@return any[] due all that may differ from its copy
+function Tracker:due()
+  local due = core.changed(self.prints)
+  for value in next, self.probed do
+    due[#due + 1] = value
   end
-  self.always = always
   return due
 end
 
@@ -195,124 +141,130 @@ end
 ---@param key any
 ---@return string
 function Tracker.name_under(parent, key)
-  return (parent.kind == "function" or parent.id == 2 or parent.id == 4)
-      and type(key) == "string"
-      and key
-    or parent.id == 3 and "module " .. tostring(key)
-    or parent.name
+  local named = parent.kind == "function" or parent.id == 2 or parent.id == 4
+  return named and type(key) == "string" and key or parent.id == 3 and "module " .. tostring(key) or parent.name
 end
 
 ---Takes in what the top level has made or changed among `due`, and in all that is new under it.
 ---@param due any[]
----@param quick? boolean
 ---@return Delta?
-function Tracker:take_in(due, quick)
-  local found, followed = {}, self.followed
-  local function find(parent, key, value, way, long)
-    if
-      not (
-        is_scalar(value)
-        or followed[value]
-        or values.is_provided(value)
-        or values.name_of(value, self.world)
-      )
-    then
-      self.count, due[#due + 1] = self.count + 1, value
-      local own =
-        self:follow(value, self.count, self.name_under(parent, key), parent.listed or long)
-      local held = NIL
-      if own.kind == "function" then
-        self:note_function(value)
-      elseif own.kind == "variable" then
-        held = value()
-        if held == nil or not is_scalar(held) then
-          held = UNTOLD
-        end
-      end
-      table.move({ own.id, parent.id, way, held }, 1, 4, #found + 1, found)
-    end
+function Tracker:take_in(due)
+  local found, followed, keyed = {}, self.followed, {}
+  local function is_new(value, way)
+    local own = followed[value]
+    return not (is_scalar(value) or own and not (own.wayless and way ~= nil))
+      and not (values.is_provided(value) or values.name_of(value, self.world))
   end
-  local function visit(parent, key, new, _, long)
-    find(parent, key, key, NIL, long) -- no way leads to a key
-    if not is_scalar(new) then
-      local name = not is_scalar(key)
-        and (values.name_of(key, self.world) or followed[key] and followed[key].id)
-      find(parent, key, new, is_scalar(key) and key or { name or nil }, long)
+  local function find(parent, key, value, way)
+    if parent.wayless then
+      way = nil
+    end
+    if not is_new(value, way) or parent.id == 3 and values.is_c_module(key) then
+      return
+    end
+    self.count, due[#due + 1] = self.count + 1, value
+    local own, held = self:follow(value, self.count, self.name_under(parent, key)), NIL ---@type Followed, any
+    if own.kind == "function" then
+      sources.add_file_of(value)
+      self:note_function(value)
+    elseif own.kind == "variable" then
+      held = value()
+      if held == nil or not is_scalar(held) then
+        held = UNTOLD
+      end
+    elseif parent.kind ~= "wrapper" and values.is_foreign(value) then
+      self:refuse("foreign", own.name)
+    end
+    own.wayless = way == nil
+    table.move({ own.id, parent.id, way, held }, 1, own.wayless and 0 or 4, #found + 1, found)
+  end
+  local function visit(parent, key, new)
+    if is_scalar(key) then
+      find(parent, key, new, key)
+    else -- it waits until all ways to the key have been tried
+      keyed[#keyed + 1] = { parent, key, new }
     end
   end
   for key, args in pairs(self.given) do
     find({ id = 1, name = "an argument" }, key, args, key)
     self.given[key] = nil
   end
-  for _, value in ipairs(due) do -- the list grows as this goes on
-    self:compare(value, followed[value], quick, true, visit)
-    followed[value].written = nil
+  local taken, keys = 0, 0
+  while due[taken + 1] ~= nil or keyed[keys + 1] do
+    if due[taken + 1] ~= nil then
+      taken = taken + 1
+      self:compare(due[taken], followed[due[taken]], true, visit)
+    else
+      keys = keys + 1
+      local parent, key, new = table.unpack(keyed[keys], 1, 3)
+      find(parent, key, key, nil)
+      local name = values.name_of(key, self.world) or followed[key] and not followed[key].wayless and followed[key].id
+      find(parent, key, new, name and { name } or nil)
+    end
   end
   return found[1] and { found = found }
-end
-
----@return boolean
-function Tracker:can_afford_a_look()
-  return self.late ~= nil or core.clock() - self.looked_at > WORK_PER_LOOK * self.cost
 end
 
 ---Before a call that may run the script's functions.
 ---@return Delta?
 function Tracker:enter()
-  values.lent["io.output"] = io.output()
-  self.looks, self.touched = self.looks + 1, {}
-  self.whole = self.whole and (self.cost < CHEAP_SECONDS or self:can_afford_a_look())
-  if self.whole then
-    local pinned = {}
+  if not self.garbage[1] then -- the collector has been round, and may have taken some functions
+    self.garbage[1], self.pinned = {}, {}
     for _, own in next, self.followed do
-      pinned[#pinned + 1] = own.kind == "function" and own.copy or nil
+      self.pinned[#self.pinned + 1] = own.kind == "function" and own.copy or nil
     end
-    self.pinned = pinned
   end
-  self.generator, self.seeded = core.generator(random), session.worlds_seeded
-  return self:take_in(self:due(self.whole), not self.whole)
+  values.refresh()
+  disk.watch(self)
+  self.touched, self.generator, self.seeded = {}, assert(core.generator(random)), session.worlds_seeded
+  return self:take_in(self:due())
 end
 
 ---What a resumed script needs to make a value again, but for its contents.
 ---@param value any
 ---@param own Followed
 ---@param refer fun(value: any, name: string): any
----@return table
+---@return table? made nil unless that is known
 function Tracker:recipe(value, own, refer)
-  local recipe, made = values.recipes[value], { kind = own.kind, name = own.name }
+  local recipe, w, made = values.recipes[value], values.world_of(value), { kind = own.kind, name = own.name }
   if recipe then
     made.kind, made.call, made.args = "call", recipe.name, refer(recipe.args, own.name)
   elseif own.kind == "function" then
-    self:note_function(value)
-    made.where, made.variables = sources.locate(value), {}
+    made.where, made.variables = self:note_function(value), {}
     for name, variable in pairs(contents["function"](value)) do
       made.variables[name] = refer(variable, name)
     end
-  elseif own.kind == "file" and io.type(value) ~= "file" then
+    return made.where and sources.can_find(made.where) and made or nil
+  elseif io.type(value) == "closed file" then
     made.kind = "closed"
-  elseif core.is(value, "squishy.world") then
+  elseif own.kind == "file" then
+    made.path, made.mode = disk.describe(value)
+    return made.path and made
+  elseif w == value then
     local state, ok, bytes = core.state(value), pcall(checkpoint.pack, value)
     local events, drives = state.schedule, state.drives
-    local busy = events and (events.each_step[1] or events.periodic[1] or events.timed[1])
+    local busy = events and (events.each_step[1] or events.periodic[1] or events.timed[1] or events.listeners[1])
       or drives and (drives.running[1] or drives.waiting[1])
-    made.kind, made.bytes = "world", ok and not busy and bytes or nil
+      or state.timed_sides
+    made.kind, made.bytes = "world", bytes
     made.area = type(state.area) == "function" and refer(state.area, own.name) or nil
-  elseif values.world_of(value) then
-    local w = values.world_of(value) --[[@as World]]
+    return ok and not busy and made or nil
+  elseif w then
     made.kind, made.world, made.member = "member", refer(w, own.name), checkpoint.name_of(w, value)
+  elseif own.kind ~= "table" and own.kind ~= "variable" then
+    return nil
   end
   return made
 end
 
 ---Describes the changes among `due`, and all that is new under them or under what `also` refers to.
 ---@param due any[]
----@param quick boolean
 ---@param keep boolean false for a checkpoint, which leaves the tracker as it is
 ---@param also? fun(refer: fun(value: any, name: string): any)
 ---@return Delta delta, table<any, Followed> new
-function Tracker:describe(due, quick, keep, also)
-  local delta, changes, followed, new, count = { made = {} }, {}, self.followed, {}, self.count
-  local function refer(value, name, listed)
+function Tracker:describe(due, keep, also)
+  local made, changes, followed, new, count = {}, {}, self.followed, {}, self.count
+  local function refer(value, name)
     if is_scalar(value) then
       return value == nil and NIL or value
     elseif debug.getmetatable(value) == values.copy_mark then
@@ -323,49 +275,36 @@ function Tracker:describe(due, quick, keep, also)
       return { items = items }
     end
     local own, known = followed[value] or new[value], values.name_of(value, self.world)
-    if not (own or known) then
+    if own and own.wayless and not known then
+      self:refuse("key", own.name)
+    elseif not (own or known) then
       count = count + 1
-      own = keep and self:follow(value, count, name, listed)
+      codec.finish(value)
+      own = keep and self:follow(value, count, name)
         or { id = count, kind = values.kind_of(value), name = name, copy = {} }
       own.kind = values.is_provided(value) and "other" or own.kind
       new[value], due[#due + 1] = own, value
-      delta.made[own.id] = self:recipe(value, own, refer)
+      made[own.id] = self:recipe(value, own, refer) or self:refuse("made", name)
     end
     return { known or own.id }
   end
-  local function visit(own, key, value, old, long)
-    local name, listed, made = self.name_under(own, key), own.listed or long, delta.made[own.id]
-    if own.kind == "coroutine" and not made then
-      self.troubles[own.name] = true
-    end
-    if
-      own.kind == "table"
-      or own.kind == "variable"
-      or not made and (own.kind == "file" or own.kind == "coroutine")
-    then
-      old = (self.whole or own.kind == "file") and is_scalar(old) and old or NIL
-      table.move(
-        { own.id, refer(key, name, listed), refer(value, name, listed), old },
-        1,
-        4,
-        #changes + 1,
-        changes
-      )
-    end
-    if own.written then
-      delta.written = delta.written or {}
-      delta.written[own.id] = own.written
+  local function visit(own, key, value, old)
+    local name = self.name_under(own, key)
+    if own.wayless or own.kind == "coroutine" then
+      self:refuse(own.wayless and "key" or "coroutine", own.name)
+    elseif own.kind == "table" or own.kind == "variable" or own.kind == "file" then
+      old = is_scalar(old) and old or NIL
+      table.move({ own.id, refer(key, name), refer(value, name), old }, 1, 4, #changes + 1, changes)
     end
   end
   if also then
     also(refer)
   end
   for _, value in ipairs(due) do -- the list grows as this goes on
-    self:compare(value, followed[value] or new[value], quick, keep, visit)
+    self:compare(value, followed[value] or new[value], keep, visit)
   end
   self.count = keep and count or self.count
-  delta.changes, delta.made = changes[1] and changes, next(delta.made) and delta.made
-  return delta, new
+  return { changes = changes[1] and changes, made = next(made) and made }, new
 end
 
 ---After such a call or, without `keep`, at a checkpoint within it.
@@ -373,33 +312,21 @@ end
 ---@param also? fun(refer: fun(value: any, name: string): any)
 ---@return Delta delta, table<any, Followed> new
 function Tracker:leave(keep, also)
-  local started = core.clock()
-  local whole = self.whole or not keep or self:can_afford_a_look()
-  local delta, new = self:describe(self:due(whole), not whole, keep, also)
+  local library = values.refresh()
+  if library then
+    self:refuse("library", library)
+  end
+  local delta, new = self:describe(self:due(), keep, also)
   local generator = core.generator(random)
+  delta.files = disk.changes(self)
   delta.random = generator ~= self.generator and generator or nil
   delta.seeded = session.worlds_seeded ~= self.seeded and session.worlds_seeded or nil
   for w in pairs(self.touched) do
-    local own = self.followed[w]
-    if own and not (delta.made and delta.made[own.id]) then
-      delta.stale = delta.stale or {}
-      table.insert(delta.stale, own.id)
+    if self.followed[w] and not new[w] then
+      self:refuse("world", self.followed[w].name)
     end
   end
-  if keep and whole then
-    self.looked_at = core.clock()
-    self.cost, self.whole = self.looked_at - started, true
-  end
   return delta, new
-end
-
----Before a checkpoint between calls: describes only what quick looks have passed over.
----@return Delta?
-function Tracker:make_up()
-  if not self.whole then
-    self.looked_at = -math.huge
-    return (self:leave(true))
-  end
 end
 
 return Tracker

@@ -3,15 +3,17 @@ local check = require "squishy.base.check"
 local checkpoint = require "squishy.model.checkpoint"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 
 local function weak(mode)
   return setmetatable({}, { __mode = mode })
 end
 
 local values = {
+  weak = weak,
   globals = package.loaded._G, -- the script's; the library has its own
   worlds = {}, ---@type World[] those of sq.resume, in order
-  lent = {}, ---@type table<string, any> their `data`, and io.output(): any callback reaches these
+  lent = {}, ---@type table<string, any> what any callback reaches, such as their `data`
   recipes = weak "k", ---@type table<any, { name: string, args: table }> of shapes, materials and motions
   lost = weak "k", ---@type table<table, true> stand-ins for what could not be made again
   META = {}, -- the key that stands for a table's metatable
@@ -27,37 +29,58 @@ end
 
 -- What Lua and Squishy provide. A checkpoint can name only what neither runs programs nor opens files.
 local provided, by_name = {}, {} ---@type table<any, string|false>, table<string, any>
-local SAFE = "math string table utf8 coroutine os.clock os.time os.date os.getenv io.stdout io.stderr "
-  .. "io.write print pairs ipairs next type tostring tonumber select assert error pcall setmetatable "
-  .. "getmetatable rawequal rawlen sq.shapes sq.motion sq.analysis sq.material sq.materials sq.shell "
+local libraries, library_names = {}, {} ---@type table<table, integer>, table<table, string> with their fingerprints
+local SAFE = " math string table utf8 coroutine os.clock os.time os.date os.getenv io.stdout io.stderr io.stdin "
+  .. "io.write print pairs ipairs next type tostring tonumber select assert error pcall xpcall setmetatable "
+  .. "getmetatable rawequal rawlen rawget rawset sq.shapes sq.motion sq.analysis sq.material sq.materials sq.shell "
   .. "sq.droplet sq.math sq.world sq.result sq.out sq "
-local WHOLE = { "math", "string", "table", "utf8", "coroutine", "os", "io", "debug", "package" }
 
 local function provide(name, value, safe)
-  if not values.is_scalar(value) and not provided[value] and value ~= package.loaded then
-    safe = safe or (" " .. SAFE):find(" " .. name .. " ", 1, true) ~= nil
-    provided[value], by_name[name] = safe and name, safe and value or nil
+  if not values.is_scalar(value) and provided[value] == nil then
+    safe = safe or SAFE:find(" " .. name .. " ", 1, true) ~= nil
+    by_name[name] = safe and value or nil
+    if type(value) == "table" then
+      libraries[value], library_names[value] = 0, name
+    elseif type(value) == "function" and debug.getinfo(value, "S").source:find "^@" then
+      return -- the script has added it
+    end
+    provided[value] = safe and name
     for _, key in ipairs(type(value) == "table" and name ~= "package" and check.names(value) or {}) do
       provide(name .. "." .. key, value[key], safe and name ~= "sq")
     end
   end
 end
-for _, name in ipairs(WHOLE) do
-  provide(name, _ENV[name])
+for _, name in ipairs { "math", "string", "table", "utf8", "coroutine", "os", "io", "debug", "package" } do
+  provide(name, package.loaded[name])
 end
-for _, name in ipairs(check.names(_ENV)) do
-  local value = _ENV[name]
-  provide(
-    name,
-    type(value) == "function" and debug.getinfo(value, "S").what == "C" and value or nil
-  )
-end
+libraries[package] = nil -- all that it holds is Lua's own
 provide("sq", require "squishy")
-values.provide = provide
-provided[values.globals.print or print], by_name.print = "print", values.globals.print
 provide("pairs", require "squishy.base.order")
-provided[values.globals.require or require] = false
+provide("print", values.globals.print)
+provide("require", values.globals.require)
+provide("file", getmetatable(io.stdout).__index)
+provide("iterators", { ipairs = ipairs {}, codes = utf8.codes "" })
+for _, name in ipairs(check.names(_ENV)) do
+  if type(_ENV[name]) == "function" then -- the library's own `pairs` and `print` get other names
+    provide(by_name[name] and "_G." .. name or name, _ENV[name])
+  end
+end
 provided[values.META], by_name.metatable = "metatable", values.META
+
+---Brings `lent` up to date with the default files, and with what the script has put in Lua's own tables.
+---@return string? changed the name of one of those, if it has changed since the last time
+function values.refresh()
+  local changed = core.changed(libraries)
+  values.lent["io.output"], values.lent["io.input"] = io.output(), io.input()
+  for _, t in ipairs(changed) do
+    libraries[t] = core.fingerprint(t)
+    for _, key in ipairs(check.names(t)) do
+      local added = provided[t[key]] == nil and not values.is_scalar(t[key])
+      values.lent[library_names[t] .. "." .. key] = added and t[key] or nil
+    end
+  end
+  return library_names[changed[1]]
+end
 
 ---@param value any
 ---@return boolean
@@ -170,10 +193,28 @@ function values.kind_of(value)
       or (source == "=[C]" or source:find "^=squishy:") and "wrapper"
       or "function"
   end
-  return kind == "table" and "table"
-    or kind == "thread" and "coroutine"
-    or io.type(value) and "file"
-    or "other"
+  return kind == "table" and "table" or kind == "thread" and "coroutine" or io.type(value) and "file" or "other"
+end
+
+---Whether a value may have state that cannot be seen. What coroutine.wrap and io.lines make has none but
+---the coroutine or the file.
+---@param value any that neither Lua nor Squishy provides
+---@return boolean
+function values.is_foreign(value)
+  if type(value) == "function" and debug.getinfo(value, "S").what == "C" then
+    local _, held = debug.getupvalue(value, 1)
+    return type(held) ~= "thread" and (not io.type(held) or values.is_foreign(held))
+  elseif io.type(value) then
+    return io.type(value) == "file" and disk.opened[value] == nil and provided[value] == nil
+  end
+  return type(value) == "userdata" and not tostring(getmetatable(value)):find "^squishy%."
+end
+
+---Such a module counts only where a function holds it.
+---@param name any
+---@return boolean
+function values.is_c_module(name)
+  return type(name) == "string" and package.searchpath(name, package.cpath) ~= nil
 end
 
 ---By kind, what a value holds, as a table.
@@ -193,7 +234,7 @@ values.contents = {
     end
     return found
   end,
-  -- Such as sq.motion.sum and coroutine.wrap make: it may call on something of the script's.
+  -- Such as sq.motion.sum, coroutine.wrap and io.lines make: it may call on something of the script's.
   wrapper = function(fn)
     local found = {}
     for i = 1, debug.getinfo(fn, "u").nups do
@@ -201,7 +242,7 @@ values.contents = {
       for k, item in
         ipairs(type(held) == "table" and type(rawget(held, 1)) == "function" and held or { held })
       do
-        found[i .. " " .. k] = (type(item) == "function" or type(item) == "thread") and item or nil
+        found[i .. " " .. k] = (type(item) == "function" or type(item) == "thread" or io.type(item)) and item or nil
       end
     end
     return found
@@ -220,8 +261,7 @@ values.contents = {
         if not name then
           break
         end
-        found[level .. " " .. i] = name ~= "(temporary)" and name ~= "(C temporary)" and value
-          or nil
+        found[level .. " " .. i] = name ~= "(temporary)" and name ~= "(C temporary)" and value or nil
       end
     end
     return found
@@ -243,6 +283,31 @@ function values.metatable_of(t)
   return metatable and not check.is_strict(t) and metatable or nil
 end
 
+---Shows `visit` each table that a world saves, wherever it is held, and then those within it unless
+---`visit` returns something.
+---@param w World
+---@param visit fun(t: table, holder: table, key: any): any
+function values.each_table(w, visit)
+  local seen, queue = {}, {}
+  local function meet(t, holder, key)
+    if type(t) == "table" and not visit(t, holder, key) and not seen[t] then
+      seen[t], queue[#queue + 1] = true, t
+    end
+  end
+  checkpoint.each_table(w, meet)
+  for _, t in ipairs(queue) do -- the list grows as this goes on
+    for key, item in next, t do
+      meet(item, t, key)
+    end
+  end
+end
+
+---@param fn fun(guard: table, failure: any)
+---@return table guard for a <close> variable
+function values.on_close(fn)
+  return setmetatable({}, { __close = fn })
+end
+
 local MAX_NESTING = 16
 
 ---A copy of a call's arguments, which the script may go on to change.
@@ -250,12 +315,7 @@ local MAX_NESTING = 16
 ---@param depth? integer
 ---@return any
 function values.copy(value, depth)
-  if
-    type(value) ~= "table"
-    or getmetatable(value)
-    or depth == MAX_NESTING
-    or provided[value] ~= nil
-  then
+  if type(value) ~= "table" or getmetatable(value) or depth == MAX_NESTING or provided[value] ~= nil then
     return value
   end
   local copy = {}

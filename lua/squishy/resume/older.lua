@@ -1,14 +1,31 @@
--- The place of a script as version 1 saved it: a count of stages, and what the top level had read.
+-- The place of a script as earlier releases saved it.
 local Journal = require "squishy.resume.journal"
 local checkpoint = require "squishy.model.checkpoint"
 local codec = require "squishy.base.codec"
+local progress = require "squishy.base.progress"
+local session = require "squishy.base.session"
+local sources = require "squishy.resume.sources"
 
 local MAX_STAGES = 10000000
 
+local older = {}
+
+---Says what such a checkpoint cannot show.
+---@param saved Progress
+function older.warn(saved)
+  if saved.sources and sources.are_edited(saved) then
+    progress.warn "the checkpoint is of release 1.0, so edits to the builder or a law go unnoticed, with no effect"
+  end
+  if (session.text or ""):find "io%.open%s*%([^\n]*,%s*[\"']a%+?b?[\"']" then
+    progress.warn "the checkpoint is of release 1.0, so a file that the script appends to may lose rows or repeat them"
+  end
+end
+
+---Version 1 has a count of stages, and what the top level had read.
 ---@param old table
 ---@param w World
 ---@return Progress
-return function(old, w)
+function older.from_version1(old, w)
   local pages, stages = {}, {}
   assert(old.stage <= MAX_STAGES)
   local function page(number)
@@ -39,8 +56,7 @@ return function(old, w)
   return {
     stages = stages,
     page = page(over + 1),
-    within = old.within and { begun = { idle_dt = old.idle_dt }, stopped = old.stopped[old.stage] }
-      or nil,
+    within = old.within and { begun = { idle_dt = old.idle_dt }, stopped = old.stopped[old.stage] } or nil,
     delta = codec.encode { seeded = old.worlds[2] },
     finished = old.finished,
     watched = old.watched,
@@ -51,3 +67,5 @@ return function(old, w)
     version1 = true,
   }
 end
+
+return older
