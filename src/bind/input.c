@@ -27,9 +27,9 @@ static int l_trace_mask(lua_State *L) {
 }
 
 static int l_regions(lua_State *L) {
-    static const char *const operations[] = {
-        "union", "difference", "intersection", "buffer",    "faces", "inner_point",
-        "valid", "covered",    "met",          "clearance", NULL};
+    static const char *const operations[] = {"union", "difference",  "intersection", "buffer",
+                                             "faces", "inner_point", "valid",        "covered",
+                                             "met",   "neighbours",  "clearance",    NULL};
     RegionTask task = {(RegionOperation)luaL_checkoption(L, 1, NULL, operations),
                        arg_bytes(L, 2),
                        arg_bytes(L, 3),

@@ -15,13 +15,14 @@ bool regions_compute(const RegionTask *task, Buffer *out, Error *err) {
 
 #include "base/machine.h"
 
-enum { QUARTER_TURN_PIECES = 24 };
+enum { QUARTER_TURN_PIECES = 24, TREE_BRANCHES = 10 };
 
 typedef struct {
     const RegionTask *task;
     GEOSContextHandle_t geos;
     GEOSGeometry *a, *b;
     const GEOSPreparedGeometry *indexed_b;
+    GEOSSTRtree *parts_of_b;
     Buffer *out;
     Error *err;
 } Job;
@@ -102,22 +103,36 @@ static bool put_inner_point(const Job *j, const GEOSGeometry *part) {
     return ok && put_number(j, x) && put_number(j, y);
 }
 
+static void count_one(void *part, void *count) { (void)part, ++*(double *)count; }
+
 static bool put_about(const Job *j, const GEOSGeometry *part) {
-    double least = 0;
+    double value = 0;
     switch (j->task->operation) {
     case REGION_INNER_POINT: return put_inner_point(j, part);
     case REGION_VALID: return put_answer(j, GEOSisValid_r(j->geos, part));
+    case REGION_NEIGHBOURS:
+        GEOSSTRtree_query_r(j->geos, j->parts_of_b, part, count_one, &value);
+        return put_number(j, value);
     case REGION_COVERED: return put_answer(j, GEOSPreparedCovers_r(j->geos, j->indexed_b, part));
     case REGION_MET: return put_answer(j, GEOSPreparedIntersects_r(j->geos, j->indexed_b, part));
-    default: return GEOSMinimumClearance_r(j->geos, part, &least) == 0 && put_number(j, least);
+    default: return GEOSMinimumClearance_r(j->geos, part, &value) == 0 && put_number(j, value);
     }
 }
 
+static bool index_b(Job *j) {
+    if (j->task->operation != REGION_NEIGHBOURS)
+        return (j->indexed_b = GEOSPrepare_r(j->geos, j->b));
+    j->parts_of_b = GEOSSTRtree_create_r(j->geos, TREE_BRANCHES);
+    for (int i = 0; j->parts_of_b && i < GEOSGetNumGeometries_r(j->geos, j->b); i++)
+        GEOSSTRtree_insert_r(j->geos, j->parts_of_b, GEOSGetGeometryN_r(j->geos, j->b, i), j);
+    return j->parts_of_b != NULL;
+}
+
 static bool put_numbers(Job *j) {
-    j->indexed_b = j->b ? GEOSPrepare_r(j->geos, j->b) : NULL;
-    bool ok = j->indexed_b || !j->b;
+    bool ok = !j->b || index_b(j);
     for (int i = 0; ok && i < GEOSGetNumGeometries_r(j->geos, j->a); i++)
         ok = put_about(j, GEOSGetGeometryN_r(j->geos, j->a, i));
+    if (j->parts_of_b) GEOSSTRtree_destroy_r(j->geos, j->parts_of_b);
     if (j->indexed_b) GEOSPreparedGeom_destroy_r(j->geos, j->indexed_b);
     return ok;
 }

@@ -16,6 +16,7 @@ typedef enum {
     REGION_VALID,       // 1 if it neither crosses nor touches itself, and else 0
     REGION_COVERED,     // 1 if none of it is outside b
     REGION_MET,         // 1 if any of it is in b
+    REGION_NEIGHBOURS,  // how many parts of b have bounds that meet its own
     REGION_CLEARANCE,   // the least distance of a vertex from another edge
 } RegionOperation;
 

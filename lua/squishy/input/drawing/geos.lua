@@ -46,6 +46,16 @@ function Geos.line(outline)
   return ("<BI4"):pack(1, LINE) .. packed(outline.points, outline.closed)
 end
 
+---@param outlines Outline[]
+---@return string[]
+function Geos.lines(outlines)
+  local lines = {}
+  for i, outline in ipairs(outlines) do
+    lines[i] = Geos.line(outline)
+  end
+  return lines
+end
+
 ---@param rings number[][][] the outer one first
 ---@return string
 function Geos.polygon(rings)
@@ -112,10 +122,23 @@ function Geos:call(operation, a, b, ...)
   return result or self.source:fail(nil, nil, "%s", trouble)
 end
 
+---@generic T
+---@param list T[]
+---@param more T[]
+---@return T[] list
+function Geos.append(list, more)
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+---Most posts of a chip meet nothing, and so need not go through an operation.
 ---@param polygons string[] which may overlap
 ---@return Polygons
 function Geos:union(polygons)
-  return polygons[2] and parts_of(self:call("union", whole(polygons)), POLYGON) or polygons
+  if not polygons[2] then
+    return polygons
+  end
+  local crowded, alone = self:divide("neighbours", polygons, polygons, 2)
+  return Geos.append(alone, crowded[1] and parts_of(self:call("union", whole(crowded)), POLYGON) or {})
 end
 
 ---@param parts string[] a region, or lines
@@ -125,7 +148,9 @@ function Geos:without(parts, region)
   if not (parts[1] and region[1]) then
     return parts
   end
-  return parts_of(self:call("difference", whole(parts), region), parts[1]:byte(2))
+  local near, far = self:divide("neighbours", parts, region)
+  region = self:divide("neighbours", region, near)
+  return Geos.append(far, near[1] and parts_of(self:call("difference", whole(near), region), near[1]:byte(2)) or {})
 end
 
 ---@param parts string[] a region, or lines
@@ -158,7 +183,7 @@ function Geos:faces(lines)
   return lines[1] and parts_of(self:call("faces", whole(lines)), POLYGON) or {}
 end
 
----@param question "inner_point"|"valid"|"covered"|"met"|"clearance" as in src/io/regions.h
+---@param question "inner_point"|"valid"|"covered"|"met"|"neighbours"|"clearance" as in src/io/regions.h
 ---@param parts string[]
 ---@param region? Polygons
 ---@return number[]
@@ -172,14 +197,15 @@ function Geos:ask(question, parts, region)
   return answers
 end
 
----@param question "covered"|"met"
+---@param question "covered"|"met"|"neighbours"
 ---@param parts string[]
----@param region Polygons
----@return string[] those that are, string[] the others
-function Geos:divide(question, parts, region)
+---@param region string[]
+---@param least? integer by default 1
+---@return string[] those for which the answer is at least that, string[] the others
+function Geos:divide(question, parts, region, least)
   local yes, no = {}, {}
   for i, answer in ipairs(self:ask(question, parts, region)) do
-    table.insert(answer == 1 and yes or no, parts[i])
+    table.insert(answer >= (least or 1) and yes or no, parts[i])
   end
   return yes, no
 end
@@ -194,9 +220,8 @@ function Geos:healed(region)
     return region
   end
   local healed = {}
-  for _, core_part in ipairs(self:grown(self:grown(region, width / 2), -width)) do
-    local parts = self:grown({ core_part }, width / 2)
-    table.move(parts, 1, #parts, #healed + 1, healed)
+  for _, part in ipairs(self:grown(self:grown(region, width / 2), -width)) do
+    Geos.append(healed, self:grown({ part }, width / 2))
   end
   return healed
 end

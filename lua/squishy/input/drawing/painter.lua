@@ -3,6 +3,8 @@ local Geos = require "squishy.input.drawing.geos"
 local core = require "squishy.core"
 local fills = require "squishy.input.drawing.fills"
 
+local append = Geos.append
+
 ---@class Paint with neither a rule nor a band, it makes lines of no width
 ---@field rule? FillRule
 ---@field band? Band
@@ -35,15 +37,6 @@ function Painter.new(geos)
   return setmetatable({ geos = geos }, Painter)
 end
 
----@generic T
----@param list T[]
----@param more T[]
----@return T[] list
-local function append(list, more)
-  return table.move(more, 1, #more, #list + 1, list)
-end
-Painter.append = append
-
 ---@param clip Clip
 ---@return Polygons
 function Painter:window(clip)
@@ -54,23 +47,13 @@ function Painter:window(clip)
   return clip.region
 end
 
----@param outlines Outline[]
----@return string[]
-function Painter.packed(outlines)
-  local lines = {}
-  for i, outline in ipairs(outlines) do
-    lines[i] = Geos.line(outline)
-  end
-  return lines
-end
-
 ---A line that the region's edge does not cross stays as it is, or goes.
 ---@param outlines Outline[]
 ---@param region Polygons
 ---@param keep "within"|"without"
 ---@return Outline[]
 function Painter:cut(outlines, region, keep)
-  local geos, lines, kept, crossing = self.geos, Painter.packed(outlines), {}, {}
+  local geos, lines, kept, crossing = self.geos, Geos.lines(outlines), {}, {}
   local met, covered = geos:ask("met", lines, region), geos:ask("covered", lines, region)
   for i, outline in ipairs(outlines) do
     if met[i] ~= covered[i] then
@@ -128,8 +111,9 @@ function Painter:stack(runs, first, last)
   local middle, geos = (first + last) // 2, self.geos
   local below, above = self:stack(runs, first, middle), self:stack(runs, middle + 1, last)
   local lines = below.lines
-  if lines[1] and above.white[1] then
-    lines = self:cut(lines, geos:grown(geos:healed(above.white), -geos.grain), "without")
+  local over = lines[1] and geos:divide("neighbours", above.white, Geos.lines(lines)) or {}
+  if over[1] then
+    lines = self:cut(lines, geos:grown(geos:healed(over), -geos.grain), "without")
   end
   return {
     ink = self:both(geos:without(below.ink, above.white), above.ink),

@@ -1,6 +1,5 @@
 -- A drawing as a photomask: its closed shapes together are the channel, and all else is solid.
 local Geos = require "squishy.input.drawing.geos"
-local Painter = require "squishy.input.drawing.painter"
 local core = require "squishy.core"
 local fills = require "squishy.input.drawing.fills"
 local joins = require "squishy.input.drawing.joins"
@@ -8,7 +7,7 @@ local joins = require "squishy.input.drawing.joins"
 local MARGIN = 100 -- of solid round the channel, in sizes of the drawing
 local MAX_NESTING = 100
 
-local append = Painter.append
+local append = Geos.append
 
 ---A shape that lies wholly inside others would add nothing to them, so it is meant as a post.
 ---@param painter Painter
@@ -90,7 +89,7 @@ local function shapes_of(drawing, painter)
   local lines = joins.chains(joins.distinct(painted.lines, drawing.reach), drawing.reach)
   local ink = geos:union(geos:healed(painted.ink))
   -- A line that ends a hair short of another still divides what they enclose.
-  for _, face in ipairs(geos:faces(Painter.packed(joins.extended(lines, geos.grain)))) do
+  for _, face in ipairs(geos:faces(Geos.lines(joins.extended(lines, geos.grain)))) do
     bare[#bare + 1] = Geos.polygon { Geos.points(face)[1] }
   end
   return append(append({}, ink), beside_fills(drawing, ink, bare)), lines
@@ -103,7 +102,7 @@ end
 local function name_strays(drawing, painter, shapes, lines)
   local geos = painter.geos
   local near = lines[1] and geos:grown(geos:union(shapes), drawing.reach)
-  for i, answer in ipairs(geos:ask("covered", Painter.packed(lines), near)) do
+  for i, answer in ipairs(geos:ask("covered", Geos.lines(lines), near)) do
     if answer == 0 then
       drawing:omit(lines[i].name or "a line", "not closed")
     end

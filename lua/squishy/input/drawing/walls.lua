@@ -1,11 +1,10 @@
 -- The outlines of walls, from what a drawing shows: a region of solid, and lines.
 local Geos = require "squishy.input.drawing.geos"
-local Painter = require "squishy.input.drawing.painter"
 local fills = require "squishy.input.drawing.fills"
 local joins = require "squishy.input.drawing.joins"
 local keyhole = require "squishy.input.drawing.keyhole"
 
-local append = Painter.append
+local append = Geos.append
 
 ---A polygon whose outer ring is as it was drawn keeps its place in the file's order, and the others
 ---follow. Without holes it keeps that very outline, which may be an exact circle.
@@ -54,7 +53,7 @@ local function clear_of(drawing, lines, solid)
     return lines
   end
   local geos = drawing.geos
-  local near, packed = geos:grown(solid, geos.grain), Painter.packed(lines)
+  local near, packed = geos:grown(solid, geos.grain), Geos.lines(lines)
   local met, covered, pieces = geos:ask("met", packed, near), geos:ask("covered", packed, near), {}
   for i, line in ipairs(lines) do
     local points = met[i] ~= covered[i] and line.points or {}
