@@ -125,7 +125,7 @@ end
 ---@param mode string
 ---@return ScriptFile?
 function disk.use(path, mode)
-  local file, in_call = file_at(path), outside.in_call()
+  local file, in_call = file_at(path), outside.in_call
   if not file then
     return nil
   end
@@ -293,14 +293,15 @@ end
 function disk.inputs()
   local hashes = {}
   for path, file in pairs(files) do
-    file.input = file.input == true and core.hash(read(path, 0)) or file.input
+    file.input = file.input == true and core.hash(pcall(read, path, 0)) or file.input
     hashes[path] = file.input
   end
   return hashes
 end
 
 ---@param before table<string, integer> as `inputs` gave it
----@return string? path of one that has changed, boolean? open whether the script is still reading it
+---@return string? path of one that has changed
+---@return boolean? open whether the script is still reading it
 function disk.changed_input(before)
   local changed
   for path, hash in pairs(disk.inputs()) do

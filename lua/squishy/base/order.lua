@@ -9,8 +9,9 @@ return function(subject)
   if iterate ~= next or type(t) ~= "table" or first ~= nil then
     return iterate, t, first
   end
-  local keys, place = core.ordered_keys(t), 0
+  local keys, last = core.ordered_keys(t), { 0 } -- a number that it holds itself would count as the script's state
   local function ordered_next(_, key)
+    local place = last[1]
     if not rawequal(key, keys[place]) then -- as with `next`, the key alone says where to go on
       place = 0
       while key ~= nil and keys[place + 1] ~= nil and not rawequal(key, keys[place]) do
@@ -20,7 +21,7 @@ return function(subject)
     for i = place + 1, #keys do
       local value = rawget(t, keys[i])
       if value ~= nil then
-        place = i
+        last[1] = i
         return keys[i], value
       end
     end

@@ -5,13 +5,8 @@ local core = require "squishy.core"
 
 local outside = {
   answers = {}, ---@type table<string, integer> a hash of the last, by question
+  in_call = false, -- a builder, a callback or a `once` is running
 }
-
----Whether a builder, a callback or a `once` is running. sq.resume replaces this.
----@return boolean
-function outside.in_call()
-  return false
-end
 
 ---Puts `around` in the place of one of Lua's functions. Errors still name the script's line.
 ---@param library table
@@ -44,7 +39,7 @@ local ASKING = { clock = true, date = true, getenv = true, time = true, tmpname 
 
 for name, tells in pairs(ASKING) do
   local function note(question, answer, ...)
-    if not outside.in_call() then
+    if not outside.in_call then
       outside.answers[name == "getenv" and "$" .. question or name] = core.hash(
         tells and type(answer) ~= "table" and answer or answer and core.clock()
       )

@@ -80,10 +80,6 @@ local Checkpointer = {
 }
 Checkpointer.__index = Checkpointer
 
-function outside.in_call()
-  return Checkpointer.current ~= nil
-end
-
 ---@param w World
 ---@param path string
 ---@param seconds? number
@@ -113,9 +109,9 @@ end
 ---@return table guard to be closed when the call is over
 function Checkpointer.open(frame)
   local owner = frame.owner or {}
-  frame.outer, Checkpointer.current, owner.frame = Checkpointer.current, frame, frame
+  frame.outer, Checkpointer.current, owner.frame, outside.in_call = Checkpointer.current, frame, frame, true
   return values.on_close(function()
-    Checkpointer.current, owner.frame = frame.outer, nil
+    Checkpointer.current, owner.frame, outside.in_call = frame.outer, nil, frame.outer ~= nil
   end)
 end
 

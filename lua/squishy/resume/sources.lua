@@ -8,7 +8,7 @@ local lua_text = require "squishy.base.lua_text"
 local required = require "squishy.base.required"
 local session = require "squishy.base.session"
 
----@class Source
+---@class SourceFile
 ---@field path string as Lua was given it
 ---@field name string the same wherever the scenario's folder is
 ---@field text string
@@ -25,13 +25,13 @@ local session = require "squishy.base.session"
 
 local sources = {}
 
-local known, by_name, names = {}, {}, {} ---@type Source[], table<string, Source>, table<string, string>
+local known, by_name, names = {}, {}, {} ---@type SourceFile[], table<string, SourceFile>, table<string, string>
 local located = {} ---@type table<string, { where: Whereabouts?, keys: table<string, true>? }>
 
 ---Counts a file as the script's, and the modules that it names.
 ---@param path string
 ---@param text? string as it was when it was loaded
----@return Source?
+---@return SourceFile?
 function sources.add(path, text)
   local name = names[path] or required.name_of(path)
   names[path] = name
@@ -98,7 +98,7 @@ function sources.can_find(where)
 end
 
 ---@param where { name: string?, file: string? }
----@return Source?
+---@return SourceFile?
 local function source_of(where)
   for _, source in ipairs(where.file and known or {}) do
     if (source.path:match "[^/]*/init%.lua$" or source.path:match "[^/]*$") == where.file then
@@ -120,7 +120,7 @@ function sources.are_edited(saved)
   return saved.mended or saved.version1 or false
 end
 
----@param source? Source
+---@param source? SourceFile
 ---@return Definition[]
 local function definitions_of(source)
   if source and not source.definitions and load(source.text:gsub("^\xEF\xBB\xBF", ""):gsub("^#", "--"), nil, "t") then
