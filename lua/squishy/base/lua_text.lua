@@ -4,7 +4,7 @@ local core = require "squishy.core"
 
 local lua_text = {}
 
----@class Definition
+---@class FunctionText
 ---@field position string among the file's functions: " 2/5 1/1" is the one within the second of five
 ---@field line integer of the word `function`
 ---@field last_line integer
@@ -66,7 +66,7 @@ local function tokens_of(text)
 end
 
 ---@param source string
----@return Definition[] definitions
+---@return FunctionText[] definitions
 ---@return table<string, true> locals the names that it declares anywhere
 function lua_text.scan(source)
   local text = source:gsub("^\xEF\xBB\xBF", ""):gsub("^#[^\n]*", ""):gsub("\r\n?", "\n")
@@ -147,7 +147,7 @@ function lua_text.scan(source)
   return definitions, locals
 end
 
----@param definition Definition
+---@param definition FunctionText
 ---@param path string for messages
 ---@param upvalues table<string, any> the names that are local variables round it
 ---@param others? table<string, true> more of them, unless they are constants
@@ -192,8 +192,8 @@ end
 ---Lua tells only the lines of a function, and a line may hold several. So each is compiled: the right
 ---one comes out nearest to the function, and differs only in where its upvalues live.
 ---@param fn function
----@param definitions Definition[] of its file
----@return Definition?
+---@param definitions FunctionText[] of its file
+---@return FunctionText?
 function lua_text.identify(fn, definitions)
   local line, upvalues, code = debug.getinfo(fn, "S").lastlinedefined, upvalue_names(fn), string.dump(fn, true)
   local best, least = nil, math.huge

@@ -13,7 +13,7 @@ local session = require "squishy.base.session"
 ---@field name string the same wherever the scenario's folder is
 ---@field text string
 ---@field unnamed? boolean only skipped work has loaded it, by a name that it computed
----@field definitions? Definition[]
+---@field definitions? FunctionText[]
 ---@field locals? table<string, true>
 
 ---@class Whereabouts
@@ -121,7 +121,7 @@ function sources.are_edited(saved)
 end
 
 ---@param source? SourceFile
----@return Definition[]
+---@return FunctionText[]
 local function definitions_of(source)
   if source and not source.definitions and load(source.text:gsub("^\xEF\xBB\xBF", ""):gsub("^#", "--"), nil, "t") then
     source.definitions, source.locals = lua_text.scan(source.text)
@@ -131,7 +131,7 @@ end
 
 ---@param fn function
 ---@return Whereabouts? where nil unless it is written in a file
----@return table<string, true>? keys as in its Definition
+---@return table<string, true>? keys as in its FunctionText
 function sources.locate(fn)
   local path = debug.getinfo(fn, "S").source:match "^@(.*)"
   local key = path and string.dump(fn) -- the same for all closures of one function
