@@ -1,8 +1,8 @@
-// A box that holds a pressure moves as a piston with a drag and no mass.
+// A box that holds a pressure moves as a piston with a drag.
 #include "step/bodies.h"
 #include "step/fix.h"
 
-static const double STIFFNESS_MARGIN = 4, DRAG_MARGIN = 2; // of the least drag, over their bounds
+static const double STIFFNESS_MARGIN = 4, DRAG_MARGIN = 2; // over their bounds
 static const double ROOM_SHARE = 0.1; // that the pressure alone may use in a step
 static const double FORGETS = 1e-4;   // of the least drag in a step
 static const double MOST_STRAIN = 0.5;
@@ -81,20 +81,25 @@ static Piston sum_piston(const Sim *sim) {
 
 // The least drag falls only slowly. One that followed the contacts would weigh high and low
 // pressures unequally, and so shift the mean.
+//
+// Dashpots resist the last step's rate. A slight inertia keeps that stable, and bears no steady
+// load.
 static double find_rate(const World *w, Attempt *s, Piston p) {
     Barostat *next = &s->barostat;
-    s->box_jitter = 0;
     double load = next->pressure * w->box.size.x * w->box.size.y,
            stiffness = STIFFNESS_MARGIN * p.stiffness + fabs(load) * p.slenderness / ROOM_SHARE;
-    next->least_drag =
-        greater((1 - FORGETS) * next->least_drag, s->wanted * stiffness + DRAG_MARGIN * p.drag);
-    double drag = fabs(load) * next->time + next->least_drag, push = p.push - load;
-    if (w->integrator.method != METHOD_LANGEVIN) return push / drag;
-    // Areas then have the weight exp(-PA/kT) dA, though part of the drag grows with the area.
-    double heat = w->integrator.temperature;
-    Random random = random_seeded(w->noise_key + (uint64_t)w->steps, 0); // no cell has the id 0
-    s->box_jitter = sqrt(2 * heat / (drag * s->dt)) * random_normal(&random);
-    return (push + heat * next->least_drag / drag) / drag + s->box_jitter;
+    next->least_drag = greater((1 - FORGETS) * next->least_drag, s->wanted * stiffness);
+    double drag = fabs(load) * next->time + next->least_drag, push = p.push - load,
+           inertia = DRAG_MARGIN * p.drag * greater(s->wanted / s->dt, 1);
+    s->box_jitter = 0;
+    if (w->integrator.method == METHOD_LANGEVIN) {
+        // Areas then have the weight exp(-PA/kT) dA, though part of the drag grows with the area.
+        double heat = w->integrator.temperature;
+        Random random = random_seeded(w->noise_key + (uint64_t)w->steps, 0); // no cell has the id 0
+        s->box_jitter = sqrt(2 * heat * drag / s->dt) * random_normal(&random) / (drag + inertia);
+        push += heat * next->least_drag / drag;
+    }
+    return (push + inertia * w->barostat.rate) / (drag + inertia) + s->box_jitter;
 }
 
 static void carry_tile(Sim *sim, int index, Strain strain, double dt) {

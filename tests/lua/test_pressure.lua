@@ -276,3 +276,19 @@ t.test("what cannot work with it says so", function()
   world:deform(function(s) return 6, 6, s end)
   t.fails(function() world:run { steps = 5 } end, "set_pressure", "Lx")
 end)
+
+t.test("dashpots add no drag of their own to the piston, so its lag falls with the step", function()
+  local lags = {}
+  for i, safety in ipairs { 0.4, 0.1 } do
+    local world = sq.world { box = { 4.2, 4.2 }, periodic = "xy" }
+    local material = sq.materials.soft:with { contact_damping = 3, contact_drag = 3, growth = 0.02 }
+    for k = 0, 3 do
+      world:add_cell { shape = sq.shapes.circle { radius = 1, n = 16 }, material = material, at = { k % 2 * 2.1, k // 2 * 2.1 } }
+    end
+    world.integrator.safety = safety
+    world:set_pressure { pressure = 0.3 }
+    world:run { duration = 6 }
+    lags[i] = world:pressure() / 0.3 - 1
+  end
+  assert(lags[1] > 0 and math.abs(lags[2]) < 0.4 * lags[1], lags[1] .. " and " .. lags[2])
+end)
