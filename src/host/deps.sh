@@ -46,6 +46,7 @@ for job in "$@"; do
         need python3-pandas has_python pandas
         need python3-tifffile has_python tifffile
         need python3-ezdxf has_python ezdxf
+        need libgeos-dev pkg-config --exists 'geos >= 3.10'
         need librsvg2-bin command -v rsvg-convert
         need rlwrap command -v rlwrap
         need lua5.4 command -v lua5.4

@@ -4,7 +4,7 @@
 
 bool regions_compute(const RegionTask *task, Buffer *out, Error *err) {
     (void)task, (void)out;
-    return FAIL(err, "it has fills, clips or wide lines, or is read as a mask, and this Squishy "
+    return FAIL(err, "it has fills, clips, slits or wide lines, or is read as a mask, and this Squishy "
                      "was built without GEOS; `make deps all` installs it and builds with it");
 }
 

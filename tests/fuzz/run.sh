@@ -19,6 +19,9 @@ cp scenarios/t_junction.dxf "$build/drawing"
 printf '<svg viewBox="0 0 9 9"><g id="a" transform="rotate(9 1 1) scale(2 1)" style="fill:none">%s</g>%s</svg>' \
     '<path d="M0 0h2v1a1 2 5 0 1 3 3q1 1 2 0t1 1c1 0 1 1 2 2z"/><rect width="3" height="2" rx="1"/>' \
     '<use href="#a" x="4"/><circle r="2"/><polygon points="0,0 1,0 1,1"/>' >"$build/drawing/svg"
+printf '<svg viewBox="0 0 9 9"><clipPath id="c"><circle r="7"/></clipPath><g clip-path="url(#c)">%s%s</g></svg>' \
+    '<path d="M0 0H9V9H0zM1 1 8 3 2 6 5 1z" fill-rule="evenodd"/><path d="M0 4H9" stroke="#fff"/>' \
+    '<path d="M0 8 8 0" stroke="red" style="transform:rotate(9deg)"/><rect width="2" height="9" fill="white"/>' >"$build/drawing/regions"
 python=$(command -v /usr/bin/python3 || echo python3)
 "$python" tests/fuzz/small_masks.py "$build"
 # Leaks are looked for once, at the end: with Lua's heap, a look after each input takes most of the time.

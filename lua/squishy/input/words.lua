@@ -41,7 +41,7 @@ end
 ---@param field string
 ---@return string name, string unit both as they are written
 local function split(field)
-  local text = field:sub(1, MAX_NAME):gsub("%s+", " "):match "^ ?(.-) ?$"
+  local text = field:sub(1, MAX_NAME):gsub("（", "("):gsub("）", ")"):gsub("%s+", " "):match "^ ?(.-) ?$"
   local name, unit = text:match "^(.-) ?[%(%[] ?(.-) ?[%)%]]$"
   if not name then
     name, unit = text:match "^(.-) ?[/_ ] ?([^/_ ]+)$"

@@ -19,6 +19,7 @@ local append = Geos.append
 ---@class Clip
 ---@field marks Mark[] what is seen is where these leave ink
 ---@field outer? Clip that cuts as well
+---@field refuse? fun() raises, if it cannot be read; that matters only once it cuts a shape
 ---@field region? Polygons once it is known
 
 ---@class Layer what some marks leave
@@ -40,7 +41,9 @@ end
 ---@param clip Clip
 ---@return Polygons
 function Painter:window(clip)
-  if not clip.region then
+  if clip.refuse then
+    clip.refuse()
+  elseif not clip.region then
     local own = self:paint(clip.marks).ink
     clip.region = clip.outer and self.geos:within(own, self:window(clip.outer)) or own
   end

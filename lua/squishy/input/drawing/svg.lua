@@ -5,6 +5,7 @@ local affine = require "squishy.input.drawing.affine"
 local joins = require "squishy.input.drawing.joins"
 local read_xml = require "squishy.input.drawing.xml"
 local svg_paint = require "squishy.input.drawing.svg_paint"
+local svg_path = require "squishy.input.drawing.svg_path"
 local transform_of = require "squishy.input.drawing.svg_transform"
 
 local GROUPS = { svg = true, g = true, a = true, switch = true, use = true }
@@ -81,9 +82,9 @@ end
 local function paint(node, style, at, clip)
   local pen, drawing, purpose = node.pen, node.pen.drawing, at.purpose
   local fill, stroke = svg_paint.of(style, "fill", purpose), svg_paint.of(style, "stroke", purpose)
-  local width = stroke and node:length("stroke-width", style["stroke-width"] or "1") or 1
+  local width = style["stroke-width"] or "1"
   local plain = not (style.fill or style.stroke) -- as one writes a line by hand
-  stroke = width > 0 and stroke or nil
+  stroke = (svg_path.number(width, 1) or 1) > 0 and stroke or nil
   if not purpose and not means_its_fill(pen, style) then
     fill, stroke = nil, plain and fill or stroke
   end
@@ -96,7 +97,8 @@ local function paint(node, style, at, clip)
   if stroke == "ink" and not purpose then
     drawn = fill == "ink" and drawn or drawing:take(pen, { clip = clip })
   elseif stroke == "ink" or stroke and (any_below or drawn) then
-    local band = { width = width, cap = style["stroke-linecap"], join = style["stroke-linejoin"] }
+    local band = { width = node:length("stroke-width", width) or 1 } ---@type Band
+    band.cap, band.join = style["stroke-linecap"], style["stroke-linejoin"]
     band.limit = math.min(tonumber(style["stroke-miterlimit"] or "") or 4, 100)
     drawn = drawing:take(pen, { band = band, white = stroke == "white", clip = clip }, at.marks)
   end
@@ -144,7 +146,10 @@ local function clipped(file, node, style, map, clip)
     local a = window and window.attributes or {}
     local relative = (a.clipPathUnits or a.maskContentUnits) == "objectBoundingBox"
     if relative or not (style[property] or "none"):find "^url%(" and (style[property] or "none") ~= "none" then
-      node.pen:fail("its '%s' is read only if it is made of shapes in the drawing's own units", property)
+      clip = { marks = {}, outer = clip }
+      function clip.refuse()
+        node.pen:fail("its '%s' is read only if it is made of shapes in the drawing's own units", property)
+      end
     elseif window then
       local own, pen = file.sheet:of(window, {}), file.drawing:pen(name_of(window), window.row, map)
       local frame = setmetatable({ pen = pen, element = window, size = node.size }, Node)
