@@ -39,21 +39,13 @@ static bool put_header(Buffer *b, const Canvas *canvas) {
            put_chunk(b, "IHDR", size, 2, (Bytes){"\10\2\0\0\0", 5}); // RGB, in 8 bits each
 }
 
-static bool deflate_row(z_stream *stream, Buffer *b, const Rgb *pixels, int width, bool last) {
-    uint8_t row[1 + 3 * MAX_CANVAS_SIDE], *at = row;
-    *at++ = PNG_FILTER_VALUE_NONE;
-    for (int x = 0; x < width; x++) {
-        Rgb color = pixels[x];
-        *at++ = (uint8_t)(color >> 16), *at++ = (uint8_t)(color >> 8), *at++ = (uint8_t)color;
-    }
-    stream->next_in = row, stream->avail_in = (uInt)(at - row);
+static bool deflate_row(z_stream *stream, Buffer *b, bool last) {
     do {
         if (!ARRAY_RESERVE(*b, b->count + OUTPUT_STRIDE)) return false;
         stream->next_out = b->at + b->count, stream->avail_out = OUTPUT_STRIDE;
         deflate(stream, last ? Z_FINISH : Z_NO_FLUSH);
         b->count += OUTPUT_STRIDE - stream->avail_out;
     } while (stream->avail_out == 0);
-    stream->next_in = NULL;
     return true;
 }
 
@@ -62,9 +54,17 @@ static bool deflate_row(z_stream *stream, Buffer *b, const Rgb *pixels, int widt
 static bool deflate_picture(const Canvas *canvas, Buffer *b) {
     z_stream stream = {0};
     bool ok = deflateInit(&stream, Z_BEST_SPEED) == Z_OK;
-    for (int y = 0; ok && y < canvas->height; y++)
-        ok = deflate_row(&stream, b, canvas->pixels + (size_t)y * (size_t)canvas->width,
-                         canvas->width, y + 1 == canvas->height);
+    uint8_t row[1 + 3 * MAX_CANVAS_SIDE] = {PNG_FILTER_VALUE_NONE};
+    const Rgb *pixel = canvas->pixels;
+    for (int y = 0; ok && y < canvas->height; y++) {
+        uint8_t *at = row + 1;
+        for (const Rgb *end = pixel + canvas->width; pixel < end; pixel++) {
+            Rgb color = *pixel;
+            *at++ = (uint8_t)(color >> 16), *at++ = (uint8_t)(color >> 8), *at++ = (uint8_t)color;
+        }
+        stream.next_in = row, stream.avail_in = (uInt)(at - row);
+        ok = deflate_row(&stream, b, y + 1 == canvas->height);
+    }
     deflateEnd(&stream);
     return ok;
 }

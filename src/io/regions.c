@@ -4,8 +4,9 @@
 
 bool regions_compute(const RegionTask *task, Buffer *out, Error *err) {
     (void)task, (void)out;
-    return FAIL(err, "it has fills, clips, slits or wide lines, or is read as a mask, and this Squishy "
-                     "was built without GEOS; `make deps all` installs it and builds with it");
+    return FAIL(err,
+                "it has fills, clips, slits or wide lines, or is read as a mask, and this Squishy "
+                "was built without GEOS; `make deps all` installs it and builds with it");
 }
 
 #else

@@ -161,7 +161,8 @@ else
   end)
 
   t.test("a page of a stack", function()
-    for name, count in pairs { ["stack.tif"] = 5, ["planes.tif"] = 3, ["one-directory.tif"] = 5, ["truncated.tif"] = 5 } do
+    local stacks = { ["stack.tif"] = 5, ["planes.tif"] = 3, ["one-directory.tif"] = 5, ["truncated.tif"] = 5 }
+    for name, count in pairs(stacks) do
       refused(name, nil, ("a stack of %d pages"):format(count), "page = 1")
       refused(name, { page = 6 }, "no page 6, only " .. count)
       for page = 1, count do

@@ -33,7 +33,8 @@ for name, text in pairs {
 end
 
 t.test("units keep their case, wherever they are written", function()
-  for _, head in ipairs { "F (nN),E [MPa],s（mPa）", "F,E,s\nnN,MPa,mPa", "F,E,s\n(nN),[MPa],[mPa]", "nN,MPa,mPa\nF,E,s" } do
+  local heads = { "F (nN),E [MPa],s（mPa）", "F,E,s\nnN,MPa,mPa", "F,E,s\n(nN),[MPa],[mPa]", "nN,MPa,mPa\nF,E,s" }
+  for _, head in ipairs(heads) do
     local found = sq.read.table(file(head .. "\n1,2,3\n4,5,6\n"))
     t.equal(table.concat(found.names, " ") .. " " .. table.concat(found.units, " "), "f e s nN MPa mPa")
   end

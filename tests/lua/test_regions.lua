@@ -3,7 +3,7 @@ local sq = require "squishy"
 local t = require "harness"
 local reader = require "reader"
 
-local COUNT = tonumber(os.getenv "SQUISHY_DRAWINGS") or 12
+local COUNT = 12 -- of each kind
 
 local function svg(body) return t.write("a.svg", '<svg viewBox="0 0 12 4">\n' .. body .. "</svg>") end
 
@@ -50,7 +50,8 @@ local function world_of(walls, options)
 end
 
 local function flux(walls)
-  local fluid = world_of(walls):set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 10 }, right = { pressure = 0 } }
+  local fluid =
+    world_of(walls):set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 10 }, right = { pressure = 0 } }
   fluid:settle()
   return fluid:flux({ 2, 1 }, { 2, 3 })
 end
@@ -147,7 +148,8 @@ t.test("the slit by which an outline reaches its posts is no wall, but a fin is"
     -1, 2.2, -1, 3, 13, 3, 13, 1)
   t.close(flux(sq.read.drawing(dxf(slit))), wanted, 1e-3)
   t.close(flux(sq.read.drawing(dxf(slit), { mask = true })), wanted, 1e-3)
-  local filled = sq.read.drawing(svg '<path fill-rule="evenodd" d="M-1 1H13V3H-1Z M4 1.8h.6v.6h-.6z M7 1.8h.6v.6h-.6z"/>')
+  local filled =
+    sq.read.drawing(svg '<path fill-rule="evenodd" d="M-1 1H13V3H-1Z M4 1.8h.6v.6h-.6z M7 1.8h.6v.6h-.6z"/>')
   filled[1].solid = false
   t.close(flux(filled), wanted, 1e-3)
   local fin = polyline("70 1", -1, 1, 6, 1, 6, 2.5, 6, 1, 13, 1, 13, 3, 6, 3.01, -1, 3)
@@ -167,18 +169,21 @@ end)
 
 t.test("what a viewer does not show is no wall", function()
   local hidden = ""
-  for _, looks in ipairs { 'opacity="0%"', 'fill="none"', 'fill="#0000"', 'fill="rgba(9, 9, 9, 0)"', 'fill="hsl(9 9% 100%)"',
-    'fill="none" stroke="red" stroke-width="0"', 'color="white" fill="currentColor"', 'transform="translate(-9)"' } do
+  for _, looks in ipairs { 'opacity="0%"', 'fill="none"', 'fill="#0000"', 'fill="rgba(9, 9, 9, 0)"',
+    'fill="hsl(9 9% 100%)"', 'fill="none" stroke="red" stroke-width="0"',
+    'color="white" fill="currentColor"', 'transform="translate(-9)"' } do
     hidden = hidden .. ('<rect x="5" y="1" width="1" height="1" %s/>\n'):format(looks)
   end
   local said, walls = reader.warnings(sq.read.drawing, svg(hidden .. '<rect width="1" height="1"/>'))
   assert(#walls == 1 and said:find "row 2 %(hidden%).*%(not painted%).*%(white%).*row 9 %(off the page%)", said)
-  t.equal(area_of(sq.read.drawing(svg '<rect width="2" height="1"/><rect width="1" height="1" fill="white" opacity=".5"/>')), 2)
+  local veiled = svg '<rect width="2" height="1"/><rect width="1" height="1" fill="white" opacity=".5"/>'
+  t.equal(area_of(sq.read.drawing(veiled)), 2)
 end)
 
 t.test("lines are cut by clips and by white shapes", function()
   local line = '<path d="M0 2H12" stroke="black"/>'
-  local walls = sq.read.drawing(svg('<svg width="9" height="4">' .. line .. '</svg><circle cx="5" cy="2" r="1" fill="#fff"/>'))
+  local walls =
+    sq.read.drawing(svg('<svg width="9" height="4">' .. line .. '</svg><circle cx="5" cy="2" r="1" fill="#fff"/>'))
   t.equal(#walls, 2)
   t.near(t.distance(table.unpack(walls[1].points)) + t.distance(table.unpack(walls[2].points)), 4 + 3, 1e-3)
   t.equal(#sq.read.drawing(svg(line .. '<rect x="1" width="2" height="2" fill="white"/>')), 1)

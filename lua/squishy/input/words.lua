@@ -52,7 +52,8 @@ end
 
 ---A unit keeps its case, which tells MPa from mPa.
 ---@param field string
----@return string name in lower case, string unit
+---@return string name in lower case
+---@return string unit
 function words.name_and_unit(field)
   local name, unit = split(field)
   return name:lower(), unit

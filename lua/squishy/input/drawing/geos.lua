@@ -201,7 +201,8 @@ end
 ---@param parts string[]
 ---@param region string[]
 ---@param least? integer by default 1
----@return string[] those for which the answer is at least that, string[] the others
+---@return string[] chosen for which the answer is at least that
+---@return string[] others
 function Geos:divide(question, parts, region, least)
   local yes, no = {}, {}
   for i, answer in ipairs(self:ask(question, parts, region)) do

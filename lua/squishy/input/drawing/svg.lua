@@ -131,7 +131,7 @@ local function enter(node, within, user)
   within.map = affine.compose(within.map, fit)
 end
 
-local visit ---@type fun(file: SvgFile, element: Element, at: SvgPlace, root?: boolean)
+local visit ---@type fun(file: SvgFile, element: Element, at: SvgPlace, root?: boolean): any
 
 ---Adds what an element's clip-path and mask let through to the clips around it.
 ---@param file SvgFile
