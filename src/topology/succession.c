@@ -71,7 +71,9 @@ static double value_at(const Estate *e, int row, int donor, double place) {
     const Cell *c = &e->donors[donor];
     const double *values = cell_values(e->world, c, row);
     place += c->n + (world_quantity(e->world, row)->scope == PER_VERTEX ? 0.5 : 0);
-    return (values[(int)(place - 1e-9) % c->n] + values[(int)(place + 1e-9) % c->n]) / 2;
+    return (values[ring_ahead(0, (int)(place - 1e-9), c->n)] +
+            values[ring_ahead(0, (int)(place + 1e-9), c->n)]) /
+           2;
 }
 
 // On a new stretch of outline, values go evenly from one of its ends to the other. An own constant
