@@ -227,6 +227,16 @@ t.test("the original run is the one that `squishy run` makes, and a check never 
   assert(second.step.original ~= first.original and first.scatter > 0)
 end)
 
+t.test("a result gets one piece of advice, the gravest", function()
+  local rows, said = checked(WORLD .. CELL .. [[
+    local p = sq.params {}
+    world:run { steps = 1 }
+    sq.result { a = p.seed + world.steps + 10 * cell.n }
+  ]], 0, "--tolerance", "0")
+  t.equal(rows.a.step.verdict .. ", " .. rows.a.vertices.verdict, "within scatter, refine")
+  assert(said:find "Refine the vertices" and not said:find "scatter too much", said)
+end)
+
 t.test("a world that ignores the seed is pointed out", function()
   says(select(2, checked "sq.result { a = sq.world({ box = { 1, 1 }, seed = 5 }):random() }"), "names its own seed")
 end)

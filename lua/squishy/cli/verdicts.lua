@@ -200,6 +200,20 @@ end
 local HEADINGS = { step = "step / 2", grid = "spacing / 2", vertices = "vertices × 2" }
 local NOUNS = { step = "time step", grid = "grid", vertices = "vertices" }
 
+---@param a Assessment
+---@param verdict Verdict
+---@param column? integer of one refinement
+---@return boolean
+local function has(a, verdict, column)
+  for i, f in ipairs(a.findings) do
+    if f.verdict == verdict and i == (column or i) then
+      return true
+    end
+  end
+  return false
+end
+
+---A result that is to be refined is not also called within the scatter.
 ---@param assessments Assessment[]
 ---@param verdict Verdict
 ---@param column? integer of one refinement
@@ -207,11 +221,8 @@ local NOUNS = { step = "time step", grid = "grid", vertices = "vertices" }
 local function having(assessments, verdict, column)
   local names = {}
   for _, a in ipairs(assessments) do
-    local found = false
-    for i, f in ipairs(a.findings) do
-      found = found or f.verdict == verdict and i == (column or i)
-    end
-    names[#names + 1] = found and (a.name:gsub("%c", "?")) or nil
+    local named = has(a, verdict, column) and not (verdict == "within scatter" and has(a, "refine"))
+    names[#names + 1] = named and (a.name:gsub("%c", "?")) or nil
   end
   return names[1] and table.concat(names, ", ")
 end
