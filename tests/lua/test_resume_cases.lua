@@ -185,6 +185,31 @@ world:run { to = 6 }
 sq.write(sq.out "mean.npz", { vy = mean.vy })]]
 )
 
+case(
+  "budgets, curves, belts and groups of walls",
+  "w.data.budget = w:budget()",
+  [[
+local budget, late, pair = world:budget(), nil, nil
+local wave = world:add_wall {
+  curve = function(s, time, p) return 12 * s, -0.3 + p.a * sq.math.sin(6 * s - time) end,
+  params = { a = 0.05 },
+}
+local params, floor = wave.params, world:wall "bottom"
+floor.friction, floor.surface_speed = 0.5, 0.2
+world:log(sq.out "budget.csv", { every = 0.5, columns = { "time", budget } })
+world:at(1, function()
+  late, pair = world:budget(), world:group { world:wall "left", world:wall "top" }
+  pair:move(function(time) return 0.05 * time, -0.1 * time end)
+end)
+world:every(0.5, function() params.a, floor.surface_speed = params.a * 1.1, -floor.surface_speed end)
+world:run { to = 2 }
+wave.params.a = wave.params.a / 2
+sq.result { early = budget:totals().stored, work = floor:work(), walls = #pair:walls() }
+world:run { to = 6 }
+sq.result { all = world.data.budget:totals().error, late = late:totals().work.walls, pair = pair:work(), a = params.a }
+sq.result { same = world:budgets()[2] == budget, belt = floor:work(), y = wave:points()[2][2] }]]
+)
+
 t.test("every public call gives again what it gave, and its world runs on alike", function()
   local function start(more, folder)
     local words = { t.program, sq.here "every_call.lua", "--out", sq.out(folder), "--resume", "--threads", 1 }

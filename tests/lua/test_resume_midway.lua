@@ -1,4 +1,4 @@
--- minimize, jam and shear are saved between their legs, and end with the bits of an unbroken run.
+-- minimize, jam, shear and press are saved between their legs, and end with the bits of an unbroken run.
 local sq = require "squishy"
 local t = require "harness"
 local shell = require "shell"
@@ -109,6 +109,20 @@ t.test("shear, with what its function keeps and writes", function() ends_alike("
 
 t.test("shear at a held pressure", function()
   ends_alike("held", JAMMED, "world:set_pressure { pressure = 0.02 }\n" .. SHEAR)
+end)
+
+t.test("press, with the work of its wall", function()
+  ends_alike("press", "for id = 2, 6 do w:cell(id):remove() end; w:cell(1):pin(1); w:cell(1):pin(4)", [[
+local x, y = world:cell(1):center()
+local pin, forces = world:add_wall { center = { x + 1.4, y }, radius = 0.3 }, {}
+local found = world:press {
+  body = pin,
+  to = { -0.3, 0.02 },
+  samples = 12,
+  each = function() forces[#forces + 1] = pin:force() end,
+}
+found.work = pin:work()
+sq.write(sq.out "forces.csv", { x = forces })]])
 end)
 
 t.test("a new `once` is run at the checkpoint, and the work that was stopped goes on", function()

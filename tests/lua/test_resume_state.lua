@@ -155,7 +155,8 @@ print(served)]])
 resumes("a fluid's side that reads a callback's variable", nil, [[
 local drive = 1
 local fluid = world:set_fluid {
-  viscosity = 1, spacing = 0.5, left = { pressure = function() return drive end }, right = { pressure = 0 },
+  viscosity = 1, spacing = 0.5, left = { pressure = function() return drive end },
+  right = { pressure = function() drive = drive + 1e-3; return 0 end },
 }
 world:every(0.5, function() drive = drive + 1 end)
 world:run { to = 3.25 }
