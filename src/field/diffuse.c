@@ -54,7 +54,7 @@ bool diffuser_prepare(Diffuser *d, const Field *f, const double *own, double dt)
     Vec h = mesh_spacing(m);
     double least = INFINITY, finest = lesser(h.x, h.y);
     for (int i = 0; i < l->count; i++) least = lesser(least, l->own[i] = own[i]), l->held[i] = 0;
-    double reach = lesser(f->diffusion * dt / (least * finest * finest), MOST_REACH);
+    double reach = d->reach = lesser(f->diffusion * dt / (least * finest * finest), MOST_REACH);
     d->weight = vec_scale((Vec){pow(finest / h.x, 2), pow(finest / h.y, 2)}, reach * least);
     each_held_link(d, f, NULL, hold);
     return ARRAY_RESERVE(d->balances, m->compartment_count) &&
@@ -68,7 +68,7 @@ static int end_of_run(const Mesh *m, int first) {
     return end;
 }
 
-// What the solver has lost goes back where the field changes.
+// What the solver has lost goes back where the field changes. `flow` holds what it solved for.
 static void balance(Diffuser *d, const Field *f, const double *own, double *given, double *flow) {
     const Mesh *m = &f->mesh;
     const double *x = d->solver.x;
@@ -78,7 +78,7 @@ static void balance(Diffuser *d, const Field *f, const double *own, double *give
         for (int end = end_of_run(m, i); i < end; i++) {
             sum.lack += own[i] * (given[i] - x[i]);
             sum.weight += own[i] * (fabs(x[i]) + fabs(given[i]));
-            sum.stirred |= d->wanted[i] != 0;
+            sum.stirred |= flow[i] != 0;
         }
         *to = sum;
     }
@@ -93,11 +93,17 @@ static void balance(Diffuser *d, const Field *f, const double *own, double *give
     }
 }
 
+void diffuse_explicitly(Diffuser *d, const Field *f, const double *base, double *out) {
+    SIMD_CALL(solver_spread)(&d->solver, base, d->wanted);
+    each_held_link(d, f, base, feed);
+    for (int i = 0; i < mesh_count(&f->mesh); i++) out[i] += d->wanted[i];
+}
+
 bool diffuse(Diffuser *d, const Field *f, const double *own, const double *base, double part,
              double *given, double *flow) {
-    SIMD_CALL(solver_load)(&d->solver, own, given, base, d->wanted);
-    if (base) each_held_link(d, f, base, feed);
-    if (!SIMD_CALL(solver_solve)(&d->solver, d->wanted, (SolverGoal){.part = part})) return false;
+    for (int i = 0; i < mesh_count(&f->mesh); i++) flow[i] = own[i] * given[i];
+    if (base) diffuse_explicitly(d, f, base, flow);
+    if (!SIMD_CALL(solver_solve)(&d->solver, flow, (SolverGoal){.part = part})) return false;
     balance(d, f, own, given, flow);
     return true;
 }

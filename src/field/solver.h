@@ -41,9 +41,8 @@ bool solver_link(Solver *s, const Mesh *m, Vec weight);
 // a weight over own_i, says that it helps. False if out of memory.
 SIMD_DECLARE(bool, solver_prepare, (Solver * s, double reach));
 
-// Sets b to own * given, plus what the links bring to each point from `base`, if there is one.
-SIMD_DECLARE(void, solver_load,
-             (Solver * s, const double *own, const double *given, const double *base, double *b));
+// Sets `out` to what the links bring to each point from `values`.
+SIMD_DECLARE(void, solver_spread, (Solver * s, const double *values, double *out));
 
 // In the norm of the energy: an error that will do, and a part of the answer that will.
 typedef struct {

@@ -112,15 +112,10 @@ bool SIMD_DEFINE(solver_prepare)(Solver *s, double reach) {
     return true;
 }
 
-void SIMD_DEFINE(solver_load)(Solver *s, const double *own, const double *given, const double *base,
-                              double *b) {
+void SIMD_DEFINE(solver_spread)(Solver *s, const double *values, double *out) {
     const Level *l = s->levels;
-    size_t bytes = (size_t)l->count * sizeof *b;
-    if (base)
-        multiply_with(l, false, memcpy(s->x, base, bytes), b);
-    else
-        memset(b, 0, bytes);
-    EACH_LANES_OF (i, l) v_store(b + i, v_load(own + i) * v_load(given + i) - v_load(b + i));
+    for (int i = 0; i < l->count; i++) s->x[i] = -values[i];
+    multiply_with(l, false, s->x, out);
 }
 
 bool SIMD_DEFINE(solver_solve)(Solver *s, const double *b, SolverGoal goal) {

@@ -7,6 +7,7 @@
 static const double PRECISION = 3e-4, ROUND_OFF = 1e-15; // as parts of x, and of the values
 static const double LEAST_PIVOT = 0.5; // of a field: no point may grow much more than twofold
 static const double MOST_DIRECT = 1e3; // of a pivot
+static const double MOST_EXPLICIT = 1e3; // of a field's reach
 
 enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, SPARE };
 enum { MAX_ITERATIONS = 4 * MAX_DIRECTIONS };
@@ -166,6 +167,11 @@ LinearResult linear_prepare(Linear *l, System *s, double dt) {
     return LINEAR_DONE;
 }
 
+// Near a steady state, reaction and diffusion cancel, and it is best that they do so at once.
+static bool is_explicit(const System *s, int field) {
+    return s->fields[field].diffusion > 0 && s->media[field].diffuser.reach <= MOST_EXPLICIT;
+}
+
 static bool solve_fields(Linear *l, const double *base, double part, double *x) {
     System *s = l->system;
     int fields = s->plan->fields, still = 0;
@@ -177,7 +183,7 @@ static bool solve_fields(Linear *l, const double *base, double part, double *x) 
         if (s->fields[i].diffusion == 0) continue;
         l->culprit = i;
         if (!diffuse(&s->media[i].diffuser, &s->fields[i], part_of(s, s->vectors[OWN], i),
-                     base ? base + s->segments.at[i].at : NULL, part, part_of(s, x, i),
+                     base && !is_explicit(s, i) ? base + s->segments.at[i].at : NULL, part, part_of(s, x, i),
                      part_of(s, flow, i)))
             return false;
     }
@@ -273,21 +279,27 @@ static LinearResult descend(Linear *l, int count, const double *weights, double 
 }
 
 // The residual goes into x at the end, which is then b and terms that each conserve.
-LinearResult linear_solve(Linear *l, const double *b, const double *base, double part, double *x) {
+LinearResult linear_solve(Linear *l, double *b, const double *base, double part, double *x) {
     System *s = l->system;
+    for (int i = 0; base && i < s->plan->fields; i++) {
+        if (is_explicit(s, i))
+            diffuse_explicitly(&s->media[i].diffuser, &s->fields[i], base + s->segments.at[i].at, part_of(s, b, i));
+    }
     if (!precondition(l, b, base, part, x)) return LINEAR_TOO_LONG;
     if (l->direct) return LINEAR_DONE;
     double *residual = s->vectors[RESIDUAL], weights[MAX_FIELDS + MAX_LAWS];
     memset(weights, 0, (size_t)system_species(s) * sizeof *weights);
     copy(s, residual, b, 0, system_species(s));
     add_defect(l, x, residual);
+    double earlier = l->largest;
     for (int iteration = 0;; iteration++) {
+        l->largest = earlier;
         double left = weigh(l, x, residual, weights), goal = PRECISION * l->largest + ROUND_OFF;
         if (left <= goal) break;
         if (iteration == MAX_ITERATIONS || !isfinite(left) || machine.signal)
             return LINEAR_TOO_LONG;
         LinearResult result =
-            descend(l, iteration % MAX_DIRECTIONS, weights, clamp(goal / left, PRECISION, 0.1), x);
+            descend(l, iteration % MAX_DIRECTIONS, weights, clamp(goal / left, 1e-8, 0.1), x);
         if (result != LINEAR_DONE) return result;
     }
     s->arrays->combine(s->length, x, 1, x, 1, residual);

@@ -6,7 +6,7 @@
 #include "kinetics/maps.h"
 #include "law/batch.h"
 
-static const double SCARCE = 1e-4; // of a field's largest value: a fixed uptake fades below that
+static const double SCARCE = 1e-3; // of a field's largest value: a fixed uptake fades below that
 
 void system_free(System *s) {
     void *blocks[] = {s->segments.at, s->equations.at, s->inputs.at, s->rooms.at,
