@@ -59,7 +59,7 @@ static int l_add_field(lua_State *L) {
     like.id = w->last_law_id + 1;
     Field *f = world_add_field(w, &like, &err);
     if (!f) return push_failure(L, &err);
-    if (!mesh_fit(&f->mesh, w)) {
+    if (!field_fit(f, w)) {
         world_remove_field(w, f, &err);
         bind_raise(L, "there is not enough memory");
     }

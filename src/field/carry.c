@@ -64,7 +64,7 @@ bool field_carry(Field *to, const Field *from, Currents *c, const World *w) {
     mesh_copy(&to->mesh, &from->mesh);
     copy.mesh = to->mesh;
     *to = copy;
-    if (from->mesh.signature == walls_signature(w)) return true;
+    if (from->mesh.signature == walls_signature(from, w)) return true;
     follow_box(to->values, from, &w->box);
-    return mesh_fit(&to->mesh, w) && follow_walls(to, &from->mesh, c, w);
+    return field_fit(to, w) && follow_walls(to, &from->mesh, c, w);
 }

@@ -14,7 +14,7 @@ typedef struct {
     Solver solver;
     double *wanted;
     Vec weight;              // of a link
-    double reach; // about a weight over `own`
+    double reach;            // about a weight over `own`
     ARRAY(Balance) balances; // by compartment
 } Diffuser;
 
@@ -25,7 +25,8 @@ void diffuser_free(Diffuser *d);
 // False if out of memory.
 bool diffuser_prepare(Diffuser *d, const Field *f, const double *own, double dt);
 
-// Adds dt D lap(base) to `out`. Its round-off grows with the reach, which that of `diffuse` does not.
+// Adds dt D lap(base) to `out`. Its round-off grows with the reach, which that of `diffuse` does
+// not.
 void diffuse_explicitly(Diffuser *d, const Field *f, const double *base, double *out);
 
 // Turns `given` into x, to a `part` of its size, and sets `flow` to own * (x - given). Held edges

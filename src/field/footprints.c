@@ -103,10 +103,11 @@ static inline void add_edge(const Window *v, Vec a, Vec b) {
         add_piece(v, row, a.x, b.x, a.y - b.y);
         return;
     }
-    for (double slope = (b.x - a.x) / (b.y - a.y); low < high; low = ++row) {
-        double top = lesser(row + 1, high);
-        add_piece(v, row, a.x + slope * (low - a.y), a.x + slope * (top - a.y),
-                  copysign(top - low, a.y - b.y));
+    double slope = (b.x - a.x) / (b.y - a.y);
+    for (; row < high; row++) {
+        double bottom = greater(row, low), top = lesser(row + 1, high);
+        add_piece(v, row, a.x + slope * (bottom - a.y), a.x + slope * (top - a.y),
+                  copysign(top - bottom, a.y - b.y));
     }
 }
 

@@ -16,7 +16,13 @@ static uint64_t mixed(uint64_t hash, Vec v) {
     return hash;
 }
 
-uint64_t walls_signature(const World *w) {
+// The wall of an enclosure does not keep a field from a side at which it is held.
+static double skin_of(const Field *f, const Wall *wall) {
+    bool held = wall->side != SIDE_NONE && f->held[EDGE_LEFT + wall->side - SIDE_LEFT] >= 0;
+    return held ? 0 : wall->thickness / 2;
+}
+
+uint64_t walls_signature(const Field *f, const World *w) {
     uint64_t hash = mixed(mixed(1, w->box.origin), w->box.size);
     hash = mixed(hash, (Vec){w->box.shear, w->last_wall_id});
     for (size_t i = 0; i < w->walls.count; i++) {
@@ -24,7 +30,7 @@ uint64_t walls_signature(const World *w) {
         const Path *path = &wall->path;
         hash = mixed(mixed(hash, wall->frame.turn), wall->frame.shift);
         hash = mixed(mixed(hash, path->arc.center), (Vec){path->arc.sweep, wall->solid});
-        hash = mixed(hash, (Vec){wall->thickness, path->arc.radius});
+        hash = mixed(hash, (Vec){skin_of(f, wall), path->arc.radius});
         for (int k = 0; k <= path->pieces; k++) hash = mixed(hash, path->points[k]);
     }
     return hash | 1;
@@ -35,8 +41,7 @@ typedef struct {
     Mesh *mesh;
     const Path *path;
     Frame frame;
-    double skin;     // half of its thickness
-    bool along_side; // of the box
+    double skin; // half of its thickness
 } Cutter;
 
 static bool crosses(const Cutter *c, Vec p, Vec arm, double skin) {
@@ -74,8 +79,7 @@ static void cut_point(const Cutter *c, int column, int row) {
     }
     const Vec arms[BOX_EDGES] = {{-h.x, 0}, {h.x, 0}, {0, -h.y}, {0, h.y}};
     for (int edge = 0, edges = open_edges(m, column, row); edges && edge < BOX_EDGES; edge++) {
-        if (edges & 1 << edge && crosses(c, p, arms[edge], c->along_side ? 0 : c->skin))
-            *flags |= (uint8_t)(1 << edge);
+        if (edges & 1 << edge && crosses(c, p, arms[edge], c->skin)) *flags |= (uint8_t)(1 << edge);
     }
     if (c->skin > 0 && comes_within(c, p, c->skin)) *flags |= IN_SOLID;
 }
@@ -135,8 +139,9 @@ static bool mark_solids(Mesh *m, const World *w) {
     return solid != NULL;
 }
 
-bool mesh_fit(Mesh *m, const World *w) {
-    m->box = w->box, m->last_wall_id = w->last_wall_id, m->signature = walls_signature(w);
+bool field_fit(Field *f, const World *w) {
+    Mesh *m = &f->mesh;
+    m->box = w->box, m->last_wall_id = w->last_wall_id, m->signature = walls_signature(f, w);
     if (w->walls.count == 0 && !m->walled) return true;
     memset(m->flags, 0, (size_t)mesh_count(m));
     Vec h = mesh_spacing(m);
@@ -144,8 +149,7 @@ bool mesh_fit(Mesh *m, const World *w) {
     for (size_t i = 0; i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
         EACH_IMAGE (walk, &w->box, wall_bounds(wall), reached)
-            cut(&(Cutter){m, &wall->path, wall_frame_at(wall, walk.shift), wall->thickness / 2,
-                          wall->side != SIDE_NONE});
+            cut(&(Cutter){m, &wall->path, wall_frame_at(wall, walk.shift), skin_of(f, wall)});
     }
     mesh_find_compartments(m);
     return mark_solids(m, w);

@@ -3,8 +3,8 @@
 
 #include "model/world.h"
 
-// Of the box and the walls as they are now. It is never 0.
-uint64_t walls_signature(const World *w);
+// Of the box and the walls, as they now are for a field. It is never 0.
+uint64_t walls_signature(const Field *f, const World *w);
 
-// Gives a mesh the world's box, and the flags and compartments that its walls make.
-bool mesh_fit(Mesh *m, const World *w); // false if out of memory
+// Gives its mesh the world's box, and the flags and compartments that the walls make.
+bool field_fit(Field *f, const World *w); // false if out of memory

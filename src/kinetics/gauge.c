@@ -69,6 +69,7 @@ size_t gauge_space(const Gauge *g) { return FIRST_INPUT_ARRAY * (size_t)g->set.s
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the batch writes to it
 void gauge_read(const Gauge *g, double *space, CellRun run, Site site, Variable v, double *out) {
+    if (run.first == run.end) return;
     bool touching = v.what == V_TOUCHING || v.what == V_EDGE_TOUCHING;
     if (site == ON_CELL || (touching && !g->set.touching))
         memset(out, 0, run_length(run, site) * sizeof *out);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const double PRECISION = 3e-4, ROUND_OFF = 1e-15; // as parts of x, and of the values
-static const double LEAST_PIVOT = 0.5; // of a field: no point may grow much more than twofold
-static const double MOST_DIRECT = 1e3; // of a pivot
+static const double LEAST_PIVOT = 0.5;   // of a field: no point may grow much more than twofold
+static const double MOST_DIRECT = 1e3;   // of a pivot
 static const double MOST_EXPLICIT = 1e3; // of a field's reach
 
 enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, SPARE };
@@ -183,8 +183,8 @@ static bool solve_fields(Linear *l, const double *base, double part, double *x) 
         if (s->fields[i].diffusion == 0) continue;
         l->culprit = i;
         if (!diffuse(&s->media[i].diffuser, &s->fields[i], part_of(s, s->vectors[OWN], i),
-                     base && !is_explicit(s, i) ? base + s->segments.at[i].at : NULL, part, part_of(s, x, i),
-                     part_of(s, flow, i)))
+                     base && !is_explicit(s, i) ? base + s->segments.at[i].at : NULL, part,
+                     part_of(s, x, i), part_of(s, flow, i)))
             return false;
     }
     if (still == 0 || still == fields) return true;
@@ -283,12 +283,12 @@ LinearResult linear_solve(Linear *l, double *b, const double *base, double part,
     System *s = l->system;
     for (int i = 0; base && i < s->plan->fields; i++) {
         if (is_explicit(s, i))
-            diffuse_explicitly(&s->media[i].diffuser, &s->fields[i], base + s->segments.at[i].at, part_of(s, b, i));
+            diffuse_explicitly(&s->media[i].diffuser, &s->fields[i], base + s->segments.at[i].at,
+                               part_of(s, b, i));
     }
     if (!precondition(l, b, base, part, x)) return LINEAR_TOO_LONG;
     if (l->direct) return LINEAR_DONE;
-    double *residual = s->vectors[RESIDUAL], weights[MAX_FIELDS + MAX_LAWS];
-    memset(weights, 0, (size_t)system_species(s) * sizeof *weights);
+    double *residual = s->vectors[RESIDUAL], weights[MAX_FIELDS + MAX_LAWS] = {0};
     copy(s, residual, b, 0, system_species(s));
     add_defect(l, x, residual);
     double earlier = l->largest;

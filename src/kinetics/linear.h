@@ -19,5 +19,6 @@ typedef struct {
 // After the slopes were taken.
 LinearResult linear_prepare(Linear *l, System *s, double dt);
 
-// If there is a `base`, dt times its diffusion is added to b, which is spoilt. Diffusion is solved to a `part` of x.
+// If there is a `base`, dt times its diffusion is added to b, which is spoilt. Diffusion is solved
+// to a `part` of x.
 LinearResult linear_solve(Linear *l, double *b, const double *base, double part, double *x);

@@ -8,7 +8,8 @@
 
 // The error of a step, as a part of each value plus a floor. That is a part of its species' size.
 static const double TOLERANCE = 1e-5, FLOOR = 1e-3;
-static const double FIELD_TOLERANCE = 1e-4, FIELD_FLOOR = 0.1, FED_FLOOR = 4;
+static const double FIELD_TOLERANCE = 1e-4, FIELD_FLOOR = 0.1;
+static const double FED_FLOOR = 1; // with sources, which jump as cells cross the mesh
 // A small change on a large background must be right too: to a part of it, down to one of the size.
 static const double OF_CHANGE = 0.02, LEAST_CHANGE = 1e-8;
 static const double NOISE = 1e-10;       // in what an equation reads, as a part of its size
@@ -114,7 +115,7 @@ static double error_of(const Stepper *st, int species, double slack) {
     const double *next = s->vectors[NEXT] + part.at, *error = s->vectors[ERROR] + part.at;
     bool field = species < s->plan->fields, fed = s->plan->has_sources;
     double size = greater(part.size, s->arrays->size(part.length, next)),
-           tolerance = (s->plan->fields ? FIELD_TOLERANCE : TOLERANCE) * step_share * step_share,
+           tolerance = (field ? FIELD_TOLERANCE : TOLERANCE) * step_share * step_share,
            floor = size * (fed     ? FED_FLOOR
                            : field ? FIELD_FLOOR
                                    : FLOOR) +

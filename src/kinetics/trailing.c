@@ -8,6 +8,7 @@
 #include "kinetics/rosenbrock.h"
 
 static const double MOST_SQUARES = 1e4; // that currents may carry a field in one catching up
+static const double IDLE_GRAINS = 16;   // in a step of a world without cells, which may be long
 
 static void close_field(Trailing *t, int i) {
     field_free(&t->fields[i]);
@@ -96,9 +97,9 @@ static bool evolve(Trailing *t, Lattice *l, const World *w, Error *err) {
     bool flows = world_has_currents(w);
     int pieces = 1;
     if (flows && !count_pieces(t, l, w, &pieces, err)) return false;
-    double dt = clock->behind / pieces;
-    Interval span = {0, dt, clock->behind / greater(clock->steps, 1),
-                     flows || clock->wall_speed > 0};
+    double dt = clock->behind / pieces,
+           grain = clock->behind / greater(clock->steps, w->cells.count > 0 ? 1 : IDLE_GRAINS);
+    Interval span = {0, dt, grain, flows || clock->wall_speed > 0};
     for (int k = 0; k < pieces; k++) {
         span.start = w->time - (pieces - k) * dt;
         if (flows) advect_all(t, k == 0 ? dt / 2 : dt);

@@ -26,7 +26,7 @@ local plain, radius = sheared(function() end), dense.radius
 
 local function seconds(world)
   local started = os.clock()
-  world:run { steps = 192 }
+  world:run { steps = 256 }
   return os.clock() - started
 end
 
@@ -66,5 +66,13 @@ compare("packed with a field that cells feed on, over packed", function(world)
     name = "food", diffusion = 100, spacing = radius / 2, value = 1,
     source = function(c) return -0.01 * c.food end,
   }
+end)
+compare("the same by their areas, with a property that counts the uptake", function(world)
+  local function uptake(c) return 0.003 * c.area / radius ^ 2 * c.food end
+  world:add_field {
+    name = "food", diffusion = 100, spacing = radius / 2, value = 1,
+    source = function(c) return -uptake(c) end,
+  }
+  world:add_property { name = "eaten", rate = uptake }
 end)
 compare("packed with an energy budget, over packed", function(world) world:budget() end)

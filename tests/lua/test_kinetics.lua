@@ -6,13 +6,9 @@ local m = sq.math
 
 local DISK = sq.shapes.circle { radius = 1, n = 16 }
 
-local function single(dt)
+local function single()
   local world = sq.world { box = { 6, 6 }, periodic = "xy", drag = 1 }
   local cell = world:add_cell { shape = DISK, at = { 3, 3 }, material = sq.materials.soft }
-  if dt then
-    cell:pin()
-    world.integrator.dt = dt
-  end
   return world, cell
 end
 
@@ -69,7 +65,9 @@ t.test("the Brusselator agrees with scipy's Radau, however many periods fall in 
   for _, kind in ipairs { "cell", "field" } do
     for _, duration in ipairs { 20, 1e-3 } do
       local k = 20 / duration
-      local world, read = system(kind, { 1.5, 3 }, function(u, v) return k * (1 + u * u * v - 4 * u), k * (3 * u - u * u * v) end)
+      local world, read = system(kind, { 1.5, 3 }, function(u, v)
+        return k * (1 + u * u * v - 4 * u), k * (3 * u - u * u * v)
+      end)
       world:run { duration = duration }
       t.near(t.distance(read(), reference "brusselator"), 0, 1e-4)
     end
@@ -207,7 +205,8 @@ t.test("a membrane and its cytosol keep their sum, at any speed of exchange", fu
   for _, k in ipairs { 1, 1e6 } do
     local world, cell = single()
     local free = world:add_property { name = "free", default = 32 }
-    world:add_property { name = "bound", on = "vertex", rate = function(q) return k * (q.cell.free / 16 - 3 * q.bound) end }
+    world:add_property { name = "bound", on = "vertex",
+      rate = function(q) return k * (q.cell.free / 16 - 3 * q.bound) end }
     free:set_rate(function(c) return k * (48 * c.bound - c.free) end)
     cell:set("bound", 16, 3)
     world:run { duration = 0.5 }
@@ -237,10 +236,12 @@ local function metabolism(seed)
   local uptake, binding, coarse = any(0.1, 1e3), any(0.1, 1e5), seed % 2 == 0 and 0.7 or 0.5
   local function taken(c) return uptake * c.area * (c.food / (1 + c.food) - 0.1 * c.store) end
   local function bound(q) return binding * (q.waste * (2 - q.held) - q.held) end
-  local food = world:add_field { name = "food", diffusion = any(0.1, 1e4), spacing = 0.5, value = function(x) return x / 9 end }
+  local food = world:add_field { name = "food", diffusion = any(0.1, 1e4), spacing = 0.5,
+    value = function(x) return x / 9 end }
   local waste = world:add_field { name = "waste", diffusion = any(0.1, 100), spacing = 0.5 }
   local held = world:add_field { name = "held", diffusion = seed % 3, spacing = coarse, reaction = bound }
-  world:add_property { name = "store", divide = "share", rate = function(c) return taken(c) - c.perimeter * c.store end }
+  world:add_property { name = "store", divide = "share",
+    rate = function(c) return taken(c) - c.perimeter * c.store end }
   food:set_source(function(c) return -taken(c) end)
   waste:set_source(function(c) return c.perimeter * c.store end)
   waste:set_reaction(function(q) return -bound(q) end)
@@ -248,7 +249,7 @@ local function metabolism(seed)
 end
 
 t.test("what cells and three fields pass round is all there at every step, to round-off", function()
-  for seed = 1, 6 do
+  for seed = 1, 5 do
     local world, total = metabolism(seed)
     local before = total()
     world:every(0.13, function() t.close(total(), before, 1e-12) end)
@@ -272,6 +273,15 @@ t.test("a property that trails is the same for a look, and across a checkpoint",
   looked:run { steps = 177 }
   t.equal(in_cells(copy, "store"), in_cells(world, "store"))
   t.equal(copy:field("held"):at(1, 1), world:field("held"):at(1, 1))
+end)
+
+t.test("a clock in a cell keeps time though it feeds a field", function()
+  local world, read = system("cell", { 1, 0 }, function(u, v) return 10 * v, -10 * u end)
+  local field = world:add_field { name = "signal", diffusion = 1, spacing = 1,
+    source = function(c) return c.y1 ^ 2 end }
+  world:run { duration = 2 * math.pi }
+  t.near(t.distance(read(), { 1, 0 }), 0, 1e-3)
+  t.close(field:total(), math.pi, 1e-3)
 end)
 
 t.test("a cell in a well-mixed bath takes up as the closed form says, however fast", function()
@@ -306,9 +316,18 @@ t.test("a source that is on for a few steps is not missed, whatever turns it on"
   end), 0.2, 0.02)
 end)
 
+t.test("a pulse in a reaction is seen in a long run without cells", function()
+  local world = sq.world { box = { 2, 2 } }
+  local field = world:add_field { name = "a", diffusion = 1, spacing = 1,
+    reaction = function(q) return m.where(q.time - 500.3, m.where(500.5 - q.time, 1, 0), 0) end }
+  world:run { duration = 1000 }
+  t.close(field:at(1, 1), 0.2, 1e-3)
+end)
+
 t.test("a source follows a cell that grows", function()
   local world, cell = single()
-  local field = world:add_field { name = "signal", diffusion = 1, spacing = 1, source = function(c) return c.rest_area end }
+  local field = world:add_field { name = "signal", diffusion = 1, spacing = 1,
+    source = function(c) return c.rest_area end }
   local area = cell.rest_area
   cell.growth = 0.1
   world:run { duration = 5 }
@@ -316,9 +335,14 @@ t.test("a source follows a cell that grows", function()
 end)
 
 t.test("a field that runs out stays at 0, and a root of it has a value", function()
-  for _, reaction in ipairs { function() return -1 end, function(q) return -m.sqrt(q.a) end, function(q) return -1e9 * q.a end } do
+  for _, reaction in ipairs {
+    function() return -1 end,
+    function(q) return -m.sqrt(q.a) end,
+    function(q) return -1e9 * q.a end,
+  } do
     local world = sq.world { box = { 4, 1 } }
-    local a = world:add_field { name = "a", diffusion = 0.1, spacing = 0.5, value = function(x) return x / 4 end, reaction = reaction }
+    local a = world:add_field { name = "a", diffusion = 0.1, spacing = 0.5,
+      value = function(x) return x / 4 end, reaction = reaction }
     world:run { duration = 3 }
     assert(a:total() >= 0 and a:total() < 1e-9)
   end

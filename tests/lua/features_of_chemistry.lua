@@ -1,0 +1,31 @@
+-- Features of rates and fields for the test of pairs, in the form of features.lua.
+return {
+  {
+    "cells that feed on a field",
+    build = function(s, w)
+      local length, rate, tension = s.of(1, 1), s.of(2, 0, -1), s.of(0.5, 1, -2, 1)
+      local function eaten(c) return rate * c.area * c.food end
+      w:add_field {
+        name = "food", diffusion = s.of(1, 2, -1), spacing = 0.3 * length, value = s.of(1, -2),
+        source = function(c) return -eaten(c) end,
+      }
+      w:add_property { name = "eaten", divide = "share", rate = eaten }
+      w:add_law { name = "tone", on = "cell", energy = function(c) return tension * c.eaten * c.perimeter end }
+    end,
+  },
+  {
+    "a buffer",
+    build = function(s, w)
+      local length, rate = s.of(1, 1), s.of(100, 0, -1)
+      local free = w:add_field {
+        name = "free", diffusion = s.of(1, 2, -1), spacing = 0.3 * length,
+        value = function(_, y) return 2 + math.sin(1.5 * y / length) end,
+      }
+      w:add_field {
+        name = "bound", diffusion = 0, spacing = 0.6 * length,
+        reaction = function(q) return rate * (q.free - q.bound) end,
+      }
+      free:set_reaction(function(q) return rate * (q.bound - q.free) end)
+    end,
+  },
+}
