@@ -3,6 +3,7 @@
 return {
   avalanches = "cells=16 strain=0.2",
   compression = "cells=16",
+  cytometry = "capsules=2",
   epithelium = "cells=60 cycle=20",
   flow_curve = "cells=16 slowest=1e-3 rates=5",
   foam = "bubbles=24 duration=20",
