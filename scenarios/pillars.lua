@@ -1,6 +1,7 @@
 -- An array of pillars sorts cells. Each column is shifted a little from the last. A small cell weaves
 -- between the pillars and goes straight on, while a large one is bumped aside at every column. A
 -- soft cell is squeezed against the pillars, and passes for a smaller one.
+-- The usual grid finds a critical diameter to about 0.1; spacing=0.1 does better, and takes minutes.
 -- Try: squishy run scenarios/pillars.lua columns=8
 local sq = require "squishy"
 
@@ -84,7 +85,6 @@ end
 world:record(sq.out "pillars.apng", { every = PERIOD / 80, streamlines = true })
 world:log(sq.out "pillars.csv", { every = 0.25, columns = columns })
 run_until(world, world:cells()[3], 1.9 * PERIOD)
-sq.result { large_crossing_time = world.time }
 
 -- The plot has one cell at a time. Its drift over a period is 0 if it weaves, and 1 if it is bumped.
 local empty = chip(1, 1)
@@ -96,9 +96,11 @@ for i, young in ipairs { STIFF, p.soft } do
     local trial, diameter = empty:clone(), GAP * (0.42 + 0.5 * k / p.sizes)
     local cell = add_cell(trial, diameter, young, 0)
     local start = run_until(trial, cell, PITCH / 2 + PERIOD)
+    local since = trial.time
     local drift = (run_until(trial, cell, PITCH / 2 + 2 * PERIOD) - start) / PITCH
     plot[i].x[k], plot[i].y[k] = diameter, drift
     fates[k] = ("%.2f %s"):format(diameter, drift < 0.5 and "weaves" or "is bumped")
+    sq.result { [("period_%s_%.2f"):format(plot[i].label, diameter)] = trial.time - since }
     bumped = bumped + (drift < 0.5 and 0 or 1)
   end
   sq.result { ["bumped_" .. plot[i].label] = bumped }

@@ -9,6 +9,9 @@ local p = sq.params {
   tolerance = 0.02,
 }
 
+-- The manual says that these have not converged, and by how much. Their runs must still end well.
+local COARSE = { pillars = true }
+
 -- Returns the set of what is to be refined, as "RESULT by REFINEMENT", or nil if a run failed.
 local function unconverged(path, name, seed)
   local folder = sq.out(("%s/seed=%d"):format(name, seed))
@@ -42,6 +45,7 @@ table.sort(paths)
 for _, path in ipairs(paths) do
   local name = path:match "([^/]*)%.lua$"
   local first = unconverged(path, name, 1)
+  first = first and COARSE[name] and {} or first
   local second = first and next(first) and unconverged(path, name, 4)
   if not first or next(first) and not second then
     failures[#failures + 1] = name .. ": a run failed"
@@ -53,4 +57,4 @@ end
 table.sort(failures)
 assert(#paths > 0, "no scenario has that name")
 assert(not failures[1], "these have not converged:\n  " .. table.concat(failures, "\n  "))
-print(("%d scenarios: no result moved by over %g%% and beyond its scatter"):format(#paths, 100 * p.tolerance))
+print(("%d scenarios: but for pillars, none moved by over %g%% and its scatter"):format(#paths, 100 * p.tolerance))
