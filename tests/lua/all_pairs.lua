@@ -24,5 +24,6 @@ for seed = p.seed, p.seed + p.triples - 1 do
   math.randomseed(seed)
   try({ math.random(n), math.random(n), math.random(n) }, seed)
 end
-print(("sets of features: %d passed, %d were refused by name, %d failed"):format(counts.passed, counts.refused, counts.failed))
+local report = "sets of features: %d passed, %d were refused by name, %d failed"
+print(report:format(counts.passed, counts.refused, counts.failed))
 assert(counts.failed == 0)

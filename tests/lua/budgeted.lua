@@ -18,5 +18,6 @@ return function()
     local totals = budget:totals()
     worst = worst and combined.imbalance(worst) > combined.imbalance(totals, 1e-300) and worst or totals
   end
-  print(worst and ("\nbudget %.3g %s"):format(combined.imbalance(worst, 1e-300), combined.describe(worst)) or "\nbudget 0 no run")
+  local part = worst and combined.imbalance(worst, 1e-300) or 0
+  print(("\nbudget %.3g %s"):format(part, worst and combined.describe(worst) or "it has no run"))
 end

@@ -71,8 +71,9 @@ local function build(set, seed, s)
   local w = sq.world(o)
   w:add_property { name = "stuff", on = "edge", default = 1, divide = "share" }
   for i = 1, COLUMNS * ROWS do
+    local x, y = ((i - 1) % COLUMNS + 0.5) * SPACING, ((i - 1) // COLUMNS + 0.5) * SPACING
     local cell = w:add_cell {
-      shape = s.outline(((i - 1) % COLUMNS + 0.5) * SPACING, ((i - 1) // COLUMNS + 0.5) * SPACING, 0.91, math.random(15, 20)),
+      shape = s.outline(x, y, 0.91, math.random(15, 20)),
       material = material_for(set, s, i),
       velocity = s.vector(0.8 * math.random() - 0.4, 0.8 * math.random() - 0.4, 1, -1),
       spin = s.turn(s.of(2 * math.random() - 1, 0, -1)),
@@ -174,7 +175,8 @@ local function check_budget(set, seed)
   w.integrator.safety = 0.05
   run_leg(set, s, w)
   local totals = finish(set, s, w) and budget:totals()
-  assert(combined.imbalance(totals, w:energy().kinetic) < BUDGET_TOL, "the budget is open: " .. combined.describe(totals))
+  local imbalance = combined.imbalance(totals, w:energy().kinetic)
+  assert(imbalance < BUDGET_TOL, "the budget is open: " .. combined.describe(totals))
 end
 
 local function check(set, seed)

@@ -287,7 +287,9 @@ return {
     local rate = s.of(5, 0, -1)
     return {
       on = "edge",
-      energy = function(e) return 0.2 * energy * e.length / length * (1 + m.sin(rate * e.time)) * (1 + 0.1 * e.touching) end,
+      energy = function(e)
+        return 0.2 * energy * e.length / length * (1 + m.sin(rate * e.time)) * (1 + 0.1 * e.touching)
+      end,
     }
   end),
   law("a force law", "force_laws", function(s, energy, length)

@@ -80,7 +80,8 @@ end)
 t.test("a fibre's asphericity is 0 in a law, and a guard against its area of 0 holds", function()
   local world = sq.world { box = { 12, 12 }, drag = 1 }
   world:add_fiber { points = { { 1, 1 }, { 4, 1 } } }
-  world:add_law { name = "round", on = "cell", energy = function(c) return c.asphericity + m.where(c.area, 1 / c.area, 0) end }
+  world:add_law { name = "round", on = "cell",
+    energy = function(c) return c.asphericity + m.where(c.area, 1 / c.area, 0) end }
   world:run { duration = 0.1 }
   t.equal(world:energy().round, 0)
 end)
@@ -144,7 +145,8 @@ end)
 local function nested(options, host_material, inner_material)
   local world = sq.world(options)
   local host = world:add_cell { shape = circle(2, 40), at = { 3, 6 }, material = host_material }
-  return world, host, world:add_cell { shape = circle(0.5, 24), at = { 3.8, 6 }, inside = host, material = inner_material }
+  local inner = world:add_cell { shape = circle(0.5, 24), at = { 3.8, 6 }, inside = host, material = inner_material }
+  return world, host, inner
 end
 
 t.test("a box that swells, by deform or by a pressure, carries a nucleus with its host", function()
@@ -202,8 +204,9 @@ end)
 t.test("a bond's damping has its noise, which alone brings a vertex to kT", function()
   local world = sq.world { box = { 400, 10 }, seed = 1 }
   local shape, cells = sq.shapes.polygon { { 0, 0 }, { 1, 0 }, { 0, 1 } }, {}
+  local material = sq.material { k_edge = 1, thickness = 0.3 }
   for i = 1, 100 do
-    cells[i] = world:add_cell { shape = shape, at = { 4 * i - 2, 5 }, material = sq.material { k_edge = 1, thickness = 0.3 } }
+    cells[i] = world:add_cell { shape = shape, at = { 4 * i - 2, 5 }, material = material }
     local x, y = table.unpack(cells[i]:vertices()[1])
     cells[i]:pin(2)
     cells[i]:pin(3)

@@ -52,7 +52,8 @@ end)
 
 t.test("a packed tissue that remeshes keeps its rest area and its mass", function()
   local world = sq.world { box = { 9, 9 }, periodic = "xy", drag = 1, seed = 1 }
-  world:fill { count = 9, shape = circle(32), material = DROP:with { thickness = 0.15, damping = 1, remesh = { 0.15, 0.3 } } }
+  local material = DROP:with { thickness = 0.15, damping = 1, remesh = { 0.15, 0.3 } }
+  world:fill { count = 9, shape = circle(32), material = material }
   world:inflate { packing_fraction = 0.9 }
   local before = t.totals(world:cells())
   for _, cell in ipairs(world:cells()) do

@@ -27,7 +27,8 @@ t.test("every term, fix and constant of the engine is among the features", funct
 end)
 
 t.test("the manual has each row of the table of conflicts", function()
-  local header, page = t.read(sq.here "../../src/model/conflicts.h"), t.read(sq.here "../../docs/reference/conflicts.md")
+  local header = t.read(sq.here "../../src/model/conflicts.h")
+  local page = t.read(sq.here "../../docs/reference/conflicts.md")
   local words, rows = {}, 0
   for name, text in header:gmatch 'USE%(([%u_]+), "([^"]+)"%)' do
     words[name] = text

@@ -283,7 +283,8 @@ t.test("dashpots add no drag of their own to the piston, so its lag falls with t
     local world = sq.world { box = { 4.2, 4.2 }, periodic = "xy" }
     local material = sq.materials.soft:with { contact_damping = 3, contact_drag = 3, growth = 0.02 }
     for k = 0, 3 do
-      world:add_cell { shape = sq.shapes.circle { radius = 1, n = 16 }, material = material, at = { k % 2 * 2.1, k // 2 * 2.1 } }
+      local at = { k % 2 * 2.1, k // 2 * 2.1 }
+      world:add_cell { shape = sq.shapes.circle { radius = 1, n = 16 }, material = material, at = at }
     end
     world.integrator.safety = safety
     world:set_pressure { pressure = 0.3 }
