@@ -7,7 +7,6 @@
 #include "model/storage.h"
 
 static const double MOST_CONTRAST = 100; // between two viscosities
-enum { CACHED_NODES = 1 << 17 };
 
 // Arrays for one outline.
 typedef struct {
@@ -56,22 +55,6 @@ void outline_read(const Lattice *l, const World *w, const Cell *c, const Vec *gr
     }
     for (int i = 0; i < ring.n; i++)
         vecs_set(out, i, vec_scale(vecs_get(out, i), per_marker(&ring, i, markers)));
-}
-
-void outline_fetch(const Lattice *l, const World *w, const Cell *c, const Vec *grid) {
-    const Fluid *f = w->fluid;
-    if (fluid_nodes(f) < CACHED_NODES || c >= w->cells.at + w->cells.count) return;
-    Ring ring = world_ring(w, c);
-    Vec corner = vec_sub(f->corner, box_shift(&w->box, box_homeward(&w->box, ring_point(&ring, 0))));
-    double per = 1 / f->spacing;
-    for (int i = 0; i < ring.n; i += 2) {
-        double x = (ring.x[i] - corner.x) * per, y = (ring.y[i] - corner.y) * per;
-        if (!(x > 1 && x < f->columns - 1 && y > 1 && y < f->rows - 1)) continue;
-        int node = fluid_node(f, (int)x, (int)y);
-        for (int at = node - f->stride; at <= node + f->stride; at += f->stride)
-            __builtin_prefetch(grid + at - 1, 0, 2), __builtin_prefetch(grid + at + 1, 0, 2);
-        __builtin_prefetch(l->plain + node, 0, 2), __builtin_prefetch(l->plain + node + f->stride, 0, 2);
-    }
 }
 
 // The transpose of outline_read.
@@ -124,7 +107,6 @@ void immersion_accept(Lattice *l, World *w, double dt) {
     for (size_t i = 0; i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         Grip grip = l->grips.at[i];
-        outline_fetch(l, w, c + 1, f->impulses);
         outline_give(l, w, c, true, vecs_from(l->drag, c->first), -scale);
         if (c->group) drag_group(w, c, vecs_from(l->drag, c->first), grip.friction * f->dt);
         // A step that is cut very short gives a poor measure of it.
@@ -195,13 +177,10 @@ void immersion_measure_crowding(Lattice *l, World *w) {
         Ring ring = world_ring(w, c);
         for (int i = 0; i < c->n; i++)
             own.x[i] = vec_distance(ring_end(&ring, i), ring_previous(&ring, i)) / 2, own.y[i] = 0;
-        outline_fetch(l, w, c + 1, f->impulses);
         outline_give(l, w, c, false, arrays_of(&own), 1 / f->spacing);
     }
-    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
-        outline_fetch(l, w, c + 1, f->impulses);
+    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++)
         outline_read(l, w, c, f->impulses, false, (VecArray){cell_values(w, c, row), own.y});
-    }
     for (int y = 0; y < f->rows; y++) {
         if (l->stirred[y])
             memset(f->impulses + fluid_node(f, 0, y), 0, (size_t)f->stride * sizeof(Vec));

@@ -15,10 +15,6 @@ enum { MOST_MARKERS_PER_EDGE = 8 };
 void outline_read(const Lattice *l, const World *w, const Cell *c, const Vec *grid, bool walls,
                   VecArray out);
 
-// On a large grid, a cell's nodes have left the cache. This asks for them, a cell ahead of their
-// use. `c` may be one past the last cell.
-void outline_fetch(const Lattice *l, const World *w, const Cell *c, const Vec *grid);
-
 // Readies the lattice for the tiles of a step.
 bool immersion_prepare(Lattice *l, const World *w, Error *err);
 // Once a step is accepted, and before the cells move: the fluid gets the reaction to l->drag.

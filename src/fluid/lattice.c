@@ -41,7 +41,7 @@ static Boundary *claim_boundary(Lattice *l, const Fluid *f, int column, int row)
     int *index = &l->boundary_of[fluid_node(f, column, row)];
     if (*index >= 0) return &l->boundaries.at[*index];
     Boundary blank = {column, row, NO_WALL, .clearance = INFINITY};
-    for (int k = 0; k < LINKS; k++) blank.hits[k] = (Hit){2, 0, NO_WALL};
+    for (int k = 0; k < LINKS; k++) blank.hits[k] = (Hit){2, .wall = NO_WALL};
     if (!ARRAY_PUSH(l->boundaries, blank)) return NULL;
     *index = (int)l->boundaries.count - 1;
     return &l->boundaries.at[*index];
@@ -55,7 +55,7 @@ static bool merge_boundaries(Lattice *l, const Fluid *f) {
             if (!own) return false;
             if (s->clearance < own->clearance)
                 own->wall = s->wall, own->clearance = s->clearance, own->to_wall = s->to_wall,
-                own->arm = s->arm;
+                own->arm = s->arm, own->spot = s->spot;
             for (int k = 0; k < LINKS; k++) {
                 if (s->hits[k].part < own->hits[k].part) own->hits[k] = s->hits[k];
             }
@@ -93,8 +93,8 @@ static void meet_side(const World *w, Boundary *s, int edge) {
     for (int i = EAST; i < DIRECTIONS; i++) {
         Hit *hit = &s->hits[i - 1];
         if (!leaves_by(w, s, i, edge) || hit->part <= part + TIE) continue;
-        *hit = still                ? (Hit){part, 0, NO_WALL}
-               : i == OUTWARD[edge] ? (Hit){2, 0, NO_WALL}
+        *hit = still                ? (Hit){part, .wall = NO_WALL}
+               : i == OUTWARD[edge] ? (Hit){2, .wall = NO_WALL}
                                     : s->hits[along_side(i, edge) - 1];
     }
 }
@@ -136,7 +136,7 @@ static bool close_links(Lattice *l, const World *w) {
     for (size_t k = 0; k < l->boundaries.count; k++) {
         for (int i = EAST; i < DIRECTIONS; i++) {
             Boundary *s = &l->boundaries.at[k];
-            Hit hit = s->clearance < 0 ? (Hit){0, vec_cross(s->arm, step_of(i)), s->wall}
+            Hit hit = s->clearance < 0 ? (Hit){0, vec_cross(s->arm, step_of(i)), s->wall, s->spot, 0}
                                        : s->hits[i - 1];
             bool leaves = edge_crossed(w, s, i) < BOX_EDGES;
             if (hit.part > 1 && !leaves) continue;
@@ -148,7 +148,7 @@ static bool close_links(Lattice *l, const World *w) {
             if (!other) return false;
             l->closed[fluid_node(f, column, row)] |= (uint8_t)(1 << (back - 1));
             if (other->hits[back - 1].part > 1)
-                other->hits[back - 1] = (Hit){1 - hit.part, -hit.lever, hit.wall};
+                other->hits[back - 1] = (Hit){1 - hit.part, -hit.lever, hit.wall, hit.spot, -hit.belt};
         }
     }
     return true;
@@ -177,17 +177,13 @@ static void join_nodes(Lattice *l, const Fluid *f) {
     }
 }
 
-static int solid_around(const World *w, Vec p) {
-    for (size_t i = 0; i < w->walls.count; i++) {
-        const Wall *wall = &w->walls.at[i];
-        if (!wall->solid) continue;
-        Wall wetted = *wall;
-        if (!pose_is_zero(pose_step(wall->body.pose, -1, wall->body.wetting.pose)))
-            wetted.frame = wetted_frame(wall);
-        EACH_IMAGE (walk, &w->box, wall_bounds(&wetted), bounds_of(p, p)) {
-            if (path_encloses(&wall->path, frame_in(wall_frame_at(&wetted, walk.shift), p)))
-                return (int)i;
-        }
+// A compartment's first node is beside what bounds it. So the nearest wall is tried first, and spares
+// a search of them all for each solid.
+static int solid_around(const World *w, const Boundary *s, Vec p) {
+    int nearest = s ? s->wall : NO_WALL;
+    if (nearest != NO_WALL && wetted_wall_holds(w, nearest, p)) return nearest;
+    for (int i = 0; i < (int)w->walls.count; i++) {
+        if (wetted_wall_holds(w, i, p)) return i;
     }
     return NO_WALL;
 }
@@ -204,7 +200,7 @@ static bool find_compartments(Lattice *l, const World *w) {
             const Boundary *s = lattice_boundary(l, node);
             if (s && s->clearance < 0) continue;
             if (of[node] == node) {
-                Compartment first = {.solid_wall = solid_around(w, nudged_point(f, column, row))};
+                Compartment first = {.solid_wall = solid_around(w, s, nudged_point(f, column, row))};
                 if (!ARRAY_PUSH(l->compartments, first)) return false;
             }
             of[node] = of[node] == node ? (int)l->compartments.count - 1 : of[of[node]];
@@ -227,7 +223,7 @@ static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direc
     Hit hit = s->hits[direction - 1];
     Cut cut = {s->column,         s->row,   direction,
                LINK_TO_WALL,      hit.wall, l->compartment_of[node],
-               .lever = hit.lever, .arm = s->arm};
+               .lever = hit.lever, .arm = s->arm, .spot = hit.spot, .belt = hit.belt};
     if (hit.part > 1) {
         cut.kind = w->fluid->sides[edge].kind == SIDE_PRESSURE ? LINK_TO_OUTLET : LINK_TO_INLET;
         cut.owner = edge;
@@ -279,6 +275,7 @@ static bool rebuild(Lattice *l, const World *w) {
 }
 
 static bool find_all_boundaries(Lattice *l, const World *w) {
+    if (!outlines_fit(w)) return false;
     while (l->by_wall.count > w->walls.count) free(l->by_wall.at[--l->by_wall.count].at);
     while (l->by_wall.count < w->walls.count) {
         if (!ARRAY_PUSH(l->by_wall, (Boundaries){0})) return false;

@@ -10,11 +10,19 @@
 
 enum { LINKS = DIRECTIONS - 1, NO_WALL = -1 };
 
+// A point of a wall's middle line.
+typedef struct {
+    int piece;
+    float place; // as path_place gives it
+} Spot;
+
 // Where a link meets a wall's skin.
 typedef struct {
     double part;  // of the link; above 1 if it meets none
     double lever; // the cross product of the arm from the wall's pivot with the link's step
     int wall;     // its index, or NO_WALL for a still side
+    Spot spot;
+    float belt; // the link's step, along the direction in which the surface runs
 } Hit;
 
 // A node that is near a wall or a side.
@@ -24,6 +32,7 @@ typedef struct {
     double clearance; // from its skin; below 0 within it, and infinite by an open side alone
     Vec to_wall;      // to the nearest point of its middle line
     Vec arm;          // from its pivot to that point
+    Spot spot;        // the same point
     Hit hits[LINKS];  // by direction, less 1
 } Boundary;
 
@@ -41,6 +50,9 @@ typedef struct {
     double gain;     // what comes back for each unit of a wall's or an inlet's velocity
     double lever;
     Vec arm; // as in its node's Boundary
+    Spot spot;
+    float belt;
+    double own; // the link's step along the wall's velocity in this step, less the rigid motion
     double sliver; // its share of the fluid between the nodes' squares and the wall, in squares
     // Where a wall runs out through an open side, the direction of that; else REST. No other link
     // there cancels the pressure that this one bears along the wall.
@@ -58,6 +70,7 @@ typedef struct {
     double weight;         // of its links to walls
     double fed[BOX_EDGES]; // the width of its inlets, in spacings
     double leak;           // in this step
+    double displaced, swept; // what walls bring in by moving, and the sum of the sizes of its parts
 } Compartment;
 
 // What else the fluid does to a cell in a step.
@@ -80,6 +93,7 @@ struct Lattice {
     double wet_area, wall_length; // in spacings
     Coarse coarse;
     Team team;
+    bool surfaces_move; // some cut's `own` is not 0
     bool stale; // `by_wall` has changed
 
     // By node.
@@ -122,8 +136,7 @@ static inline void sets_unite(int *parents, int a, int b) {
 }
 
 static inline bool wall_is_loaded(const World *w, const Wall *wall) {
-    (void)w;
-    return body_is_loaded(&wall->body);
+    return body_is_loaded(world_wall_body(w, wall));
 }
 
 static inline bool lattice_is_wet(const Lattice *l, int node) {
@@ -136,9 +149,17 @@ static inline const Boundary *lattice_boundary(const Lattice *l, int node) {
     return l->boundary_of[node] >= 0 ? &l->boundaries.at[l->boundary_of[node]] : NULL;
 }
 
+// The spot may be of an earlier outline, which had more pieces.
+static inline Vec spot_velocity(const Wall *wall, Spot spot, Vec (*of)(const Wall *, int, Vec)) {
+    int piece = spot.piece < wall->path.pieces ? spot.piece : wall->path.pieces - 1;
+    return of(wall, piece, path_point(&wall->path, piece, spot.place));
+}
+
 static inline Vec boundary_velocity(const World *w, const Boundary *s) {
-    Pose v = s->wall == NO_WALL ? NO_POSE : w->walls.at[s->wall].body.velocity;
-    return vec_step(v.shift, v.angle, vec_perp(s->arm));
+    if (s->wall == NO_WALL) return (Vec){0, 0};
+    const Wall *wall = &w->walls.at[s->wall];
+    Vec rigid = velocity_at(wall->body.velocity, s->arm);
+    return wall_is_rigid(wall) ? rigid : vec_add(rigid, spot_velocity(wall, s->spot, wall_own_velocity));
 }
 
 // Whether a wall lies between a wet node and the point that is `apart` from it.

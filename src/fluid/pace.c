@@ -19,6 +19,7 @@ static const double ROUND_OFF = 1e-9;
 static const double PEAK_OVER_MEAN = 1.5;
 static const double JUMP = 0.01; // of the largest value of a side
 enum { STEPS_BETWEEN_RISES = 1024 };
+enum { SAMPLED = 7 }; // one node in so many tells the speed of a wall that changes its shape
 
 static double viscous_dt(const Fluid *f) { return NU * fluid_mass_unit(f) / f->viscosity; }
 
@@ -113,6 +114,11 @@ static double fastest_wall(const Lattice *l, const World *w, const Pose *given) 
             Vec own = vec_step(v.shift, v.angle, vec_perp(boundaries->at[k].arm));
             most = greater(most, vec_dot(own, own));
         }
+        const Wall *wall = &w->walls.at[i];
+        for (size_t k = 0; !wall_is_rigid(wall) && k < boundaries->count; k += SAMPLED) {
+            Vec own = vec_add(velocity_at(v, boundaries->at[k].arm), spot_velocity(wall, boundaries->at[k].spot, wall_own_velocity));
+            most = greater(most, vec_dot(own, own));
+        }
     }
     return sqrt(most);
 }
@@ -133,10 +139,10 @@ static Drive drive_of(const Lattice *l, World *w, double wall_speed) {
     for (size_t i = 0; f->fastest_wall > 0 && i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
         Pose by = pose_step(wall->body.velocity, -1, wall->body.wetting.velocity);
-        double most = vec_length(by.shift) + fabs(by.angle) * wall->body.gyration;
+        double most = wall_velocity_change(w, (int)i, false);
         if (!(most > ROUND_OFF * f->fastest_wall) || l->by_wall.at[i].count == 0) continue;
         if (!wall_is_loaded(w, wall)) change = greater(change, most / f->fastest_wall);
-        f->correcting |= wall_outline_travel(wall, by) > 0;
+        f->correcting |= wall->path.moving || wall_outline_travel(wall, by) > 0;
     }
     return (Drive){demand_of(f, wall_speed).speed, change};
 }
@@ -144,6 +150,24 @@ static Drive drive_of(const Lattice *l, World *w, double wall_speed) {
 // The step follows the density.
 static void set_density(Lattice *l, Fluid *f, double density) {
     lattice_rescale(l, f, f->dt * density / f->density, density);
+}
+
+// One that has only now begun to move gives half of its velocity, as rigid motions do.
+static void move_surfaces(Lattice *l, const World *w) {
+    bool any = false;
+    for (size_t i = 0; i < w->walls.count; i++) any |= !wall_is_rigid(&w->walls.at[i]);
+    double per_speed = 1 / fluid_speed_unit(w->fluid), share = 0;
+    int last = NO_WALL;
+    for (Cut *cut = l->cuts.at; (any || l->surfaces_move) && cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->kind != LINK_TO_WALL || cut->owner == NO_WALL) continue;
+        const Wall *wall = &w->walls.at[cut->owner];
+        if (cut->owner != last) share = outline_was_moving(&w->fluid->outlines.at[last = cut->owner]) ? 1 : 0.5;
+        double along = wall->surface_speed * cut->belt;
+        if (wall->path.moving)
+            along += vec_dot(step_of(cut->direction), spot_velocity(wall, cut->spot, wall_morph_velocity));
+        cut->own = share * per_speed * along;
+    }
+    l->surfaces_move = any;
 }
 
 // Checks that the next step can be taken, and shortens or lengthens it as need be. `given` is NULL
@@ -161,7 +185,9 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double wall_spee
     else if (compressibility_is_high(f) && dt > LEAST_QUICK_STEP * longest)
         dt /= 2, f->compressibility /= 4, f->yielding /= 4;
     if (dt != f->dt) lattice_rescale(l, f, dt, f->density);
+    move_surfaces(l, w);
     for (size_t i = 0; i < w->walls.count; i++) {
+        wall_velocity_change(w, (int)i, true);
         Body *b = &w->walls.at[i].body;
         Pose now = velocity_of(w, given, i), last = wall_is_loaded(w, &w->walls.at[i]) ? now : b->wetting.velocity;
         l->wall_velocities.at[i] =

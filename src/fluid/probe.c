@@ -16,7 +16,8 @@ Vec fluid_node_velocity(const Lattice *l, const World *w, int column, int row) {
     if (!s)
         arm = vec_add(arm,
                       box_shift(&w->box, box_homeward(&w->box, vec_add(arm, box_center(&w->box)))));
-    return vec_step(b->velocity.shift, b->velocity.angle, vec_perp(arm));
+    Vec u = velocity_at(b->velocity, arm);
+    return s ? vec_add(u, spot_velocity(&w->walls.at[wall], s->spot, wall_own_velocity)) : u;
 }
 
 // The two nodes about a place along one axis. Beyond the last one they are the last two, and `part`

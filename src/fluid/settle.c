@@ -107,17 +107,16 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
     return ok;
 }
 
-static bool has_strayed(const Fluid *f, const Wall *wall) {
-    const Body *b = &wall->body;
-    Pose faster = pose_step(b->velocity, -1, b->wetting.velocity);
-    return wall_wetted_travel(wall) > MOST_TRAVEL * f->spacing ||
-           vec_length(faster.shift) + fabs(faster.angle) * b->gyration >
-               MOST_CHANGE * f->fastest * fluid_speed_unit(f);
+static bool has_strayed(const World *w, int wall) {
+    const Fluid *f = w->fluid;
+    return wall_wetted_travel(w, wall) > MOST_TRAVEL * f->spacing ||
+           wall_velocity_change(w, wall, false) > MOST_CHANGE * f->fastest * fluid_speed_unit(f);
 }
 
 bool fluid_keep_steady(Lattice *l, World *w, Error *err) {
     size_t first = 0, count = w->walls.count;
-    while (first < count && !has_strayed(w->fluid, &w->walls.at[first])) first++;
+    if (!lattice_fit(l, w, err)) return false;
+    while (first < count && !has_strayed(w, (int)first)) first++;
     if (first == count) return true;
     Pose *velocities = malloc(count * sizeof *velocities);
     if (!velocities) return FAIL_MEMORY(err);

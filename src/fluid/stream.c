@@ -8,13 +8,13 @@
 
 #include "fluid/collide.h"
 #include "fluid/inlets.h"
-#include "fluid/boundary.h"
 
 enum { NODES_PER_THREAD = 8192 };
 enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
 
 // Fluid.squeezed rises only so fast in a step, since the pressure of a sudden start does not last.
 static const double SQUEEZING = 0.02;
+static const double CANCELLED = 0.05;    // of the sizes of the parts of a sum
 static const double FORGETTING = 0.9997; // of Fluid.recent_speed, in a step
 
 // The population of a node that is `steps` along a direction from a link's own.
@@ -58,11 +58,12 @@ static double from_outlet(const Lattice *l, const Fluid *f, const Cut *cut) {
     return twin + 2 * WEIGHT[back] * (held - cut->density);
 }
 
-static inline double wall_term(const Lattice *l, const Cut *cut) {
+// The link's step along its wall's velocity.
+static inline double wall_along(const Lattice *l, const Cut *cut) {
     if (cut->owner == NO_WALL) return 0;
     const Pose *v = &l->wall_velocities.at[cut->owner];
-    return cut->gain * (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
-                        v->angle * cut->lever);
+    return (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
+                        v->angle * cut->lever + cut->own);
 }
 
 // At a node that lies on a wall, interpolation leaves undamped a mode that alternates in time, and
@@ -78,7 +79,7 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
         cut->returned = cut->sent + cut->gain * side_value(f, cut->owner) / fluid_speed_unit(f);
     } else {
         double last = cut->returned;
-        cut->returned = cut->sent - wall_term(l, cut);
+        cut->returned = cut->sent - cut->gain * wall_along(l, cut);
         if (cut->slope != 0)
             cut->returned +=
                 cut->slope * (*beside(f, cut, i, i, 0) - *beside(f, cut, back, back, 1));
@@ -87,26 +88,23 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
 }
 
 // Interpolation does not keep mass exactly, and a compartment with no outlet would slowly gain
-// pressure. What a wall displaces as it travels is no leak, unless it is all that
-// bounds the compartment.
-static void find_leaks(Lattice *l, const World *w) {
-    for (size_t i = 0; i < l->compartments.count; i++) l->compartments.at[i].leak = 0;
-    int wall = NO_WALL;
-    bool travels = false;
+// pressure. What walls displace is no leak, unless one wall is all that bounds the compartment, or
+// it is only the error in a sum that cancels.
+static void find_leaks(Lattice *l) {
+    Compartment *first = l->compartments.at, *end = first + l->compartments.count;
+    for (Compartment *c = first; c && c < end; c++) c->leak = c->displaced = c->swept = 0;
     for (const Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
-        Compartment *own = &l->compartments.at[cut->compartment];
+        Compartment *own = &first[cut->compartment];
         if (own->has_outlet) continue;
-        if (cut->kind == LINK_TO_WALL && cut->owner != wall) {
-            wall = cut->owner;
-            travels = wall != NO_WALL &&
-                      wall_outline_travel(&w->walls.at[wall], l->wall_velocities.at[wall]) > 0;
-        }
-        bool displaces = cut->kind == LINK_TO_WALL && travels && own->has_two_owners;
-        own->leak += cut->returned - cut->sent + (displaces ? wall_term(l, cut) : 0);
+        own->leak += cut->returned - cut->sent;
+        if (cut->kind != LINK_TO_WALL) continue;
+        double brought = -6 * WEIGHT[cut->direction] * wall_along(l, cut);
+        own->displaced += brought, own->swept += fabs(brought);
     }
-    for (Compartment *c = l->compartments.at; c && c < l->compartments.at + l->compartments.count;
-         c++)
+    for (Compartment *c = first; c && c < end; c++) {
+        if (c->has_two_owners && fabs(c->displaced) > CANCELLED * c->swept) c->leak -= c->displaced;
         c->leak = c->weight > 0 ? c->leak / c->weight : 0;
+    }
 }
 
 // The momentum that a link exchanges, as its wall sees it. The wall also bears the body force on
@@ -127,14 +125,15 @@ static inline Wrench pressing(const Lattice *l, const Cut *cut, double base,
 // Adds up the links to one wall, from `cut` on, and returns the first that is to another.
 static const Cut *press_wall(const Lattice *l, World *w, const Cut *cut, double base, Vec body) {
     int wall = cut->owner;
-    double fx = 0, fy = 0, torque = 0, mass = 0;
+    double fx = 0, fy = 0, torque = 0, mass = 0, power = 0;
     for (; cut < l->cuts.at + l->cuts.count && cut->kind == LINK_TO_WALL && cut->owner == wall;
          cut++) {
         Wrench own = pressing(l, cut, base, body);
         fx += own.force.x, fy += own.force.y, torque += own.torque, mass += cut->gain;
+        power += cut->own * (cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base);
     }
     Wetting *sum = &w->walls.at[wall].body.wetting;
-    sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass;
+    sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass, sum->power += power;
     return cut;
 }
 
@@ -153,9 +152,9 @@ static void return_populations(Lattice *l, World *w) {
     Vec body = fluid_body_force(f);
     for (size_t i = 0; i < w->walls.count; i++) {
         Wetting *own = &w->walls.at[i].body.wetting;
-        own->wrench = (Wrench){{0, 0}, 0}, own->mass = 0;
+        own->wrench = (Wrench){{0, 0}, 0}, own->mass = own->power = 0;
     }
-    find_leaks(l, w);
+    find_leaks(l);
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
         if (cut->kind == LINK_TO_WALL)
             cut->returned -= WEIGHT[cut->direction] * l->compartments.at[cut->compartment].leak;
@@ -169,6 +168,7 @@ static void return_populations(Lattice *l, World *w) {
         smooth_wrench(own, wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench),
                                        1 / f->dt, own->gathered));
         own->gathered = (Wrench){{0, 0}, 0}, own->mass *= 2 * fluid_mass_unit(f);
+        own->power *= unit * fluid_speed_unit(f);
     }
 }
 

@@ -24,17 +24,27 @@ static bool was_swept(const Wall *wall, const Boundary *s, Frame before) {
     return false;
 }
 
+// The same for a change of shape, by what the lattice knew of the node before.
+static bool was_overrun(const Lattice *l, const Fluid *f, const Boundary *s) {
+    int node = fluid_node(f, s->column, s->row);
+    const Boundary *was = lattice_boundary(l, node);
+    return !lattice_is_wet(l, node) ||
+           (was && was->wall == s->wall && was->clearance < f->spacing && s->clearance < f->spacing &&
+            vec_dot(was->to_wall, s->to_wall) < 0);
+}
+
 static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
     Wall *wall = &w->walls.at[index];
     Frame before = wetted_frame(wall);
     Boundaries *boundaries = &l->by_wall.at[index];
     wall->body.wetting.pose = wall->body.pose;
+    bool morphs = w->fluid->outlines.at[index].morphed != wall->morphed;
     l->stale = true;
-    if (!boundary_find(boundaries, w, index)) return false;
+    if (!outline_follow(w, index) || !boundary_find(boundaries, w, index)) return false;
     for (const Boundary *s = boundaries->at; s && s < boundaries->at + boundaries->count; s++) {
         Swept node = {s->column, s->row,
                       vec_scale(boundary_velocity(w, s), 1 / fluid_speed_unit(w->fluid))};
-        if (s->clearance >= 0 && was_swept(wall, s, before) && !ARRAY_PUSH(*swept, node))
+        if (s->clearance >= 0 && (morphs ? was_overrun(l, w->fluid, s) : was_swept(wall, s, before)) && !ARRAY_PUSH(*swept, node))
             return false;
     }
     return true;
@@ -80,19 +90,21 @@ static void refill_all(Lattice *l, const Fluid *f, SweptList *swept) {
 }
 
 // A wall that has stopped is brought level at once.
-static bool is_behind(const World *w, const Wall *wall) {
-    return wall_wetted_travel(wall) > (pose_is_zero(wall->body.velocity) ? 0 : NOTICED * w->fluid->spacing);
+static bool is_behind(const World *w, int index) {
+    const Wall *wall = &w->walls.at[index];
+    bool stopped = pose_is_zero(wall->body.velocity) && !wall->path.moving;
+    return wall_wetted_travel(w, index) > (stopped ? 0 : NOTICED * w->fluid->spacing);
 }
 
 // All the walls are moved together, since the lattice is then built anew only once.
 bool lattice_follow_walls(Lattice *l, World *w, Error *err) {
     if (!lattice_fit(l, w, err)) return false;
     bool due = false, ok = true;
-    for (size_t i = 0; !due && i < w->walls.count; i++) due = is_behind(w, &w->walls.at[i]);
+    for (size_t i = 0; !due && i < w->walls.count; i++) due = is_behind(w, (int)i);
     if (!due) return true;
     SweptList swept = {0};
     for (size_t i = 0; ok && i < w->walls.count; i++) {
-        if (wall_wetted_travel(&w->walls.at[i]) > 0) ok = move_wall(l, w, (int)i, &swept);
+        if (wall_wetted_travel(w, (int)i) > 0) ok = move_wall(l, w, (int)i, &swept);
     }
     if (!ok) l->bodies = 0;
     ok = (ok || FAIL_MEMORY(err)) && lattice_fit(l, w, err);

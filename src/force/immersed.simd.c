@@ -14,8 +14,8 @@ SIMD_DECLARE(void, immerse, (const TileForces *f));
 
 // In lattice units, for a unit of force on a unit of outline: the velocity that a node lacks before
 // its collision, for each unit of crowding; and that which the weights smooth away along a sheared
-// outline, times the viscosity.
-static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.307;
+// outline, times the viscosity. docs/model.md derives both.
+static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.3078;
 // An area goes to its rest value within so many of the fluid's steps, but at no more than this
 // speed.
 static const double MENDING_STEPS = 32, MENDING_SPEED = 0.01;
@@ -176,7 +176,6 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
         Outline o = {c, vecs_from(f->space->force, c->first - f->tile->first_vertex),
                      vecs_from(f->lattice->drag, c->first), cell_values(w, c, crowding),
                      pins < 0 ? NULL : cell_values(w, c, pins), cell_inertia(w, c)};
-        outline_fetch(f->lattice, w, c + 1, f->lattice->velocities);
         outline_read(f->lattice, w, c, f->lattice->velocities, true, a.velocity);
         Sums sums = find_drag(f, &o, a);
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];

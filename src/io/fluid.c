@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "io/records.h"
 
@@ -79,6 +80,76 @@ static bool has_part(const Fluid *f, int part) {
     return part == FLUIDITY ? f->fluidity != NULL : part != CORRECTIONS || f->corrections;
 }
 
+#define OUTLINE(name, member, ...)                                                                 \
+    { name, offsetof(WettedOutline, member), __VA_ARGS__ }
+
+static const Attribute outline_attributes[] = {
+    OUTLINE("wall", wall, AS_INT, 1, INT_MAX),
+    OUTLINE("morphed", morphed, AS_DOUBLE, 0, 1e300),
+    OUTLINE("pieces", path.pieces, AS_INT, 0, 16 * MAX_WALL_POINTS),
+    OUTLINE("closed", path.closed, AS_BOOL, 0, 1),
+    OUTLINE("smooth", path.smooth, AS_BOOL, 0, 1),
+    OUTLINE("is_arc", path.is_arc, AS_BOOL, 0, 1),
+    OUTLINE("center_x", path.arc.center.x, AS_DOUBLE, -1e100, 1e100),
+    OUTLINE("center_y", path.arc.center.y, AS_DOUBLE, -1e100, 1e100),
+    OUTLINE("radius", path.arc.radius, AS_DOUBLE, 0, 1e100),
+    OUTLINE("start", path.arc.start, AS_DOUBLE, -1e100, 1e100),
+    OUTLINE("sweep", path.arc.sweep, AS_DOUBLE, 0, 7),
+    {0},
+};
+
+static Run outline_run(const void *outlines, size_t index, int probes) {
+    WettedOutline *own = (WettedOutline *)outlines + index;
+    if (probes) return (Run){&own->probes[0].x, 2 * (size_t)WALL_PROBES};
+    return (Run){(double *)own->path.points, own->path.pieces > 0 ? 2 * ((size_t)own->path.pieces + 1) : 0};
+}
+
+static const RunColumn POINTS = {"fluid_outline.points", outline_run, false},
+                       PROBES = {"fluid_outline.probes", outline_run, true};
+
+// Only what the walls themselves do not tell.
+static void save_outlines(ArchiveWriter *out, const World *w) {
+    ARRAY(WettedOutline) kept = {0};
+    for (size_t i = 0; i < w->fluid->outlines.count; i++) {
+        WettedOutline own = w->fluid->outlines.at[i];
+        const Wall *wall = world_wall(w, own.wall);
+        if (!wall) continue;
+        if (own.morphed == wall->morphed) own.path = (Path){0};
+        if (own.path.points || outline_was_moving(&own)) out->failed |= !ARRAY_PUSH(kept, own);
+    }
+    records_save(out, RECORDS("fluid_outline", kept), outline_attributes);
+    if (kept.count > 0) runs_save(out, POINTS, kept.at, kept.count), runs_save(out, PROBES, kept.at, kept.count);
+    free(kept.at);
+}
+
+static bool load_outlines(Archive *archive, World *w, Error *err) {
+    Fluid *f = w->fluid;
+    size_t count = records_count(archive, "fluid_outline", outline_attributes),
+           left = runs_length(archive, POINTS.name);
+    if (count == 0) return true;
+    if (count > w->walls.count) return FAIL_DAMAGED(err, "its fluid's walls do not add up");
+    if (!ARRAY_RESERVE(f->outlines, count)) return FAIL_MEMORY(err);
+    while (f->outlines.count < count) f->outlines.at[f->outlines.count++] = (WettedOutline){0};
+    if (!records_load(archive, RECORDS("fluid_outline", f->outlines), outline_attributes, err)) return false;
+    for (size_t i = 0; i < count; i++) {
+        WettedOutline *own = &f->outlines.at[i];
+        const Wall *wall = world_wall(w, own->wall);
+        size_t numbers = outline_run(own, 0, false).count;
+        if (!wall || (i > 0 && own->wall <= own[-1].wall) || numbers > left ||
+            (numbers == 0 && own->morphed != wall->morphed) || (own->path.is_arc && own->path.pieces != 1))
+            return FAIL_DAMAGED(err, "its fluid's walls do not add up");
+        left -= numbers;
+        if (numbers > 0 && !(own->path.points = malloc(numbers * sizeof(double)))) return FAIL_MEMORY(err);
+    }
+    if (!runs_load(archive, POINTS, f->outlines.at, count, err) ||
+        !runs_load(archive, PROBES, f->outlines.at, count, err))
+        return false;
+    for (WettedOutline *own = f->outlines.at; own < f->outlines.at + count; own++) {
+        if (own->path.points && !path_plant_tree(&own->path)) return FAIL_MEMORY(err);
+    }
+    return true;
+}
+
 void fluid_save(ArchiveWriter *out, const World *w) {
     const Fluid *f = w->fluid;
     if (!f) return;
@@ -86,6 +157,7 @@ void fluid_save(ArchiveWriter *out, const World *w) {
     for (int part = 0; part < PARTS; part++) {
         if (has_part(f, part)) runs_save(out, column_of(part), f, (size_t)f->rows);
     }
+    save_outlines(out, w);
 }
 
 bool fluid_load(Archive *archive, World *w, Error *err) {
@@ -106,5 +178,5 @@ bool fluid_load(Archive *archive, World *w, Error *err) {
     for (size_t node = 0; f->fluidity && node < fluid_nodes(f); node++) {
         if (!(f->fluidity[node] > 0)) f->fluidity[node] = 1; // as in the padding
     }
-    return true;
+    return load_outlines(archive, w, err);
 }

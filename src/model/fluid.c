@@ -91,6 +91,8 @@ void fluid_free(Fluid *f) {
     free(f->impulses);
     free(f->fluidity);
     free(f->corrections);
+    for (size_t i = 0; i < f->outlines.count; i++) path_free(&f->outlines.at[i].path);
+    free(f->outlines.at);
     free(f);
 }
 

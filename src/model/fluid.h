@@ -4,7 +4,9 @@
 // are counted from those of a fluid at rest at the base pressure.
 #pragma once
 
+#include "base/memory.h"
 #include "model/mesh.h"
+#include "model/path.h"
 
 enum { MAX_FLUID_NODES = 1 << 26, LEAST_FLUID_SIDE = 4 };
 enum { FLUID_DOUBLES = 32 }; // of memory for each node, with its caches and a copy to settle
@@ -32,6 +34,16 @@ typedef struct {
 } FluidSide;
 
 extern const char *const edge_names[BOX_EDGES + 1];
+
+enum { WALL_PROBES = 8 };
+
+// A wall's outline as the fluid has it, which trails its own by a small part of a spacing.
+typedef struct {
+    int wall;       // its id
+    double morphed; // as the wall's was
+    Path path;      // may have no points, while that is still so
+    Vec probes[WALL_PROBES]; // its velocity here and there at the last step, less the rigid motion
+} WettedOutline;
 
 // What fluid/creeping.h knows of the flow, in the world's units.
 typedef struct {
@@ -73,6 +85,8 @@ typedef struct {
     double *fluidity; // by node: its own viscosity over the local one; NULL if that is 1 everywhere
     double *corrections; // by node: the last solution for the pressure; NULL if that is 0
 
+    ARRAY(WettedOutline) outlines; // in order of id; the lattice gives each wall one
+
     // These follow from the rest.
     int stride;    // between rows
     size_t plane;  // between populations
@@ -91,6 +105,13 @@ void fluid_free(Fluid *f);
 bool fluid_reserve_fluidity(Fluid *f);
 bool fluid_reserve_corrections(Fluid *f);
 void fluid_drop_corrections(Fluid *f);
+
+static inline bool outline_was_moving(const WettedOutline *o) {
+    for (int k = 0; k < WALL_PROBES; k++) {
+        if (o->probes[k].x != 0 || o->probes[k].y != 0) return true;
+    }
+    return false;
+}
 
 static inline bool fluid_creeps(const Fluid *f) { return f->true_density > 0; }
 static inline double fluid_true_density(const Fluid *f) {

@@ -24,6 +24,14 @@ end
 row("Jeffery's period", CELLS, flows.jeffery)
 row("a drop in weak shear", CELLS, flows.drop)
 row("Einstein's excess", CELLS, flows.einstein)
+row("Faxen's speed", CELLS, flows.faxen)
+row("a fibre pulled along itself", GAPS, flows.kink)
+for _, height in ipairs { 1, 0.5 } do
+  local function duct(spacing) return flows.duct(spacing, height) end
+  row("the profile in a gap of " .. height, GAPS, duct)
+  row("  and a duct's flux", GAPS, second(duct))
+end
+row("a peristaltic pump", GAPS, function(spacing) return flows.peristalsis(spacing, 0.5, 48) end)
 
 for _, spacing in ipairs { 1 / 4, 1 / 8 } do
   for _, contrast in ipairs { 1, 20 } do

@@ -130,6 +130,79 @@ function flows.einstein(spacing, size)
   return (stress - 1) / (2 * cell.area / size ^ 2)
 end
 
+-- A drop that is viscous and tense enough to be a rigid cylinder rises midway between two walls.
+function flows.faxen(spacing, width)
+  width = width or 6
+  local world, k = sq.world { box = { width, 3 * width }, gravity = { 0, -1 } }, 2 / width
+  world:set_fluid { viscosity = 1, density = 0.5, spacing = spacing }
+  local drop = world:add_cell {
+    shape = sq.shapes.circle { radius = 1, n = vertices_for(2 * math.pi, spacing) },
+    material = sq.droplet { tension = 2, density = 0.4, thickness = 0.1, inner_viscosity = 100 },
+    at = { width / 2, 1.5 * width },
+  }
+  world:run { duration = 0.06 * width ^ 2 }
+  k = k * math.sqrt(drop.area / math.pi)
+  local mobility = -math.log(k) - 0.9157 + 1.7244 * k ^ 2 - 1.7302 * k ^ 4 + 2.4056 * k ^ 6 - 4.5913 * k ^ 8
+  return select(2, drop:velocity()) / (0.1 * drop.area * mobility / (4 * math.pi))
+end
+
+-- A straight fibre is pulled along itself midway between two walls. The velocity has a kink at it,
+-- which the grid smooths away, and its slip is to make up for that. Returns the mean over its places.
+function flows.kink(spacing)
+  local sum = 0
+  for k = 1, 4 do
+    local world, y = sq.world { box = { 8, 2 }, periodic = "x" }, 1 + spacing * (k - 2.5) / 4
+    world:set_fluid { viscosity = 1, spacing = spacing }
+    local material = sq.material { k_edge = 10, mass = 0.01, thickness = 1e-3 }
+    local n = math.floor(8 / spacing + 0.5)
+    local fibre = world:add_fiber { points = { { 0, y }, { 7.99, y } }, n = n, material = material }
+    fibre:set_force(0.08, 0)
+    world:run { duration = 4 }
+    sum = sum + fibre:velocity() / (0.01 * y * (2 - y) / 2) / 4
+  end
+  return sum
+end
+
+local function cosh(x) return (math.exp(x) + math.exp(-x)) / 2 end
+local function tanh(x) return 1 - 2 / (math.exp(2 * x) + 1) end
+
+-- A channel 2 wide, under a ceiling. Returns the profile against Brinkman's, and the flux against that
+-- of a rectangular duct.
+function flows.duct(spacing, height)
+  local world, k = sq.world { box = { 8 * spacing, 2 }, periodic = "x" }, math.sqrt(12) / height
+  local fluid = world:set_fluid { viscosity = 2, spacing = spacing, gap = height, force = { 0.1, 0 } }
+  fluid:settle()
+  local free, series = 0.1 / (2 * k * k), 0
+  for n = 1, 19, 2 do
+    series = series + tanh(n * math.pi / height) / n ^ 5
+  end
+  return worst(fluid, 0, 2, function(s) return free * (1 - cosh(k * (2 * s - 1)) / cosh(k)) end, free),
+    fluid:mean_velocity() / (free * (1 - 96 * height / math.pi ^ 5 * series))
+end
+
+-- Long waves run along both walls of a periodic channel of half-width 1. Returns the mean flux through
+-- half of it, against the theory of lubrication.
+function flows.peristalsis(spacing, phi, length)
+  local world, c = sq.world { box = { length, 4 }, periodic = "x" }, 0.2
+  for _, side in ipairs { -1, 1 } do
+    world:add_wall { curve = function(s, time)
+      return length * s, 2 + side * (1 + phi * sq.math.sin(2 * math.pi * (s - c * time / length)))
+    end }
+  end
+  local fluid = world:set_fluid { viscosity = 1, spacing = spacing }
+  world:run { duration = 4 }
+  local sum, count = 0, 0
+  world:every(0.25, function()
+    for k = 0, 7 do
+      local x = length * k / 8
+      local half = 1 + phi * math.sin(2 * math.pi * (x - c * world.time) / length)
+      sum, count = sum + fluid:flux({ x, 2 - half }, { x, 2 + half }) / 2, count + 1
+    end
+  end)
+  world:run { duration = 4 }
+  return sum / count / (3 * c * phi ^ 2 / (2 + phi ^ 2))
+end
+
 -- A membrane that bends easily and hardly stretches, with no rest shape of its own. Returns the least
 -- and the last angle of its long axis, and how far its first vertex has gone round.
 function flows.vesicle(spacing, inner_viscosity, duration)

@@ -123,7 +123,7 @@ t.test("a cell is carried out through an outlet, and goes on until it is removed
   world:run { duration = 0.1 }
 end)
 
-t.test("a drop that is forced through a neck does not make the fluid behind it yield", function()
+t.test("while a drop is forced through a neck, what comes in goes out at every moment", function()
   local world = sq.world { box = { 20, 4 } }
   for _, y in ipairs { 0.4, 3.6 } do
     world:add_wall { center = { 16, y }, radius = 1, solid = true }
@@ -131,11 +131,8 @@ t.test("a drop that is forced through a neck does not make the fluid behind it y
   local oil = sq.droplet { tension = 60, density = 10, thickness = 0.15, remesh = { 0.15, 0.3 } }
   local drop = world:add_cell { shape = DISK, at = { 14.2, 2 }, material = oil }
   local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, left = { velocity = 0.1 }, right = { pressure = 0 } }
-  local behind = 0
-  world:every(0.02, function()
-    behind = behind + 0.02 * (0.4 - fluid:flux({ 19, 0 }, { 19, 4 }))
-    t.near(behind, 0, 0.15 * drop.area)
-  end)
+  world:run { duration = 0.3 }
+  world:every(0.004, function() t.close(fluid:flux({ 19.5, 0 }, { 19.5, 4 }), 0.4, 0.02) end)
   world:run { duration = 10 }
   assert(drop:center() > 15.5, drop:center())
 end)
