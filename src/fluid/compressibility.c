@@ -8,11 +8,10 @@
 // of sound then changes by a factor z in each step, where z (z - 1)^2 + (z + 1) (NOW z - BEFORE) =
 // 0. These make all three roots 4^(1/3) - 1 = 0.587, which is the fastest decay.
 static const double NOW = 0.2378, BEFORE = 0.2027;
-// The compressible part of the velocity over the highest speed, above which the correction starts.
+// The compressible part of the velocity over the mean speed, above which the correction starts.
 // It ends below the second.
 static const double NOTICED = 4e-3, FORGOTTEN = 3e-3;
-// The flow through a side can be far slower than the fastest, which is in some neck.
-static const double STRICTER_IF_OPEN = 8;
+static const double LEAST_MEAN = 1.0 / 16; // of the highest speed
 static const double STILL = 1e-11; // a lattice speed that may be round-off
 // Fluid.compressibility is a running mean over this many looks, to which each adds no more than
 // MOST_SEEN. So a single jump, which no step could follow, does not shorten the step.
@@ -79,11 +78,24 @@ static void watch_loaded_walls(const World *w) {
     f->face_pressure = most;
 }
 
+// The mean over some of the nodes. The fastest are in some neck, where few of them are.
+static double typical_speed(const Lattice *l, const Fluid *f) {
+    double sum = 0, count = 0;
+    int rows = 1 + f->rows / 32, columns = 1 + f->columns / 32;
+    for (int row = rows / 2; row < f->rows; row += rows) {
+        for (int column = columns / 2; column < f->columns; column += columns) {
+            if (lattice_is_wet(l, fluid_node(f, column, row)))
+                sum += vec_length(fluid_momentum_at(f, column, row)), count++;
+        }
+    }
+    return sum / greater(count, 1);
+}
+
 // Without the correction, the fluid would have had to store the pressure that that adds.
-static bool is_needed(Coarse *c, const Fluid *f) {
+static bool is_needed(Lattice *l, const Fluid *f) {
+    Coarse *c = &l->coarse;
     const double *solution = vector_of(c, SOLUTION), *stored = vector_of(c, STORED);
-    bool open = fluid_has_side(f, SIDE_PRESSURE) || fluid_has_side(f, SIDE_VELOCITY);
-    double strictness = open ? STRICTER_IF_OPEN : 1;
+    double strictness = 1 / clamp(typical_speed(l, f) / speed_of_late(f), LEAST_MEAN, 1);
     if (!f->correcting) return strictness * share_of(c, f, solution) > NOTICED;
     double *all = vector_of(c, UNCORRECTED);
     for (size_t i = 0; i < c->unknowns.count; i++)
@@ -113,5 +125,5 @@ void compressibility_correct(Lattice *l, World *w, bool for_cells) {
     double seen = f->correcting ? lesser(share_of(c, f, solution), MOST_SEEN) : 0;
     f->compressibility += (seen - f->compressibility) / LOOKS_IN_MEAN;
     watch_loaded_walls(w);
-    if (!(f->correcting = is_needed(c, f))) fluid_drop_corrections(f);
+    if (!(f->correcting = is_needed(l, f))) fluid_drop_corrections(f);
 }

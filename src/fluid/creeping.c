@@ -6,9 +6,10 @@ static const double LAG = 0.008;    // the viscous time, times the rate of chang
 // the Reynolds number allows, and then finds its level: in each window, which is half of a viscous
 // time, it may halve or rise fourfold.
 static const double STARTLED = 1.0 / 64, MOST_RISE = 4, LEEWAY = 1.25;
+static const double LOWEST = 1e-4; // of the density at a sudden change, to which it may then fall
 static const double FORGETTING = 0.998; // of the highest speeds, in each window
 static const double STILL = 1e-11;      // a lattice speed that may be round-off
-static const double MOST_FACTOR = 1e12; // between the working density and the true one
+static const double MOST_FACTOR = 1e12; // of the working density over the true one
 enum { LEAST_WINDOW = 64 };             // steps
 
 double lattice_width(const Lattice *l, const Fluid *f) {
@@ -72,6 +73,12 @@ bool creeping_density(Lattice *l, World *w, Drive drive, double *density, Error 
         close_window(l, f, greater(speed, f->recent_speed));
         if (c->allowed > LEEWAY * LEEWAY * wanted || LEEWAY * c->allowed < wanted)
             wanted = clamp(c->allowed, wanted / 2, lesser(MOST_RISE * wanted, MOST_FACTOR * f->true_density));
+        if (fluid_creeps(f) && wanted < lesser(f->density, LOWEST * creeping_startled(l, w, c->speed))) {
+            if (l->wall_length == 0 && f->gap == 0)
+                return FAIL(err, "the flow gets faster without end, so it needs its inertia; give the fluid a "
+                     "wall or a 'gap' to hold it back, or inertia = true");
+            wanted = f->density;
+        }
     }
     *density = f->density;
     if (!fluid_creeps(f)) return true;
@@ -81,9 +88,7 @@ bool creeping_density(Lattice *l, World *w, Drive drive, double *density, Error 
     else if (2 * by_rate(l, f, rate) < wanted)
         least = lesser(least, greater(by_rate(l, f, rate), creeping_startled(l, w, greater(speed, c->speed))));
     *density = LEEWAY * least < wanted ? least : wanted;
-    return *density * MOST_FACTOR > f->true_density ||
-           FAIL(err, "the flow gets faster without end, so it needs its inertia; give the fluid a "
-                     "wall or a 'gap' to hold it back, or inertia = true");
+    return true;
 }
 
 double creeping_start(const Lattice *l, World *w, double speed) {

@@ -25,6 +25,7 @@ row("Jeffery's period", CELLS, flows.jeffery)
 row("a drop in weak shear", CELLS, flows.drop)
 row("Einstein's excess", CELLS, flows.einstein)
 row("Faxen's speed", CELLS, flows.faxen)
+row("  5 times as viscous within", CELLS, function(spacing) return flows.faxen(spacing, 5) end)
 row("a fibre pulled along itself", GAPS, flows.kink)
 for _, height in ipairs { 1, 0.5 } do
   local function duct(spacing) return flows.duct(spacing, height) end

@@ -130,14 +130,14 @@ function flows.einstein(spacing, size)
   return (stress - 1) / (2 * cell.area / size ^ 2)
 end
 
--- A drop that is viscous and tense enough to be a rigid cylinder rises midway between two walls.
-function flows.faxen(spacing, width)
-  width = width or 6
+-- A drop that is tense enough to be a rigid cylinder rises midway between two walls.
+function flows.faxen(spacing, inner_viscosity)
+  local width = 6
   local world, k = sq.world { box = { width, 3 * width }, gravity = { 0, -1 } }, 2 / width
   world:set_fluid { viscosity = 1, density = 0.5, spacing = spacing }
   local drop = world:add_cell {
     shape = sq.shapes.circle { radius = 1, n = vertices_for(2 * math.pi, spacing) },
-    material = sq.droplet { tension = 2, density = 0.4, thickness = 0.1, inner_viscosity = 100 },
+    material = sq.droplet { tension = 20, density = 0.4, thickness = 0.1, inner_viscosity = inner_viscosity },
     at = { width / 2, 1.5 * width },
   }
   world:run { duration = 0.06 * width ^ 2 }

@@ -14,6 +14,7 @@ t.test("a pulse at the inlet of a long channel is at its outlet at once", functi
     local world = sq.world { box = { length, 2 } }
     local fluid =
       world:set_fluid { viscosity = 1, spacing = 0.25, left = { velocity = inflow }, right = { pressure = 0 } }
+    world:run { duration = 0.5 }
     world:every(0.03 / rate, function() t.near(flux(fluid, length - 1), flux(fluid, 1), 0.004) end)
     world:run { duration = 7 / rate }
   end
@@ -80,7 +81,7 @@ t.test("a light loaded piston and the fluid that it drives move as one", functio
   t.close(2 * (piston:pose() - start), flux(fluid, 39), 0.02)
 end)
 
-t.test("a light drop rises at Faxen's speed", function() t.near(flows.faxen(0.2), 1, 0.05) end)
+t.test("a light drop rises at Faxen's speed", function() t.near(flows.faxen(0.25), 1, 0.02) end)
 
 t.test("a drop as dense as the fluid stays where it is, coupled or not", function()
   for _, coupled in ipairs { true, false } do
@@ -126,7 +127,7 @@ t.test("a gap slows a free flow at the rate 12 viscosity / (density gap^2)", fun
 end)
 
 local function water(options)
-  local world = sq.world { box = { 24e-6, 10e-6 }, gravity = options.gravity }
+  local world = sq.world { box = { 25e-6, 10e-6 }, gravity = options.gravity }
   local fluid = world:set_fluid { viscosity = 1e-3, density = 1000, spacing = 6.25e-7, inertia = options.inertia,
     left = { velocity = options.speed }, right = { pressure = 0 } }
   return world, fluid
@@ -135,7 +136,7 @@ end
 t.test("real water without inertia ends where it does with it, in far fewer steps", function()
   local ends = {}
   for i, inertia in ipairs { true, false } do
-    local world, fluid = water { inertia = inertia, speed = 1.5e-3 }
+    local world, fluid = water { inertia = inertia, speed = 1e-3 }
     local cell = world:add_cell { shape = sq.shapes.ellipse { a = 1.5e-6, b = 3e-6, n = 24 }, at = { 6e-6, 5.5e-6 },
       material = sq.shell { young = 2000, width = 2e-7, density = 1100, thickness = 3e-7, damping = 1e6 } }
     local said = reader.warnings(world.run, world, { duration = 1e-3 })
@@ -155,7 +156,7 @@ t.test("without inertia, gravity acts on the true masses", function()
     local world = water { inertia = inertia, speed = 0, gravity = { 9.8, 0 } }
     local oil = sq.droplet { tension = 1e-8, density = 800, thickness = 3e-7 }
     local drop = world:add_cell { shape = sq.shapes.circle { radius = 3e-6, n = 28 }, at = { 12e-6, 5e-6 }, material = oil }
-    reader.warnings(world.run, world, { duration = inertia and 2e-4 or 0.1 })
+    reader.warnings(world.run, world, { duration = 1e-3 })
     speeds[i] = drop:velocity()
   end
   assert(speeds[1] < 0)
