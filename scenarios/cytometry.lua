@@ -74,9 +74,13 @@ for i = 1, p.capsules do
     end,
   }
   curve.x[i], curve.y[i] = young, deformation()
-  print(("Young's modulus %5.0f Pa: deformation %.4f, at %.2f mm/s"):format(young, curve.y[i], 1e3 * capsule:velocity()))
+  print(("Young's modulus %5.0f Pa: deformation %.4f"):format(young, curve.y[i]))
 end
 
 sq.plot(sq.out "cytometry.svg", { curve, xlabel = "Young's modulus (Pa)", ylabel = "deformation", log = "x" })
-sq.result { softest_deformation = curve.y[1], stiffest_deformation = curve.y[p.capsules], pressure_drop = pressure_drop }
+sq.result {
+  softest_deformation = curve.y[1],
+  stiffest_deformation = curve.y[p.capsules],
+  pressure_drop = pressure_drop,
+}
 print(("the empty chip takes %.1f Pa"):format(pressure_drop))

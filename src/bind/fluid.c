@@ -78,7 +78,8 @@ static int l_fluid(lua_State *L) {
 
 static int l_constants(lua_State *L) {
     const Fluid *f = arg_fluid(L)->world.fluid;
-    return PUSH_NUMBERS(L, f->viscosity, fluid_true_density(f), f->spacing, f->dt, f->gap, f->force.x, f->force.y);
+    return PUSH_NUMBERS(L, f->viscosity, fluid_true_density(f), f->spacing, f->dt, f->gap,
+                        f->force.x, f->force.y);
 }
 
 // Whether it has inertia, and how many times longer its step could be without: as it has been

@@ -43,6 +43,7 @@ static void meet_piece(Ray *r, const Path *path, int piece, double half) {
         else
             meet_line(r, vec_step(a, sign * half / vec_length(side), vec_perp(side)), side);
     }
+    if (half == 0) return;
     meet_circle(r, a, half, NULL);
     meet_circle(r, path->points[piece + 1], half, NULL);
 }
@@ -83,8 +84,11 @@ static Hit hit_along(const WallImage *c, Vec p, Vec along) {
         Vec out = vec_sub(at, path_nearest(path, on, at));
         way = vec_step(way, -vec_dot(way, out) / (half * half), out);
     }
-    return (Hit){ray.part, vec_cross(vec_sub(at, c->wall->body.pivot), along) / c->fluid->spacing, c->index,
-                 {on, (float)path_place(path, on, at)}, (float)(vec_dot(way, along) / c->fluid->spacing)};
+    return (Hit){ray.part,
+                 vec_cross(vec_sub(at, c->wall->body.pivot), along) / c->fluid->spacing,
+                 c->index,
+                 {on, (float)path_place(path, on, at)},
+                 (float)(vec_dot(way, along) / c->fluid->spacing)};
 }
 
 static bool add_boundary(Boundaries *out, const WallImage *c, int column, int row) {
@@ -97,12 +101,12 @@ static bool add_boundary(Boundaries *out, const WallImage *c, int column, int ro
     double distance = find_nearest(c, p, half + REACH * f->spacing, &nearest, &on);
     if (!isfinite(distance)) return true;
     Boundary s = {column,
-               row,
-               c->index,
-               distance - half,
-               .to_wall = vec_turn(vec_sub(nearest, p), c->frame.turn),
-               .arm = vec_turn(vec_sub(nearest, pivot), c->frame.turn),
-               .spot = {on, (float)path_place(path, on, p)}};
+                  row,
+                  c->index,
+                  distance - half,
+                  .to_wall = vec_turn(vec_sub(nearest, p), c->frame.turn),
+                  .arm = vec_turn(vec_sub(nearest, pivot), c->frame.turn),
+                  .spot = {on, (float)path_place(path, on, p)}};
     for (int i = EAST; i < DIRECTIONS; i++) {
         Vec along = vec_unturn((Vec){STEP_X[i] * f->h.x, STEP_Y[i] * f->h.y}, c->frame.turn);
         bool reaches = s.clearance >= 0 && s.clearance <= vec_length(along);
@@ -191,7 +195,8 @@ bool wetted_wall_holds(const World *w, int wall, Vec p) {
     if (!w->walls.at[wall].solid) return false;
     Wall wetted = wetted_wall(w, wall);
     EACH_IMAGE (walk, &w->box, wall_bounds(&wetted), bounds_of(p, p)) {
-        if (path_encloses(&wetted.path, frame_in(wall_frame_at(&wetted, walk.shift), p))) return true;
+        if (path_encloses(&wetted.path, frame_in(wall_frame_at(&wetted, walk.shift), p)))
+            return true;
     }
     return false;
 }
@@ -222,7 +227,8 @@ double wall_wetted_travel(const World *w, int wall) {
     const WettedOutline *outline = &w->fluid->outlines.at[wall];
     if (outline->path.pieces != own->path.pieces) return INFINITY;
     Pose change = pose_step(own->body.pose, -1, own->body.wetting.pose);
-    return fabs(own->morphed - outline->morphed) + (pose_is_zero(change) ? 0 : wall_outline_travel(own, change));
+    return fabs(own->morphed - outline->morphed) +
+           (pose_is_zero(change) ? 0 : wall_outline_travel(own, change));
 }
 
 double wall_velocity_change(const World *w, int wall, bool note) {
@@ -233,9 +239,12 @@ double wall_velocity_change(const World *w, int wall, bool note) {
     bool probes = !wall_is_rigid(own) || outline_was_moving(outline);
     for (int k = 0; probes && k < WALL_PROBES; k++) {
         double at = own->path.pieces * (k + 0.382) / WALL_PROBES;
-        Vec now = vec_unturn(spot_velocity(own, (Spot){(int)at, (float)(at - floor(at))}, wall_own_velocity), own->frame.turn);
+        Vec now = vec_unturn(
+            spot_velocity(own, (Spot){(int)at, (float)(at - floor(at))}, wall_own_velocity),
+            own->frame.turn);
         most = greater(most, vec_distance(now, outline->probes[k]));
         if (note) outline->probes[k] = now;
     }
-    return pose_is_zero(by) ? most : most + vec_length(by.shift) + fabs(by.angle) * own->body.gyration;
+    return pose_is_zero(by) ? most
+                            : most + vec_length(by.shift) + fabs(by.angle) * own->body.gyration;
 }

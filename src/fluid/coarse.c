@@ -15,7 +15,7 @@ static const double GHOST = 0.1;
 static const double LOADED = 4;
 
 void coarse_free(Coarse *c) {
-    void *blocks[] = {c->strips.at, c->row_starts.at, c->strip_of.at, c->unknowns.at,
+    void *blocks[] = {c->strips.at,  c->row_starts.at, c->strip_of.at, c->unknowns.at,
                       c->regions.at, c->factor.at,     c->values.at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     *c = (Coarse){0};
@@ -57,7 +57,8 @@ static bool cut_row(Lattice *l, const World *w, Elements e, int row) {
         Strip s = {.step = {1.0 / (end - left), per_row}};
         for (int k = 0; k < 4; k++) {
             int i = x + k % 2, j = y + k / 2;
-            s.corners[k] = e.x.count > e.y.count ? i * (e.y.count + 1) + j : j * (e.x.count + 1) + i;
+            s.corners[k] =
+                e.x.count > e.y.count ? i * (e.y.count + 1) + j : j * (e.x.count + 1) + i;
         }
         while (column < end) {
             if (!lattice_is_wet(l, first + column)) {
@@ -162,11 +163,13 @@ static bool lay_out(Lattice *l, const Fluid *f) {
     if (!ARRAY_RESERVE(c->regions, l->compartments.count)) return false;
     c->regions.count = l->compartments.count;
     for (size_t i = 0; i < c->regions.count; i++) c->regions.at[i] = (CoarseRegion){0};
-    for (size_t i = 0; i < c->unknowns.count; i++) c->unknowns.at[i] = (CoarseUnknown){.first = (int)i};
+    for (size_t i = 0; i < c->unknowns.count; i++)
+        c->unknowns.at[i] = (CoarseUnknown){.first = (int)i};
     for (int row = 0; row < f->rows; row++) {
         for (int i = c->row_starts.at[row]; i < c->row_starts.at[row + 1]; i++) {
             const Strip *s = &c->strips.at[i];
-            int compartment = l->compartment_of[fluid_node(f, s->column, row)], least = s->corners[0];
+            int compartment = l->compartment_of[fluid_node(f, s->column, row)],
+                least = s->corners[0];
             double weights[4];
             weights_at(place_in(s, (s->count - 1) / 2.0), weights);
             for (int k = 1; k < 4; k++) least = s->corners[k] < least ? s->corners[k] : least;
@@ -206,11 +209,11 @@ static void add_strip(Coarse *c, const Strip *s) {
                  twist[4] = {1, -1, -1, 1}, sides[4] = {2, -1, -1, 0};
     for (int a = 0; a < 4; a++) {
         for (int b = 0; b < 4; b++)
-            add_entry(c, s, a, b,
-                      weight * (across[a] * across[b] * s->step.x * s->step.x +
-                                (up[a] * up[b] + spread * twist[a] * twist[b]) * s->step.y *
-                                    s->step.y) +
-                          ghost * sides[a ^ b]);
+            add_entry(
+                c, s, a, b,
+                weight * (across[a] * across[b] * s->step.x * s->step.x +
+                          (up[a] * up[b] + spread * twist[a] * twist[b]) * s->step.y * s->step.y) +
+                    ghost * sides[a ^ b]);
     }
 }
 
@@ -318,7 +321,8 @@ void coarse_solve(Coarse *c, double *x) {
 double coarse_steepest(const Coarse *c, const double *x) {
     double most2 = 0;
     for (const Strip *s = c->strips.at; s && s < c->strips.at + c->strips.count; s++) {
-        double left = x[s->corners[2]] - x[s->corners[0]], right = x[s->corners[3]] - x[s->corners[1]];
+        double left = x[s->corners[2]] - x[s->corners[0]],
+               right = x[s->corners[3]] - x[s->corners[1]];
         Vec slope = {strip_line(s, x).y, (left + s->first.x * (right - left)) * s->step.y};
         most2 = greater(most2, vec_dot(slope, slope));
     }

@@ -33,9 +33,9 @@ typedef struct {
     ARRAY(int) row_starts; // the first strip of each row, and then their count
     ARRAY(int) strip_of;   // by node; -1 if it is not wet
     ARRAY(CoarseUnknown) unknowns;
-    ARRAY(CoarseRegion) regions;  // by compartment
-    ARRAY(double) factor; // Cholesky's, in skyline form, with the inverses of its diagonal
-    ARRAY(double) values; // three vectors of unknowns, as scratch
+    ARRAY(CoarseRegion) regions; // by compartment
+    ARRAY(double) factor;        // Cholesky's, in skyline form, with the inverses of its diagonal
+    ARRAY(double) values;        // three vectors of unknowns, as scratch
 } Coarse;
 
 // The side of an element in nodes, which is enough that a solution costs less than a step.

@@ -19,7 +19,9 @@ SIMD_DECLARE(void, measure_velocities, (Lattice * l, const Fluid *f, int row));
 // Each sets the sums of the densities in a row's strips. The second first adds `now` times a coarse
 // solution to them, less `before` times the last, which it keeps in Fluid.corrections.
 SIMD_DECLARE(void, weigh_strips, (Lattice * l, const Fluid *f, int row));
-SIMD_DECLARE(void, correct_strips, (Lattice * l, const Fluid *f, int row, const double *solution, double now, double before));
+SIMD_DECLARE(void, correct_strips,
+             (Lattice * l, const Fluid *f, int row, const double *solution, double now,
+              double before));
 
 // The rate at which the even parts of the populations relax. That of the odd parts is 2 less this,
 // which makes the product of the two times 1/4. That is the most stable, and with any fixed product

@@ -36,7 +36,8 @@ void SIMD_DEFINE(measure_velocities)(Lattice *l, const Fluid *f, int row) {
         for (int i = EAST; i < WEST; i++)
             odd[i] = v_load(rows.of[i] + x) - v_load(rows.of[i + 4] + x);
         Pair j = momentum_of(odd), u = {j.x + v_set(half.x), j.y + v_set(half.y)};
-        if (drag > 0) u = (Pair){u.x * kept_at(fluidity, x, drag), u.y * kept_at(fluidity, x, drag)};
+        if (drag > 0)
+            u = (Pair){u.x * kept_at(fluidity, x, drag), u.y * kept_at(fluidity, x, drag)};
         v_store_pair(&out[x].x, v_zip(u.x, u.y));
     }
 }

@@ -12,14 +12,16 @@ static const double NOW = 0.2378, BEFORE = 0.2027;
 // It ends below the second.
 static const double NOTICED = 4e-3, FORGOTTEN = 3e-3;
 static const double LEAST_MEAN = 1.0 / 16; // of the highest speed
-static const double STILL = 1e-11; // a lattice speed that may be round-off
+static const double STILL = 1e-11;         // a lattice speed that may be round-off
 // Fluid.compressibility is a running mean over this many looks, to which each adds no more than
 // MOST_SEEN. So a single jump, which no step could follow, does not shorten the step.
 static const double LOOKS_IN_MEAN = 16, MOST_SEEN = 0.03;
 static const double LAYER = 0.3; // of an element
 enum { STEPS_BETWEEN_LOOKS = 16 };
 
-static bool looks(const Fluid *f) { return f->steps % STEPS_BETWEEN_LOOKS == STEPS_BETWEEN_LOOKS - 1; }
+static bool looks(const Fluid *f) {
+    return f->steps % STEPS_BETWEEN_LOOKS == STEPS_BETWEEN_LOOKS - 1;
+}
 
 bool compressibility_is_watched(const Lattice *l, const World *w) {
     const Fluid *f = w->fluid;
@@ -69,12 +71,16 @@ static void watch_loaded_walls(const World *w) {
         const Body *b = &wall->body;
         if (!wall_is_loaded(w, wall) || !(b->wetting.mass > 0)) continue;
         Wrench on = b->wetting.wrench;
-        double push = vec_length(on.force) + fabs(on.torque) * wall_arm(wall) / (b->gyration * b->gyration),
+        double push = vec_length(on.force) +
+                      fabs(on.torque) * wall_arm(wall) / (b->gyration * b->gyration),
                length = b->wetting.mass / (2 * f->density * f->spacing);
         most = greater(most, push / length);
     }
     double rate = (most - f->face_pressure) / fluid_pressure_unit(f) / STEPS_BETWEEN_LOOKS;
-    f->yielding += (clamp(LAYER * coarse_element(f) * rate / speed_of_late(f), -4 * MOST_SEEN, 4 * MOST_SEEN) - f->yielding) / LOOKS_IN_MEAN;
+    f->yielding +=
+        (clamp(LAYER * coarse_element(f) * rate / speed_of_late(f), -4 * MOST_SEEN, 4 * MOST_SEEN) -
+         f->yielding) /
+        LOOKS_IN_MEAN;
     f->face_pressure = most;
 }
 

@@ -49,7 +49,8 @@ static void close_window(const Lattice *l, Fluid *f, double speed) {
     *c = (Creep){.mean = mean,
                  .highest_mean = highest,
                  .speed = speed,
-                 .allowed = flows ? lesser(creeping_limit(l, f, speed), by_rate(l, f, rate)) : f->density,
+                 .allowed =
+                     flows ? lesser(creeping_limit(l, f, speed), by_rate(l, f, rate)) : f->density,
                  .allowed_before = c->allowed};
 }
 
@@ -59,24 +60,28 @@ double creeping_startled(const Lattice *l, const World *w, double speed) {
     double tension = 0;
     for (size_t i = 0; i < w->cells.count; i++)
         tension = greater(tension, w->cells.at[i].material.tension);
-    return lesser(f->true_density, creeping_limit(l, f, greater(speed / STARTLED, tension / f->viscosity)));
+    return lesser(f->true_density,
+                  creeping_limit(l, f, greater(speed / STARTLED, tension / f->viscosity)));
 }
 
 bool creeping_density(Lattice *l, World *w, Drive drive, double *density, Error *err) {
     Fluid *f = w->fluid;
     Creep *c = &f->creep;
-    double speed = drive.speed, rate = drive.change / f->dt,
-           wanted = f->density;
+    double speed = drive.speed, rate = drive.change / f->dt, wanted = f->density;
     c->rate = greater(c->rate, rate), c->elapsed += f->dt;
-    if (c->elapsed >= greater(f->density * viscous_time(l, f) / 2, LEAST_WINDOW * f->dt)) {
+    if (c->elapsed >= greater(f->density * viscous_time(l, f) / 2, (LEAST_WINDOW - 0.5) * f->dt)) {
         if (!lattice_measure(l, w, err)) return false;
         close_window(l, f, greater(speed, f->recent_speed));
         if (c->allowed > LEEWAY * LEEWAY * wanted || LEEWAY * c->allowed < wanted)
-            wanted = clamp(c->allowed, wanted / 2, lesser(MOST_RISE * wanted, MOST_FACTOR * f->true_density));
-        if (fluid_creeps(f) && wanted < lesser(f->density, LOWEST * creeping_startled(l, w, c->speed))) {
+            wanted = clamp(c->allowed, wanted / 2,
+                           lesser(MOST_RISE * wanted, MOST_FACTOR * f->true_density));
+        if (fluid_creeps(f) &&
+            wanted < lesser(f->density, LOWEST * creeping_startled(l, w, c->speed))) {
             if (l->wall_length == 0 && f->gap == 0)
-                return FAIL(err, "the flow gets faster without end, so it needs its inertia; give the fluid a "
-                     "wall or a 'gap' to hold it back, or inertia = true");
+                return FAIL(
+                    err,
+                    "the flow gets faster without end, so it needs its inertia; give the fluid a "
+                    "wall or a 'gap' to hold it back, or inertia = true");
             wanted = f->density;
         }
     }
@@ -86,7 +91,8 @@ bool creeping_density(Lattice *l, World *w, Drive drive, double *density, Error 
     if (speed > 2 * c->speed + STILL * fluid_speed_unit(f))
         least = creeping_startled(l, w, speed);
     else if (2 * by_rate(l, f, rate) < wanted)
-        least = lesser(least, greater(by_rate(l, f, rate), creeping_startled(l, w, greater(speed, c->speed))));
+        least = lesser(
+            least, greater(by_rate(l, f, rate), creeping_startled(l, w, greater(speed, c->speed))));
     *density = LEEWAY * least < wanted ? least : wanted;
     return true;
 }

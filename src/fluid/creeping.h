@@ -1,6 +1,7 @@
 // Creeping flow. The fluid's step is in proportion to its density, so with inertia = false that is
 // made as high as leaves the flow within 1% of one that has no inertia. Two numbers bound it: that
-// of Reynolds, and the time in which viscosity evens out the flow times the rate at which it changes.
+// of Reynolds, and the time in which viscosity evens out the flow times the rate at which it
+// changes.
 #pragma once
 
 #include "fluid/lattice.h"

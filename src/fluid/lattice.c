@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fluid/boundary.h"
 #include "fluid/collide.h"
 #include "fluid/inlets.h"
-#include "fluid/boundary.h"
 
 static const double TIE = 1e-5; // of a link: a wall this far beyond a side still counts as on it
 
 void lattice_free(Lattice *l) {
     for (size_t i = 0; i < l->by_wall.count; i++) free(l->by_wall.at[i].at);
     void *blocks[] = {
-        l->by_wall.at, l->boundaries.at,       l->cuts.at, l->compartments.at, l->wall_velocities.at,
-        l->boundary_of,   l->compartment_of,  l->closed,  l->plain,           l->wet,
-        l->velocities,    l->inner_pressures, l->stirred, l->grips.at};
+        l->by_wall.at,  l->boundaries.at,   l->cuts.at, l->compartments.at, l->wall_velocities.at,
+        l->boundary_of, l->compartment_of,  l->closed,  l->plain,           l->wet,
+        l->velocities,  l->inner_pressures, l->stirred, l->grips.at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     vecs_free(l->drag);
     coarse_free(&l->coarse);
@@ -28,8 +28,8 @@ static bool open_arrays(Lattice *l, const Fluid *f) {
     l->closed = malloc(nodes), l->plain = malloc(nodes), l->wet = malloc(nodes / 8);
     l->velocities = (Vec *)doubles_new_grid(2 * nodes);
     l->stirred = malloc(2 * (size_t)f->rows);
-    if (!l->boundary_of || !l->compartment_of || !l->closed || !l->plain || !l->wet || !l->velocities ||
-        !l->stirred)
+    if (!l->boundary_of || !l->compartment_of || !l->closed || !l->plain || !l->wet ||
+        !l->velocities || !l->stirred)
         return false;
     memset(l->stirred, 1, (size_t)f->rows);
     l->fluid_id = f->id;
@@ -136,8 +136,9 @@ static bool close_links(Lattice *l, const World *w) {
     for (size_t k = 0; k < l->boundaries.count; k++) {
         for (int i = EAST; i < DIRECTIONS; i++) {
             Boundary *s = &l->boundaries.at[k];
-            Hit hit = s->clearance < 0 ? (Hit){0, vec_cross(s->arm, step_of(i)), s->wall, s->spot, 0}
-                                       : s->hits[i - 1];
+            Hit hit = s->clearance < 0
+                          ? (Hit){0, vec_cross(s->arm, step_of(i)), s->wall, s->spot, 0}
+                          : s->hits[i - 1];
             bool leaves = edge_crossed(w, s, i) < BOX_EDGES;
             if (hit.part > 1 && !leaves) continue;
             int column = wrapped(s->column + STEP_X[i], f->columns),
@@ -148,7 +149,8 @@ static bool close_links(Lattice *l, const World *w) {
             if (!other) return false;
             l->closed[fluid_node(f, column, row)] |= (uint8_t)(1 << (back - 1));
             if (other->hits[back - 1].part > 1)
-                other->hits[back - 1] = (Hit){1 - hit.part, -hit.lever, hit.wall, hit.spot, -hit.belt};
+                other->hits[back - 1] =
+                    (Hit){1 - hit.part, -hit.lever, hit.wall, hit.spot, -hit.belt};
         }
     }
     return true;
@@ -177,8 +179,8 @@ static void join_nodes(Lattice *l, const Fluid *f) {
     }
 }
 
-// A compartment's first node is beside what bounds it. So the nearest wall is tried first, and spares
-// a search of them all for each solid.
+// A compartment's first node is beside what bounds it. So the nearest wall is tried first, and
+// spares a search of them all for each solid.
 static int solid_around(const World *w, const Boundary *s, Vec p) {
     int nearest = s ? s->wall : NO_WALL;
     if (nearest != NO_WALL && wetted_wall_holds(w, nearest, p)) return nearest;
@@ -200,7 +202,8 @@ static bool find_compartments(Lattice *l, const World *w) {
             const Boundary *s = lattice_boundary(l, node);
             if (s && s->clearance < 0) continue;
             if (of[node] == node) {
-                Compartment first = {.solid_wall = solid_around(w, s, nudged_point(f, column, row))};
+                Compartment first = {.solid_wall =
+                                         solid_around(w, s, nudged_point(f, column, row))};
                 if (!ARRAY_PUSH(l->compartments, first)) return false;
             }
             of[node] = of[node] == node ? (int)l->compartments.count - 1 : of[of[node]];
@@ -221,9 +224,10 @@ static bool find_compartments(Lattice *l, const World *w) {
 static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direction) {
     int node = fluid_node(w->fluid, s->column, s->row), edge = edge_crossed(w, s, direction);
     Hit hit = s->hits[direction - 1];
-    Cut cut = {s->column,         s->row,   direction,
-               LINK_TO_WALL,      hit.wall, l->compartment_of[node],
-               .lever = hit.lever, .arm = s->arm, .spot = hit.spot, .belt = hit.belt};
+    Cut cut = {s->column,          s->row,        direction,
+               LINK_TO_WALL,       hit.wall,      l->compartment_of[node],
+               .lever = hit.lever, .arm = s->arm, .spot = hit.spot,
+               .belt = hit.belt};
     if (hit.part > 1) {
         cut.kind = w->fluid->sides[edge].kind == SIDE_PRESSURE ? LINK_TO_OUTLET : LINK_TO_INLET;
         cut.owner = edge;
@@ -245,7 +249,8 @@ static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direc
 
 static bool list_cuts(Lattice *l, const World *w) {
     l->cuts.count = 0, l->wall_length = 0;
-    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count; s++) {
+    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count;
+         s++) {
         int node = fluid_node(w->fluid, s->column, s->row);
         for (int i = EAST; lattice_is_wet(l, node) && i < DIRECTIONS; i++) {
             if (!lattice_is_closed(l, node, i)) continue;
@@ -289,7 +294,8 @@ static bool find_all_boundaries(Lattice *l, const World *w) {
 
 bool lattice_fit(Lattice *l, const World *w, Error *err) {
     if ((l->fluid_id != w->fluid->id && !open_arrays(l, w->fluid)) ||
-        (l->bodies != w->revision.bodies && !find_all_boundaries(l, w)) || (l->stale && !rebuild(l, w)))
+        (l->bodies != w->revision.bodies && !find_all_boundaries(l, w)) ||
+        (l->stale && !rebuild(l, w)))
         return FAIL_MEMORY(err);
     l->stale = false;
     return true;

@@ -52,7 +52,7 @@ typedef struct {
     Vec arm; // as in its node's Boundary
     Spot spot;
     float belt;
-    double own; // the link's step along the wall's velocity in this step, less the rigid motion
+    double own;    // the link's step along the wall's velocity in this step, less the rigid motion
     double sliver; // its share of the fluid between the nodes' squares and the wall, in squares
     // Where a wall runs out through an open side, the direction of that; else REST. No other link
     // there cancels the pressure that this one bears along the wall.
@@ -67,9 +67,9 @@ typedef struct {
     bool has_outlet;
     bool has_two_owners; // its links are not all to one wall, so that its area can change
     int last_owner;
-    double weight;         // of its links to walls
-    double fed[BOX_EDGES]; // the width of its inlets, in spacings
-    double leak;           // in this step
+    double weight;           // of its links to walls
+    double fed[BOX_EDGES];   // the width of its inlets, in spacings
+    double leak;             // in this step
     double displaced, swept; // what walls bring in by moving, and the sum of the sizes of its parts
 } Compartment;
 
@@ -89,19 +89,19 @@ struct Lattice {
     Boundaries boundaries; // of all the walls and sides together
     ARRAY(Cut) cuts;
     ARRAY(Compartment) compartments;
-    ARRAY(Pose) wall_velocities; // in lattice units, with the spin for each step
+    ARRAY(Pose) wall_velocities;  // in lattice units, with the spin for each step
     double wet_area, wall_length; // in spacings
     Coarse coarse;
     Team team;
     bool surfaces_move; // some cut's `own` is not 0
-    bool stale; // `by_wall` has changed
+    bool stale;         // `by_wall` has changed
 
     // By node.
     int *boundary_of, *compartment_of;
     uint8_t *closed; // a bit for each link that is cut; all of them in a solid
     uint8_t *plain;  // 1 if it has all eight neighbours, beside it in memory and in plain view
     uint8_t *wet;    // one bit each
-    Vec *velocities;    // before the next collision
+    Vec *velocities; // before the next collision
     double *inner_pressures; // of the cells that it is in; NULL until they are asked for
 
     uint8_t *stirred; // by row: it has impulses. There is room for as many flags again
@@ -159,7 +159,8 @@ static inline Vec boundary_velocity(const World *w, const Boundary *s) {
     if (s->wall == NO_WALL) return (Vec){0, 0};
     const Wall *wall = &w->walls.at[s->wall];
     Vec rigid = velocity_at(wall->body.velocity, s->arm);
-    return wall_is_rigid(wall) ? rigid : vec_add(rigid, spot_velocity(wall, s->spot, wall_own_velocity));
+    return wall_is_rigid(wall) ? rigid
+                               : vec_add(rigid, spot_velocity(wall, s->spot, wall_own_velocity));
 }
 
 // Whether a wall lies between a wet node and the point that is `apart` from it.
@@ -189,7 +190,8 @@ static inline double fluid_kept_at(const Fluid *f, int node, double drag) {
 }
 
 // As the kernel finds it, to the last bit.
-static inline Vec fluid_lattice_velocity(const Fluid *f, int column, int row, Vec body, double drag) {
+static inline Vec fluid_lattice_velocity(const Fluid *f, int column, int row, Vec body,
+                                         double drag) {
     Vec u = vec_step(fluid_momentum_at(f, column, row), 0.5, body);
     return drag > 0 ? vec_scale(u, fluid_kept_at(f, fluid_node(f, column, row), drag)) : u;
 }

@@ -1,20 +1,20 @@
 #include "fluid/pace.h"
 
 #include "base/refinement.h"
+#include "fluid/boundary.h"
 #include "fluid/compressibility.h"
 #include "fluid/creeping.h"
 #include "fluid/inlets.h"
-#include "fluid/boundary.h"
 #include "fluid/stream.h"
 
 // In lattice units. The step aims at these, and is changed once it is twice as long as they allow.
 static const double NU = 1.0 / 6, SPEED = 0.05, FORCE = 1e-3;
 // The excess of density likewise. Only fluid that has no way out is really squeezed by so much.
 static const double TRAPPED_DENSITY = 0.02, DENSITY = 0.1, SETTLING_DENSITY = 0.2;
-static const double MOST_REYNOLDS = 6;      // of the highest speed and one spacing
-static const double LEAST_STEP = 1e-3;      // of that which the viscosity allows
+static const double MOST_REYNOLDS = 6;       // of the highest speed and one spacing
+static const double LEAST_STEP = 1e-3;       // of that which the viscosity allows
 static const double LEAST_QUICK_STEP = 0.02; // likewise, for a flow that changes quickly
-static const double CREEPING_SPEED = 0.005; // at most, until the walls are known
+static const double CREEPING_SPEED = 0.005;  // at most, until the walls are known
 static const double ROUND_OFF = 1e-9;
 static const double PEAK_OVER_MEAN = 1.5;
 static const double JUMP = 0.01; // of the largest value of a side
@@ -110,13 +110,15 @@ static double fastest_wall(const Lattice *l, const World *w, const Pose *given) 
         Pose v = velocity_of(w, given, i);
         const Boundaries *boundaries = &l->by_wall.at[i];
         for (size_t k = 0;
-             !pose_is_zero(v) && k < (v.angle == 0 ? boundaries->count > 0 : boundaries->count); k++) {
+             !pose_is_zero(v) && k < (v.angle == 0 ? boundaries->count > 0 : boundaries->count);
+             k++) {
             Vec own = vec_step(v.shift, v.angle, vec_perp(boundaries->at[k].arm));
             most = greater(most, vec_dot(own, own));
         }
         const Wall *wall = &w->walls.at[i];
         for (size_t k = 0; !wall_is_rigid(wall) && k < boundaries->count; k += SAMPLED) {
-            Vec own = vec_add(velocity_at(v, boundaries->at[k].arm), spot_velocity(wall, boundaries->at[k].spot, wall_own_velocity));
+            Vec own = vec_add(velocity_at(v, boundaries->at[k].arm),
+                              spot_velocity(wall, boundaries->at[k].spot, wall_own_velocity));
             most = greater(most, vec_dot(own, own));
         }
     }
@@ -130,7 +132,8 @@ static Drive drive_of(const Lattice *l, World *w, double wall_speed) {
     double change = 0;
     for (FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++) {
         double rest = side->kind == SIDE_PRESSURE ? f->base_pressure : 0;
-        side->most = greater(side->most, greater(fabs(side->value - rest), fabs(side->last - rest)));
+        side->most =
+            greater(side->most, greater(fabs(side->value - rest), fabs(side->last - rest)));
         if (side->value == side->last) continue;
         change = greater(change, fabs(side->value - side->last) / side->most);
         f->correcting = true;
@@ -158,13 +161,16 @@ static void move_surfaces(Lattice *l, const World *w) {
     for (size_t i = 0; i < w->walls.count; i++) any |= !wall_is_rigid(&w->walls.at[i]);
     double per_speed = 1 / fluid_speed_unit(w->fluid), share = 0;
     int last = NO_WALL;
-    for (Cut *cut = l->cuts.at; (any || l->surfaces_move) && cut && cut < l->cuts.at + l->cuts.count; cut++) {
+    for (Cut *cut = l->cuts.at;
+         (any || l->surfaces_move) && cut && cut < l->cuts.at + l->cuts.count; cut++) {
         if (cut->kind != LINK_TO_WALL || cut->owner == NO_WALL) continue;
         const Wall *wall = &w->walls.at[cut->owner];
-        if (cut->owner != last) share = outline_was_moving(&w->fluid->outlines.at[last = cut->owner]) ? 1 : 0.5;
+        if (cut->owner != last)
+            share = outline_was_moving(&w->fluid->outlines.at[last = cut->owner]) ? 1 : 0.5;
         double along = wall->surface_speed * cut->belt;
         if (wall->path.moving)
-            along += vec_dot(step_of(cut->direction), spot_velocity(wall, cut->spot, wall_morph_velocity));
+            along += vec_dot(step_of(cut->direction),
+                             spot_velocity(wall, cut->spot, wall_morph_velocity));
         cut->own = share * per_speed * along;
     }
     l->surfaces_move = any;
@@ -177,7 +183,9 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double wall_spee
     Fluid *f = w->fluid;
     Demand d = demand_of(f, wall_speed);
     if (!inlets_check(l, w, err) || !check_demand(f, d, err)) return false;
-    double allowed = given ? allowed_dt(f, d, SETTLING_DENSITY) : step_share * allowed_dt(f, d, usual_density(f)), dt = f->dt;
+    double allowed = given ? allowed_dt(f, d, SETTLING_DENSITY)
+                           : step_share * allowed_dt(f, d, usual_density(f)),
+           dt = f->dt;
     bool may_rise = f->steps % STEPS_BETWEEN_RISES == STEPS_BETWEEN_RISES - 1 && dt < longest &&
                     compressibility_is_low(f);
     if (dt > 2 * allowed || dt > (1 + ROUND_OFF) * longest || (may_rise && allowed > 1.5 * dt))
@@ -189,7 +197,8 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double wall_spee
     for (size_t i = 0; i < w->walls.count; i++) {
         wall_velocity_change(w, (int)i, true);
         Body *b = &w->walls.at[i].body;
-        Pose now = velocity_of(w, given, i), last = wall_is_loaded(w, &w->walls.at[i]) ? now : b->wetting.velocity;
+        Pose now = velocity_of(w, given, i),
+             last = wall_is_loaded(w, &w->walls.at[i]) ? now : b->wetting.velocity;
         l->wall_velocities.at[i] =
             pose_step(NO_POSE, 0.5 / fluid_speed_unit(f), pose_step(now, 1, last));
         b->wetting.velocity = now;
@@ -231,7 +240,8 @@ bool pace_settling(Lattice *l, World *w, const Pose *wall_velocities, Error *err
     if (fluid_creeps(f) && creeping_limit(l, f, d.speed) < f->density / 2)
         set_density(l, f, creeping_limit(l, f, d.speed));
     if (f->steps == 0)
-        lattice_rescale(l, f, lesser(settling_dt(l, f), allowed_dt(f, d, SETTLING_DENSITY)), f->density);
+        lattice_rescale(l, f, lesser(settling_dt(l, f), allowed_dt(f, d, SETTLING_DENSITY)),
+                        f->density);
     return ready_step(l, w, wall_velocities, wall_speed, settling_dt(l, f), err);
 }
 

@@ -6,8 +6,7 @@
 Vec fluid_node_velocity(const Lattice *l, const World *w, int column, int row) {
     const Fluid *f = w->fluid;
     int node = fluid_node(f, column, row);
-    if (lattice_is_wet(l, node))
-        return vec_scale(l->velocities[node], fluid_speed_unit(f));
+    if (lattice_is_wet(l, node)) return vec_scale(l->velocities[node], fluid_speed_unit(f));
     const Boundary *s = lattice_boundary(l, node);
     int wall = s ? s->wall : -2 - l->boundary_of[node];
     if (wall == NO_WALL) return (Vec){0, 0};
@@ -58,8 +57,8 @@ static bool find_corners(const Lattice *l, const World *w, Vec p, bool extrapola
         c->column = x.nodes[right], c->row = y.nodes[up],
         c->node = fluid_node(f, c->column, c->row);
         c->apart = (Vec){(x.part - right) * f->h.x, (y.part - up) * f->h.y};
-        c->seen = l->plain[c->node] ||
-                  (lattice_is_wet(l, c->node) && !boundary_hides(lattice_boundary(l, c->node), c->apart));
+        c->seen = l->plain[c->node] || (lattice_is_wet(l, c->node) &&
+                                        !boundary_hides(lattice_boundary(l, c->node), c->apart));
         plain &= c->seen;
     }
     if (plain && extrapolates) part = (Vec){x.part, y.part};
@@ -100,7 +99,8 @@ Vec fluid_velocity_roughly(const Lattice *l, const World *w, Vec p) {
     Corner corners[4];
     if (!find_corners(l, w, p, false, corners)) return velocity_by_wall(l, w, corners);
     Vec sum = {0, 0};
-    for (int k = 0; k < 4; k++) sum = vec_step(sum, corners[k].weight, l->velocities[corners[k].node]);
+    for (int k = 0; k < 4; k++)
+        sum = vec_step(sum, corners[k].weight, l->velocities[corners[k].node]);
     return vec_scale(sum, fluid_speed_unit(w->fluid));
 }
 
@@ -116,10 +116,10 @@ static Vec sag_along(const Lattice *l, const Fluid *f, const Corner corners[4], 
             continue;
         Vec second = vec_scale(l->velocities[c->node], -2);
         for (int sign = -1; sign <= 1; sign += 2)
-            second = vec_add(
-                second,
-                l->velocities[fluid_node(f, wrapped(c->column + sign * STEP_X[direction], f->columns),
-                                      wrapped(c->row + sign * STEP_Y[direction], f->rows))]);
+            second =
+                vec_add(second, l->velocities[fluid_node(
+                                    f, wrapped(c->column + sign * STEP_X[direction], f->columns),
+                                    wrapped(c->row + sign * STEP_Y[direction], f->rows))]);
         sum = vec_step(sum, c->weight, second), weight += c->weight;
     }
     return vec_scale(sum, weight > 0 ? part * (part - 1) / (2 * weight) : 0);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fluid/boundary.h"
 #include "fluid/inlets.h"
 #include "fluid/pace.h"
-#include "fluid/boundary.h"
 #include "fluid/stream.h"
 #include "fluid/sweep.h"
 
@@ -22,7 +22,8 @@ static bool check_held_back(const Lattice *l, const Fluid *f, Error *err) {
         if (side->kind == SIDE_VELOCITY) return true;
         driven |= side->kind == SIDE_PRESSURE && side->value != f->base_pressure;
     }
-    return !driven || l->wall_length > 0 || f->gap > 0 || FAIL(err, "no wall holds the fluid back, so it has no steady flow");
+    return !driven || l->wall_length > 0 || f->gap > 0 ||
+           FAIL(err, "no wall holds the fluid back, so it has no steady flow");
 }
 
 // Returns the largest change since `last`, which it brings up to date.
@@ -30,8 +31,7 @@ static double note_change(const Lattice *l, const Fluid *f, Vec *last) {
     double most2 = 0, unit = fluid_speed_unit(f);
     for (size_t node = 0; node < fluid_nodes(f); node++) {
         if (!lattice_is_wet(l, (int)node)) continue;
-        Vec now = vec_scale(l->velocities[node], unit),
-            change = vec_sub(now, last[node]);
+        Vec now = vec_scale(l->velocities[node], unit), change = vec_sub(now, last[node]);
         most2 = greater(most2, vec_dot(change, change));
         last[node] = now;
     }
@@ -99,7 +99,8 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
     if (ok)
         f->steps = 0, f->behind = 0, f->correcting = true, f->settled_walls = (int)w->walls.count,
         f->settled_last_wall = w->last_wall_id;
-    void *blocks[] = {spare.populations, spare.impulses, spare.fluidity, spare.corrections, last, wettings};
+    void *blocks[] = {spare.populations, spare.impulses, spare.fluidity,
+                      spare.corrections, last,           wettings};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     memset(l->stirred, 1, (size_t)f->rows);
     lattice_forget(l);
@@ -125,6 +126,6 @@ bool fluid_keep_steady(Lattice *l, World *w, Error *err) {
     Error what;
     bool ok = fluid_settle(l, w, velocities, true, &steps, &what);
     free(velocities);
-    return ok || FAIL(err, "at time %.9g the fluid, with coupled = false, cannot follow %s: %s", w->time,
-                      w->walls.at[first].body.label, what.text);
+    return ok || FAIL(err, "at time %.9g the fluid, with coupled = false, cannot follow %s: %s",
+                      w->time, w->walls.at[first].body.label, what.text);
 }

@@ -63,7 +63,7 @@ static inline double wall_along(const Lattice *l, const Cut *cut) {
     if (cut->owner == NO_WALL) return 0;
     const Pose *v = &l->wall_velocities.at[cut->owner];
     return (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
-                        v->angle * cut->lever + cut->own);
+            v->angle * cut->lever + cut->own);
 }
 
 // At a node that lies on a wall, interpolation leaves undamped a mode that alternates in time, and
@@ -109,16 +109,15 @@ static void find_leaks(Lattice *l) {
 
 // The momentum that a link exchanges, as its wall sees it. The wall also bears the body force on
 // the fluid that no node stands for.
-static inline Wrench pressing(const Lattice *l, const Cut *cut, double base,
-                              Vec body) {
+static inline Wrench pressing(const Lattice *l, const Cut *cut, double base, Vec body) {
     double along = cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base;
     Wrench own = {vec_step(vec_scale(step_of(cut->direction), along), cut->returned - cut->sent,
                            l->wall_velocities.at[cut->owner].shift),
                   along * cut->lever};
     if (cut->unpaired == REST && (cut->sliver == 0 || (body.x == 0 && body.y == 0))) return own;
     Vec more =
-            vec_step(vec_scale(body, cut->sliver),
-                     -2 * WEIGHT[cut->direction] * (cut->density + base), step_of(cut->unpaired));
+        vec_step(vec_scale(body, cut->sliver), -2 * WEIGHT[cut->direction] * (cut->density + base),
+                 step_of(cut->unpaired));
     return wrench_step(own, 1, (Wrench){more, vec_cross(cut->arm, more)});
 }
 
@@ -133,7 +132,8 @@ static const Cut *press_wall(const Lattice *l, World *w, const Cut *cut, double 
         power += cut->own * (cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base);
     }
     Wetting *sum = &w->walls.at[wall].body.wetting;
-    sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass, sum->power += power;
+    sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass,
+    sum->power += power;
     return cut;
 }
 
@@ -190,7 +190,8 @@ static void finish_velocities(Lattice *l, const Fluid *f, const uint8_t *wanted,
     }
     Vec body = fluid_body_force(f);
     double drag = fluid_gap_drag(f);
-    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count; s++) {
+    for (const Boundary *s = l->boundaries.at; s && s < l->boundaries.at + l->boundaries.count;
+         s++) {
         int node = fluid_node(f, s->column, s->row);
         if (wanted[s->row] && l->closed[node])
             l->velocities[node] = fluid_lattice_velocity(f, s->column, s->row, body, drag);

@@ -29,8 +29,8 @@ static bool was_overrun(const Lattice *l, const Fluid *f, const Boundary *s) {
     int node = fluid_node(f, s->column, s->row);
     const Boundary *was = lattice_boundary(l, node);
     return !lattice_is_wet(l, node) ||
-           (was && was->wall == s->wall && was->clearance < f->spacing && s->clearance < f->spacing &&
-            vec_dot(was->to_wall, s->to_wall) < 0);
+           (was && was->wall == s->wall && was->clearance < f->spacing &&
+            s->clearance < f->spacing && vec_dot(was->to_wall, s->to_wall) < 0);
 }
 
 static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
@@ -44,7 +44,9 @@ static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
     for (const Boundary *s = boundaries->at; s && s < boundaries->at + boundaries->count; s++) {
         Swept node = {s->column, s->row,
                       vec_scale(boundary_velocity(w, s), 1 / fluid_speed_unit(w->fluid))};
-        if (s->clearance >= 0 && (morphs ? was_overrun(l, w->fluid, s) : was_swept(wall, s, before)) && !ARRAY_PUSH(*swept, node))
+        if (s->clearance >= 0 &&
+            (morphs ? was_overrun(l, w->fluid, s) : was_swept(wall, s, before)) &&
+            !ARRAY_PUSH(*swept, node))
             return false;
     }
     return true;
@@ -68,7 +70,8 @@ static void refill(const Lattice *l, const Fluid *f, Swept node) {
     if (f->corrections) f->corrections[own] = correction / greater(count, 1);
     for (int i = 0; i < DIRECTIONS; i++)
         fluid_row(f, i, node.row)[node.column] = sum[i] / greater(count, 1);
-    Vec lack = vec_sub(vec_scale(node.velocity, 1 / fluid_kept_at(f, own, fluid_gap_drag(f))), fluid_momentum_at(f, node.column, node.row));
+    Vec lack = vec_sub(vec_scale(node.velocity, 1 / fluid_kept_at(f, own, fluid_gap_drag(f))),
+                       fluid_momentum_at(f, node.column, node.row));
     for (int i = EAST; i < DIRECTIONS; i++)
         fluid_row(f, i, node.row)[node.column] += 3 * WEIGHT[i] * vec_dot(step_of(i), lack);
 }

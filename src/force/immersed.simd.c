@@ -81,10 +81,10 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
     Ring ring = world_ring(w, c);
     double unit = fluid_speed_unit(fluid), per_length = fluid->density * unit,
            viscosity = (viscosity_within(w, c) + viscosity_within(w, world_cell(w, c->host))) / 2,
-           before_collision = BEFORE_COLLISION / (1 + fluid_gap_drag(fluid) * viscosity / (2 * fluid->viscosity)),
+           before_collision =
+               BEFORE_COLLISION / (1 + fluid_gap_drag(fluid) * viscosity / (2 * fluid->viscosity)),
            smoothed = SMOOTHED * fluid->viscosity / (fluid_nu(fluid) * viscosity);
-    Vec origin = ring_point(&ring, 0),
-        prior = ring_previous(&ring, 0);
+    Vec origin = ring_point(&ring, 0), prior = ring_previous(&ring, 0);
     Pair before = {v_set(prior.x), v_set(prior.y)};
     bool open = fluid_has_side(fluid, SIDE_PRESSURE) || fluid_has_side(fluid, SIDE_VELOCITY);
     Sums sums = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
@@ -105,8 +105,8 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
         Lanes inertia = v_fma(most, gain, lack), across = most / inertia,
               along = most / (inertia + v_set(smoothed));
         Pair free = pair_only(real, free_velocity(w, o, i, gain)), u = load_pair(a.velocity, i),
-             slip = pair_only(real, (Pair){v_fma(u.x, v_set(unit), -free.x),
-                                           v_fma(u.y, v_set(unit), -free.y)}),
+             slip = pair_only(
+                 real, (Pair){v_fma(u.x, v_set(unit), -free.x), v_fma(u.y, v_set(unit), -free.y)}),
              drag = pair_step((Pair){along * slip.x, along * slip.y},
                               (across - along) * pair_dot(slip, normal) * per * per, normal);
         Lanes pushing = pair_dot(normal, drag), held = across * gain;
@@ -159,7 +159,8 @@ INLINE Grip apply_drag(const Outline *o, Arrays a, double pressure) {
 INLINE void carry_inertia(const World *w, const Outline *o) {
     Lanes rest = v_set(o->cell->material.mass / o->inertia - 1);
     for (int i = 0; i < o->cell->n; i += LANES) {
-        Pair force = load_pair(o->force, i), net = pair_step(force, v_set(1), load_on(w, o->cell, i));
+        Pair force = load_pair(o->force, i),
+             net = pair_step(force, v_set(1), load_on(w, o->cell, i));
         store_pair(o->force, i, pair_step(force, rest, pair_only(ring_lanes(i, o->cell->n), net)));
     }
 }
@@ -173,9 +174,12 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
                 scratch + 4 * stride};
     int crowding = world_find_quantity(w, CROWDING), pins = local_row(w, LOCAL_PIN);
     EACH_CELL (c, f) {
-        Outline o = {c, vecs_from(f->space->force, c->first - f->tile->first_vertex),
-                     vecs_from(f->lattice->drag, c->first), cell_values(w, c, crowding),
-                     pins < 0 ? NULL : cell_values(w, c, pins), cell_inertia(w, c)};
+        Outline o = {c,
+                     vecs_from(f->space->force, c->first - f->tile->first_vertex),
+                     vecs_from(f->lattice->drag, c->first),
+                     cell_values(w, c, crowding),
+                     pins < 0 ? NULL : cell_values(w, c, pins),
+                     cell_inertia(w, c)};
         outline_read(f->lattice, w, c, f->lattice->velocities, true, a.velocity);
         Sums sums = find_drag(f, &o, a);
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];
@@ -191,15 +195,16 @@ static bool is_on(const World *w, const Features *features) {
     return w->fluid != NULL;
 }
 
-// A drop's vertices hold all of its mass. In place of their weights it gets the hydrostatic pressure
-// of its liquid less that of the fluid, which acts across its outline.
+// A drop's vertices hold all of its mass. In place of their weights it gets the hydrostatic
+// pressure of its liquid less that of the fluid, which acts across its outline.
 static void float_drop(const TileForces *f, const Cell *c) {
     const World *w = f->world;
     Ring ring = world_ring(w, c);
     Vec center = ring_mean(&ring), weight = vec_scale(w->gravity, c->material.mass);
     double excess = c->material.mass * c->n / ring_area(&ring) - fluid_true_density(w->fluid);
     for (int i = 0; i < c->n; i++) {
-        Vec normal = vec_scale(vec_perp(vec_sub(ring_end(&ring, i), ring_previous(&ring, i))), -0.5);
+        Vec normal =
+            vec_scale(vec_perp(vec_sub(ring_end(&ring, i), ring_previous(&ring, i))), -0.5);
         double pressure = excess * vec_dot(w->gravity, vec_sub(ring_point(&ring, i), center));
         add_force(f, c, i, vec_sub(vec_scale(normal, pressure), weight));
     }

@@ -13,7 +13,7 @@
 #define SIDE(name, edge)                                                                           \
     WHOLE(name "_kind", sides[edge].kind, 0, SIDE_PRESSURE),                                       \
         REAL(name, sides[edge].value, -1e60, 1e60),                                                \
-        REAL(name "_last", sides[edge].last, -1e60, 1e60), \
+        REAL(name "_last", sides[edge].last, -1e60, 1e60),                                         \
         REAL(name "_most", sides[edge].most, 0, 1e61)
 
 static const Attribute attributes[] = {
@@ -62,16 +62,16 @@ enum { IMPULSES = DIRECTIONS, FLUIDITY, CORRECTIONS, PARTS };
 static Run row_of(const void *fluid, size_t row, int part) {
     const Fluid *f = fluid;
     size_t columns = (size_t)f->columns, node = row * (size_t)f->stride;
-    return part == IMPULSES   ? (Run){&f->impulses[node].x, 2 * columns}
+    return part == IMPULSES      ? (Run){&f->impulses[node].x, 2 * columns}
            : part == CORRECTIONS ? (Run){f->corrections + node, columns}
-           : part == FLUIDITY ? (Run){f->fluidity + node, columns}
-                              : (Run){fluid_row(f, part, (int)row), columns};
+           : part == FLUIDITY    ? (Run){f->fluidity + node, columns}
+                                 : (Run){fluid_row(f, part, (int)row), columns};
 }
 
 static RunColumn column_of(int part) {
     static const char *const names[PARTS] = {
-        "fluid.rest",       "fluid.east",     "fluid.north",   "fluid.north_east",
-        "fluid.north_west", "fluid.west",     "fluid.south",   "fluid.south_west",
+        "fluid.rest",       "fluid.east",     "fluid.north",    "fluid.north_east",
+        "fluid.north_west", "fluid.west",     "fluid.south",    "fluid.south_west",
         "fluid.south_east", "fluid.impulses", "fluid.fluidity", "fluid.corrections"};
     return (RunColumn){names[part], row_of, part};
 }
@@ -101,7 +101,8 @@ static const Attribute outline_attributes[] = {
 static Run outline_run(const void *outlines, size_t index, int probes) {
     WettedOutline *own = (WettedOutline *)outlines + index;
     if (probes) return (Run){&own->probes[0].x, 2 * (size_t)WALL_PROBES};
-    return (Run){(double *)own->path.points, own->path.pieces > 0 ? 2 * ((size_t)own->path.pieces + 1) : 0};
+    return (Run){(double *)own->path.points,
+                 own->path.pieces > 0 ? 2 * ((size_t)own->path.pieces + 1) : 0};
 }
 
 static const RunColumn POINTS = {"fluid_outline.points", outline_run, false},
@@ -118,7 +119,8 @@ static void save_outlines(ArchiveWriter *out, const World *w) {
         if (own.path.points || outline_was_moving(&own)) out->failed |= !ARRAY_PUSH(kept, own);
     }
     records_save(out, RECORDS("fluid_outline", kept), outline_attributes);
-    if (kept.count > 0) runs_save(out, POINTS, kept.at, kept.count), runs_save(out, PROBES, kept.at, kept.count);
+    if (kept.count > 0)
+        runs_save(out, POINTS, kept.at, kept.count), runs_save(out, PROBES, kept.at, kept.count);
     free(kept.at);
 }
 
@@ -130,16 +132,19 @@ static bool load_outlines(Archive *archive, World *w, Error *err) {
     if (count > w->walls.count) return FAIL_DAMAGED(err, "its fluid's walls do not add up");
     if (!ARRAY_RESERVE(f->outlines, count)) return FAIL_MEMORY(err);
     while (f->outlines.count < count) f->outlines.at[f->outlines.count++] = (WettedOutline){0};
-    if (!records_load(archive, RECORDS("fluid_outline", f->outlines), outline_attributes, err)) return false;
+    if (!records_load(archive, RECORDS("fluid_outline", f->outlines), outline_attributes, err))
+        return false;
     for (size_t i = 0; i < count; i++) {
         WettedOutline *own = &f->outlines.at[i];
         const Wall *wall = world_wall(w, own->wall);
         size_t numbers = outline_run(own, 0, false).count;
         if (!wall || (i > 0 && own->wall <= own[-1].wall) || numbers > left ||
-            (numbers == 0 && own->morphed != wall->morphed) || (own->path.is_arc && own->path.pieces != 1))
+            (numbers == 0 && own->morphed != wall->morphed) ||
+            (own->path.is_arc && own->path.pieces != 1))
             return FAIL_DAMAGED(err, "its fluid's walls do not add up");
         left -= numbers;
-        if (numbers > 0 && !(own->path.points = malloc(numbers * sizeof(double)))) return FAIL_MEMORY(err);
+        if (numbers > 0 && !(own->path.points = malloc(numbers * sizeof(double))))
+            return FAIL_MEMORY(err);
     }
     if (!runs_load(archive, POINTS, f->outlines.at, count, err) ||
         !runs_load(archive, PROBES, f->outlines.at, count, err))
@@ -173,7 +178,8 @@ bool fluid_load(Archive *archive, World *w, Error *err) {
         (runs_length(archive, column_of(CORRECTIONS).name) > 0 && !fluid_reserve_corrections(f)))
         return FAIL_MEMORY(err);
     for (int part = 0; part < PARTS; part++) {
-        if (has_part(f, part) && !runs_load(archive, column_of(part), f, (size_t)f->rows, err)) return false;
+        if (has_part(f, part) && !runs_load(archive, column_of(part), f, (size_t)f->rows, err))
+            return false;
     }
     for (size_t node = 0; f->fluidity && node < fluid_nodes(f); node++) {
         if (!(f->fluidity[node] > 0)) f->fluidity[node] = 1; // as in the padding

@@ -67,8 +67,10 @@ static bool check(const World *w, const Fluid *f, Error *err) {
         f->turn >= f->rows)
         return FAIL(err, "the fluid's grid does not fit the box");
     if (f->gap > 0 && f->gap < LEAST_GAP * sqrt(box->size.x * box->size.y / nodes))
-        return FAIL(err, "the grid cannot resolve the flow beside a wall in a 'gap' of %g; make "
-                         "'spacing' at most %.3g", f->gap, f->gap / 2);
+        return FAIL(err,
+                    "the grid cannot resolve the flow beside a wall in a 'gap' of %g; make "
+                    "'spacing' at most %.3g",
+                    f->gap, f->gap / 2);
     return nodes * FLUID_DOUBLES * sizeof(double) < memory_installed() ||
            FAIL(err, "there is not enough memory for a fluid of %.0f nodes; make 'spacing' larger",
                 nodes);

@@ -39,17 +39,17 @@ enum { WALL_PROBES = 8 };
 
 // A wall's outline as the fluid has it, which trails its own by a small part of a spacing.
 typedef struct {
-    int wall;       // its id
-    double morphed; // as the wall's was
-    Path path;      // may have no points, while that is still so
+    int wall;                // its id
+    double morphed;          // as the wall's was
+    Path path;               // may have no points, while that is still so
     Vec probes[WALL_PROBES]; // its velocity here and there at the last step, less the rigid motion
 } WettedOutline;
 
 // What fluid/creeping.h knows of the flow, in the world's units.
 typedef struct {
-    double elapsed, rate;      // in this window, and the fastest change of the drive in it
-    double speed;              // the highest, at its start
-    double mean, highest_mean; // the same of the mean speed, and the highest of late
+    double elapsed, rate;           // in this window, and the fastest change of the drive in it
+    double speed;                   // the highest, at its start
+    double mean, highest_mean;      // the same of the mean speed, and the highest of late
     double allowed, allowed_before; // the highest density that creeps, by the last two windows
 } Creep;
 
@@ -58,7 +58,7 @@ typedef struct {
     double viscosity, density;
     double true_density; // with inertia = false, where the engine chooses the other; else 0
     double gap;          // between the floor and the ceiling, or 0 if there are none
-    Vec force; // on each unit of area
+    Vec force;           // on each unit of area
     FluidSide sides[BOX_EDGES];
     bool coupled;
     int settled_walls, settled_last_wall; // their number and last id, when it was settled; or -1

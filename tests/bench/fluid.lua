@@ -51,7 +51,7 @@ local function channel(length, width, spacing, fraction, inner_viscosity)
     }
   end
   world:set_fluid { viscosity = 10, spacing = spacing, force = { 80 / width ^ 2, 0 } }
-  world:run { steps = 300 }
+  world:run { steps = 800 } -- the sudden start needs the correction for compressibility
   return world
 end
 
@@ -65,3 +65,27 @@ for _, case in ipairs { { 40, 10, 0.1 }, { 200, 50, 0.1 }, { 40, 10, 0.2 }, { 40
   print(("  %g by %g at spacing %g, with cells over 30%%%s: %.2fx the fluid alone"):format(
     length, width, spacing, inner and " that are 5 times as viscous" or "", measure.median(ratios)))
 end
+
+-- Posts that each move in a square of their own, at different speeds.
+local function stirred(count)
+  local world = sq.world { box = { 90, 30 }, periodic = "xy" }
+  for k = 0, count - 1 do
+    local post = world:add_wall { center = { 3 * (k // 10) + 1.5, 3 * (k % 10) + 1.5 }, radius = 0.6, solid = true }
+    post:set_velocity(0.05 + 0.005 * (7 * k % 20), 0)
+  end
+  world:set_fluid { viscosity = 1, spacing = 0.2 }
+  world:run { steps = 20 }
+  return world
+end
+
+local function cpu_seconds(world)
+  local start = os.clock()
+  world:run { steps = 64 }
+  return os.clock() - start
+end
+
+local few, many, ratios = stirred(30), stirred(300), {}
+for i = 1, p.turns do
+  ratios[i] = cpu_seconds(many) / cpu_seconds(few)
+end
+print(("  ten times as many moving walls in the same box: %.1fx"):format(measure.median(ratios)))

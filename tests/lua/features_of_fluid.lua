@@ -14,5 +14,7 @@ end
 
 return {
   fluid("a shallow fluid", function(s, w) w:cell(2).inner_viscosity = s.of(5, 0, -1, 1) end),
-  fluid("a creeping fluid", function(s, _, o) o.inertia, o.viscosity = false, s.of(60, 0, -1, 1) end),
+  fluid("a creeping fluid", function(s, _, o)
+    o.inertia, o.viscosity, o.force = false, s.of(20, 0, -1, 1), s.vector(60, 0, -1, -2, 1)
+  end),
 }

@@ -44,7 +44,8 @@ t.test("a thin wall keeps the correction of one channel out of the next, at any 
     local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, left = { pressure = 0 }, right = { pressure = 0 } }
     piston:set_velocity(0.1, 0.1 * (high - low) / 20)
     world:run { duration = 0.4 }
-    t.close(fluid:flux({ 19, 0 }, { 19, high - (high - low) / 20 }), fluid:flux({ 4, 0 }, { 4, low + (high - low) / 5 }), 0.02)
+    local function below(x) return fluid:flux({ x, 0 }, { x, low + (high - low) * x / 20 }) end
+    t.close(below(19), below(4), 0.02)
     t.near(fluid:flux({ 10, (low + high) / 2 }, { 10, 6 }), 0, 0.002)
   end
 end)
@@ -61,7 +62,7 @@ t.test("a periodic channel stores nothing behind a plug", function()
   local oil = sq.droplet { tension = 40, thickness = 0.08, remesh = { 0.12, 0.24 } }
   local drop = world:add_cell { shape = sq.shapes.circle { radius = 0.8, n = 28 }, at = { 23, 1 }, material = oil }
   local least = free
-  world:run { duration = 0.1 }
+  world:run { duration = 0.3 } -- it was put there at rest
   world:every(0.01, function()
     t.near(flux(fluid, 1), flux(fluid, 21), 0.02 * free)
     least = math.min(least, flux(fluid, 1))
@@ -155,7 +156,8 @@ t.test("without inertia, gravity acts on the true masses", function()
   for i, inertia in ipairs { true, false } do
     local world = water { inertia = inertia, speed = 0, gravity = { 9.8, 0 } }
     local oil = sq.droplet { tension = 1e-8, density = 800, thickness = 3e-7 }
-    local drop = world:add_cell { shape = sq.shapes.circle { radius = 3e-6, n = 28 }, at = { 12e-6, 5e-6 }, material = oil }
+    local drop = world:add_cell { shape = sq.shapes.circle { radius = 3e-6, n = 28 }, at = { 12e-6, 5e-6 },
+      material = oil }
     reader.warnings(world.run, world, { duration = 1e-3 })
     speeds[i] = drop:velocity()
   end
@@ -190,7 +192,8 @@ t.test("without inertia a drop relaxes as in a very light fluid", function()
     local world = sq.world { box = { 5, 5 } }
     world:set_fluid { viscosity = 1, density = density, spacing = 0.25, inertia = density < 1 }
     local oil = sq.droplet { tension = 5, density = density }
-    local drop = world:add_cell { shape = sq.shapes.ellipse { a = 1.1, b = 0.9, n = 24 }, at = { 2.5, 2.5 }, material = oil }
+    local drop = world:add_cell { shape = sq.shapes.ellipse { a = 1.1, b = 0.9, n = 24 }, at = { 2.5, 2.5 },
+      material = oil }
     reader.warnings(world.run, world, { duration = 0.5 })
     shapes[i] = flows.deformation(drop)
   end
@@ -228,7 +231,8 @@ t.test("a belt drags Couette's profile, and does the work that that takes", func
   for _, coupled in ipairs { true, false } do
     local world = sq.world { box = { 2, 3 }, periodic = "x" }
     local floor = world:add_wall { from = { 0, 0.43 }, to = { 2, 0.43 } }
-    local belt = world:add_wall { points = { { 0, 2.61 }, { 2, 2.61 }, { 2, 4 }, { 0, 4 } }, closed = true, solid = true }
+    local belt = world:add_wall { points = { { 0, 2.61 }, { 2, 2.61 }, { 2, 4 }, { 0, 4 } },
+      closed = true, solid = true }
     local fluid = world:set_fluid { viscosity = 2, spacing = 0.2, coupled = coupled }
     world:run { duration = 0.1 }
     belt.surface_speed = 0.3
@@ -292,7 +296,8 @@ t.test("a saved world has the same future, with a wall that changes its shape in
   local world = sq.world { box = { 8, 3 } }
   world:add_wall { curve = function(s, time) return 8 * s, 0.7 + 0.3 * sq.math.sin(6 * s - time) end }
   world:add_wall({ from = { 0, 2.8 }, to = { 8, 2.8 } }).surface_speed = 0.2
-  world:set_fluid { viscosity = 30, spacing = 0.25, gap = 2, inertia = false, left = { pressure = 9 }, right = { pressure = 0 } }
+  world:set_fluid { viscosity = 30, spacing = 0.25, gap = 2, inertia = false,
+    left = { pressure = 9 }, right = { pressure = 0 } }
   world:add_cell { shape = sq.shapes.circle { radius = 0.6, n = 16 }, at = { 3, 1.9 },
     material = sq.materials.stiff:with { inner_viscosity = 90 } }
   for _ = 1, 3 do

@@ -29,6 +29,7 @@ for _, coupled in ipairs { true, false } do
   t.test(("a saved, a cloned and an untouched world have one future, with coupled = %s"):format(coupled), function()
     local futures = {}
     local world, fluid = chip.build(0.25)
+    world:wall("wheel"):set_load(coupled and { torque = 1 } or nil)
     world.drag, fluid.coupled = 2, coupled
     world:run { steps = 77 } -- midway through a step of the fluid
     world.data.fluid = fluid
@@ -73,6 +74,7 @@ t.test("a run that is stopped at any stage ends as an unbroken one", function()
     world:run { to = 1.5 }
     fluid:snapshot(sq.out "fluid.csv")
     fluid.left, world.drag = 5, 1
+    world:wall("wheel"):set_load(nil)
     fluid:settle { coupled = false }
     world:run { to = 2 }]])
   local whole, broken = sq.out "whole", sq.out "broken"
