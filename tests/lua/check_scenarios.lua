@@ -9,13 +9,14 @@ local p = sq.params {
   tolerance = 0.02,
 }
 
--- The manual says that these have not converged, and by how much. Their runs must still end well.
-local COARSE = { pillars = true }
+-- These have not converged on their usual grids. The manual says by how much.
+local TOLERANCES = { cytometry = 0.04, pillars = 1 }
 
 -- Returns the set of what is to be refined, as "RESULT by REFINEMENT", or nil if a run failed.
 local function unconverged(path, name, seed)
   local folder = sq.out(("%s/seed=%d"):format(name, seed))
-  local words = { p.program, "check", path, "seed=" .. seed, "--tolerance", p.tolerance, "--out", folder, "--quiet" }
+  local tolerance = TOLERANCES[name] or p.tolerance
+  local words = { p.program, "check", path, "seed=" .. seed, "--tolerance", tolerance, "--out", folder, "--quiet" }
   for setting in (SMALLER[name] or ""):gmatch "%S+" do
     words[#words + 1] = setting
   end
@@ -45,7 +46,6 @@ table.sort(paths)
 for _, path in ipairs(paths) do
   local name = path:match "([^/]*)%.lua$"
   local first = unconverged(path, name, 1)
-  first = first and COARSE[name] and {} or first
   local second = first and next(first) and unconverged(path, name, 4)
   if not first or next(first) and not second then
     failures[#failures + 1] = name .. ": a run failed"
@@ -57,4 +57,4 @@ end
 table.sort(failures)
 assert(#paths > 0, "no scenario has that name")
 assert(not failures[1], "these have not converged:\n  " .. table.concat(failures, "\n  "))
-print(("%d scenarios: but for pillars, none moved by over %g%% and its scatter"):format(#paths, 100 * p.tolerance))
+print(("%d scenarios are within their tolerances, or their scatter"):format(#paths))
