@@ -49,6 +49,12 @@ static Vec velocity_of(const World *w, const Bonds *s, int i, int side) {
                    vec_add(flow.base, strain_shift(flow.shear, vecs_get(w->position, vertex))));
 }
 
+// An end on a wall that changes its shape goes as the nearest point of that does.
+static Vec morph_velocity(const Wall *wall, const Bond *bond) {
+    if (!wall->path.moving) return (Vec){0, 0};
+    return wall_morph_velocity(wall, path_nearest_piece(&wall->path, bond->point), bond->point);
+}
+
 // How fast the second end leaves the first, with the flow of the box.
 static Vec parting_velocity(const World *w, const Bonds *s, int i) {
     const Bond *bond = bond_at(s, i);
@@ -56,7 +62,7 @@ static Vec parting_velocity(const World *w, const Bonds *s, int i) {
     if (bond->wall) {
         const Wall *wall = world_wall(w, bond->wall);
         Vec arm = vec_sub(frame_out(wall->frame, bond->point), body_pivot(&wall->body));
-        other = vec_step(wall->body.velocity.shift, wall->body.velocity.angle, vec_perp(arm));
+        other = vec_add(velocity_at(wall->body.velocity, arm), morph_velocity(wall, bond));
     }
     other = vec_add(other, strain_shift(carrying_rate(w), box_shift(&w->box, bond->image)));
     return vec_sub(other, velocity_of(w, s, i, 0));
@@ -75,6 +81,7 @@ static void pull_wall(const TileForces *f, const Bond *bond, Vec force, double s
     const Wall *wall = world_wall(f->world, bond->wall);
     Vec arm = vec_sub(frame_out(wall->frame, bond->point), body_pivot(&wall->body));
     Reaction reaction = {(int)(wall - f->world->walls.at), response_to(arm, force, stiffness)};
+    reaction.response.power = vec_dot(force, morph_velocity(wall, bond));
     if (!ARRAY_PUSH(f->log->reactions, reaction)) f->log->out_of_memory = true;
 }
 

@@ -80,16 +80,18 @@ typedef void Presser(const Encounter *e, const Target *t, const void *what);
 // The vertices of a drop would catch on a corner, and climb round it one by one. So the corner
 // presses on a spline through them, and only guards the edge itself. `away` is at most its distance
 // from the edge.
-static void press_spline(const Encounter *e, Presser *press, const void *what, Target t, double away) {
+INLINE void press_spline(const Encounter *e, Presser *press, const void *what, Target t, double away) {
     if (away >= t.range + e->stray) return;
     const Cell *c = e->cell;
     VecArray points = vecs_from(e->forces->world->position, c->first);
     int edge = e->candidate->edge;
     Vec v[BLENDED] = {frame_in(e->frame, vecs_get(points, cell_prior(c, edge))), e->a, e->b,
                       frame_in(e->frame, vecs_get(points, cell_next(c, cell_next(c, edge))))};
+    Vec ends[SPLINE_CHORDS + 1];
+    spline_points(v, ends);
     for (int k = 0; k < SPLINE_CHORDS; k++) {
-        Chord chord = spline_chord(v, k);
-        t.a = chord.ends[0], t.b = chord.ends[1], t.chord = &chord;
+        Chord chord = {{ends[k], ends[k + 1]}, k};
+        t.a = ends[k], t.b = ends[k + 1], t.chord = &chord;
         press(e, &t, what);
     }
 }
@@ -99,7 +101,7 @@ INLINE Target edge_target(const Encounter *e, double range, double sign) {
                     e->cell->open && e->candidate->edge == 0};
 }
 
-INLINE void press_corner(const Encounter *e, const Vec *corner, double range, double sign) {
+static void press_corner(const Encounter *e, const Vec *corner, double range, double sign) {
     if (e->survey) return;
     Target t = edge_target(e, range, sign);
     point_on(e, &t, corner);

@@ -60,13 +60,15 @@ static void press_chord(const TileForces *f, const Cell *c, const WallSpring *s,
     Arm offset = {.value = vec_sub(near ? end : start, focus)}, edge = {.value = vec_sub(end, start)};
     Jet energy = jet_apply((inner ? coordinate_height(offset, edge) : coordinate_length(offset)).jet, 0,
                            -s->sign * spring.force, s->sign * spring.stiffness);
+    double weights[2][BLENDED];
+    for (int k = 0; k < 2; k++) spline_weights(chord->index + k, weights[k]);
     enum { COUNT = 2 * BLENDED };
     Coordinate q[COUNT];
     double shares[COUNT][2], slopes[COUNT] = {0}, curvatures[COUNT * (COUNT + 1) / 2] = {0};
     for (int u = 0, vertex = cell_prior(c, s->candidate->edge); u < COUNT; u++) {
         q[u] = coordinate_along(arm_from_point(f, c, vertex, focus), (Vec){u % 2 == 0, u % 2});
-        shares[u][0] = chord->weights[near][u / 2];
-        shares[u][1] = chord->weights[1][u / 2] - chord->weights[0][u / 2];
+        shares[u][0] = weights[near][u / 2];
+        shares[u][1] = weights[1][u / 2] - weights[0][u / 2];
         if (u % 2) vertex = cell_next(c, vertex);
         for (int v = 0; v <= u; v++) {
             for (int arms = 0; arms < 4; arms++) {

@@ -31,14 +31,33 @@ static void react(const Encounter *e, Response response) {
         log->out_of_memory = true;
 }
 
+// A vertex has one anchor for each body, on whichever of its walls pressed hardest.
+static Anchor *find_anchor(const Encounter *e, AnchorList *list, int vertex) {
+    if (!e->wall->group) return anchors_find(list, vertex, -e->wall->body.id, NO_DISK);
+    for (Anchor *a = &list->first[vertex]; a && a->other; a = anchor_after(list, a)) {
+        const Wall *wall = a->other < 0 ? world_wall(e->forces->world, -a->other) : NULL;
+        if (wall && wall->group == e->wall->group) return a;
+    }
+    return NULL;
+}
+
+static void put_anchor(const Encounter *e, int vertex, Anchor anchor) {
+    AnchorList *list = e->forces->trial->history.at[e->candidate->cell];
+    Anchor *rival = e->wall->group ? find_anchor(e, list, vertex) : NULL;
+    if (rival && anchor.load > rival->load) anchor.next = rival->next, *rival = anchor;
+    if (!rival && !anchors_put(list, vertex, anchor)) e->forces->log->out_of_memory = true;
+}
+
 // How far a vertex of the cell, which is at `p`, is from its anchor. False if it has none.
 static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
     const World *w = e->forces->world;
-    const Anchor *last = anchors_find(e->cell->history, vertex, -e->wall->body.id, NO_DISK);
-    if (!last || last->edge >= e->wall->path.pieces) return false;
+    const Anchor *last = find_anchor(e, e->cell->history, vertex);
+    const Wall *wall = last && last->other != -e->wall->body.id ? world_wall(w, -last->other) : e->wall;
+    if (!last || last->edge >= wall->path.pieces) return false;
+    if (wall != e->wall) p = frame_in(wall->frame, frame_out(e->wall->frame, p));
     Vec start, edge;
-    anchor_wall_edge(&e->wall->path, last->edge, &start, &edge);
-    Vec far = vec_turn(vec_sub(vec_sub(p, start), anchor_offset(last->at, edge)), e->frame.turn);
+    anchor_wall_edge(&wall->path, last->edge, &start, &edge);
+    Vec far = vec_turn(vec_sub(vec_sub(p, start), anchor_offset(last->at, edge)), wall->frame.turn);
     // Across a periodic side, the same wall is another image.
     if (4 * fabs(far.x) > w->box.size.x || 4 * fabs(far.y) > w->box.size.y) {
         Image home = box_homeward(&w->box, vec_add(box_center(&w->box), far));
@@ -61,17 +80,25 @@ static double sense_of(const Encounter *e, Vec at, Vec tangent) {
     return copysign(1, vec_dot(way, tangent));
 }
 
-// The velocity of the surface in the wall's frame, where the cell is `normal` from it. A reshaped
-// wall's is the mean of those in the steps before and after.
+// The velocity of the surface in the wall's frame, where the cell is `normal` from it.
 static Vec surface_velocity(const Encounter *e, Vec at, Vec normal) {
-    const Wall *wall = e->wall;
+    Vec v = path_velocity(&e->wall->path, e->candidate->piece, at), tangent = vec_perp(normal);
+    double speed = e->wall->surface_speed;
+    return speed == 0 ? v : vec_step(v, speed * sense_of(e, at, tangent), tangent);
+}
+
+// Of a force on the cell, in the wall's frame, against that. A reshaped wall's velocity is that of
+// the last step, so the trapezoid rule takes half of the next.
+static double surface_power(const Encounter *e, Vec at, Vec normal, Vec force) {
+    const Path *now = &e->wall->path;
     const Move *move = &e->forces->trial->moves.at[e->candidate->wall];
-    Vec v = path_velocity(&wall->path, e->candidate->piece, at), tangent = vec_perp(normal);
-    if (e->forces->motion && move->path.moving && !wall->curve && !move->renumbered)
-        v = vec_mix(v, path_velocity(&move->path, e->candidate->piece, at), 0.5);
-    return wall->surface_speed == 0
-               ? v
-               : vec_step(v, wall->surface_speed * sense_of(e, at, tangent), tangent);
+    const Motion *motion = e->forces->motion;
+    int piece = e->candidate->piece;
+    Vec v = surface_velocity(e, at, normal);
+    if (motion && motion->dt > 0 && move->path.moving && !now->smooth && !move->renumbered)
+        v = vec_step(v, motion->dt / 2 / motion->kick_time,
+                     vec_sub(path_velocity(&move->path, piece, at), path_velocity(now, piece, at)));
+    return -vec_dot(force, v);
 }
 
 // Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
@@ -94,9 +121,7 @@ static Vec rub(const Encounter *e, double along, Vec at, Vec normal, double load
         .other = -e->wall->body.id,
         .disk = NO_DISK,
         .load = load};
-    if (sign > 0 &&
-        !anchors_put(e->forces->trial->history.at[e->candidate->cell], ends[nearer], anchor))
-        e->forces->log->out_of_memory = true;
+    if (sign > 0) put_anchor(e, ends[nearer], anchor);
     return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * slip);
 }
 
@@ -140,7 +165,7 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
     Response response =
         response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
                     vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag)));
-    response.power = -vec_dot(force, own);
+    response.power = surface_power(e, at, away, vec_unturn(force, e->frame.turn));
     react(e, response);
     if (f->tally || f->strained) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
 }
@@ -185,10 +210,12 @@ static void push_cell(const Encounter *e, const WallSpring *s, Vec force, double
         workspace_add(f->space, e->index_b, s->along, force, row_sum);
         return;
     }
+    double weights[2][BLENDED];
+    for (int end = 0; end < 2; end++) spline_weights(s->chord->index + end, weights[end]);
     int vertex = cell_prior(e->cell, e->candidate->edge);
     for (int k = 0; k < BLENDED; k++, vertex = cell_next(e->cell, vertex)) {
         double share =
-            (1 - s->along) * s->chord->weights[0][k] + s->along * s->chord->weights[1][k];
+            (1 - s->along) * weights[0][k] + s->along * weights[1][k];
         workspace_add(f->space, e->cell->first + vertex - f->tile->first_vertex, share, force,
                       row_sum);
     }
@@ -208,7 +235,7 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     }
     if (e->survey) return;
     if (f->friction && e->wall->friction > 0 && spring.force > 0) {
-        double along = s->chord ? s->chord->span.from + s->along / SPLINE_CHORDS : s->along;
+        double along = s->chord ? (s->chord->index + s->along) / SPLINE_CHORDS : s->along;
         local = vec_add(local, rub(e, along, s->at, normal, spring.force, s->sign));
     }
     Vec force = vec_turn(local, e->frame.turn);
@@ -218,8 +245,7 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     Response response =
         response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
     response.wrench.force = vec_scale(force, -1);
-    if (!wall_is_rigid(e->wall))
-        response.power = -vec_dot(local, surface_velocity(e, s->at, normal));
+    if (!wall_is_rigid(e->wall)) response.power = surface_power(e, s->at, normal, local);
     react(e, response);
     if (f->tally || f->strained) record(e, s->at, s->gap, s->sign, spring, force);
 }

@@ -240,6 +240,20 @@ Vec path_nearest(const Path *path, int piece, Vec p) {
     return vec_distance(p, a) <= vec_distance(p, b) ? a : b;
 }
 
+// The search widens until it holds the nearest piece that it has found.
+int path_nearest_piece(const Path *path, Vec p) {
+    int nearest = 0;
+    double least = INFINITY, reach = bounds_span(path->bounds) / path->pieces / 2;
+    while (least > reach && (reach *= 2) < INFINITY) {
+        least = INFINITY;
+        EACH_PIECE (piece, path, bounds_grow(bounds_of(p, p), reach)) {
+            double distance = vec_distance(p, path_nearest(path, piece, p));
+            if (distance < least) least = distance, nearest = piece;
+        }
+    }
+    return nearest;
+}
+
 double path_place(const Path *path, int piece, Vec p) {
     if (!path->is_arc) return segment_nearest(p, path->points[piece], path->points[piece + 1]);
     Vec middle = vec_unturn(vec_sub(p, path->arc.center), vec_polar(path->arc.start + path->arc.sweep / 2));

@@ -80,6 +80,7 @@ int path_next_piece(const Path *path, Bounds local, int from);
 // Whether the direction `outward` from an arc's centre meets the arc.
 bool path_arc_covers(const Path *path, Vec outward);
 Vec path_nearest(const Path *path, int piece, Vec p);
+int path_nearest_piece(const Path *path, Vec p);
 
 // How far along a piece its nearest point to p is, from 0 to 1; and the point that is so far along.
 double path_place(const Path *path, int piece, Vec p);

@@ -2,15 +2,22 @@
 
 enum { MOST_ITERATIONS = 50 };
 
-Chord spline_chord(const Vec vertices[BLENDED], int index) {
-    Chord c = {.span = {(double)index / SPLINE_CHORDS, (index + 1.0) / SPLINE_CHORDS}};
-    for (int end = 0; end < 2; end++) {
-        double u = end ? c.span.to : c.span.from, v = 1 - u, *w = c.weights[end];
-        w[0] = v * v * v / 6, w[3] = u * u * u / 6;
-        w[1] = v - 2 * w[0] + w[3], w[2] = u - 2 * w[3] + w[0];
-        for (int k = 0; k < BLENDED; k++) c.ends[end] = vec_step(c.ends[end], w[k], vertices[k]);
+void spline_weights(int point, double weights[BLENDED]) {
+    double u = (double)point / SPLINE_CHORDS, v = 1 - u, *w = weights;
+    w[0] = v * v * v / 6, w[3] = u * u * u / 6;
+    w[1] = v - 2 * w[0] + w[3], w[2] = u - 2 * w[3] + w[0];
+}
+
+// The same sums, as the edge plus the second differences at its ends.
+void spline_points(const Vec vertices[BLENDED], Vec points[SPLINE_CHORDS + 1]) {
+    Vec edge = vec_sub(vertices[2], vertices[1]),
+        first = vec_scale(vec_sub(edge, vec_sub(vertices[1], vertices[0])), 1.0 / 6),
+        second = vec_scale(vec_sub(vec_sub(vertices[3], vertices[2]), edge), 1.0 / 6);
+#pragma GCC unroll 17
+    for (int k = 0; k <= SPLINE_CHORDS; k++) {
+        double u = (double)k / SPLINE_CHORDS, v = 1 - u;
+        points[k] = vec_step(vec_step(vec_step(vertices[1], u, edge), v * v * v, first), u * u * u, second);
     }
-    return c;
 }
 
 // The chord, and how the tangents differ from it when they are as long.

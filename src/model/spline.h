@@ -5,18 +5,16 @@
 
 // A drop's is the uniform cubic B-spline of its vertices. Along each edge it is taken as this many
 // chords, whose ends are blends of the edge's two vertices and the two beside them.
-#ifndef NCH
-#define NCH 4
-#endif
-enum { SPLINE_CHORDS = NCH, BLENDED = 4 };
+enum { SPLINE_CHORDS = 16, BLENDED = 4 };
 
 typedef struct {
     Vec ends[2];
-    double weights[2][BLENDED];
-    Portion span; // of the edge
+    int index;
 } Chord;
 
-Chord spline_chord(const Vec vertices[BLENDED], int index);
+// The ends of all the chords along an edge, and the share of each vertex in one of them.
+void spline_points(const Vec vertices[BLENDED], Vec points[SPLINE_CHORDS + 1]);
+void spline_weights(int point, double weights[BLENDED]);
 
 // Bounds how far that part of the spline is from the edge.
 static inline double spline_stray(const Ring *r, int edge) {

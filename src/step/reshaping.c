@@ -3,16 +3,6 @@
 #include "model/spline.h"
 #include "step/bodies.h"
 
-static int nearest_piece(const Path *path, Vec p) {
-    int nearest = 0;
-    double least = INFINITY;
-    for (int piece = 0; piece < path->pieces; piece++) {
-        double distance = vec_distance(p, path_nearest(path, piece, p));
-        if (distance < least) least = distance, nearest = piece;
-    }
-    return nearest;
-}
-
 static void retie(AnchorList *list, const Wall *wall, const Path *next) {
     for (int i = 0; list && i < list->vertices; i++) {
         Anchor *a = anchors_find(list, i, -wall->body.id, NO_DISK);
@@ -20,7 +10,7 @@ static void retie(AnchorList *list, const Wall *wall, const Path *next) {
         Vec start, edge;
         anchor_wall_edge(&wall->path, a->edge, &start, &edge);
         Vec point = vec_add(start, anchor_offset(a->at, edge));
-        anchor_wall_edge(next, a->edge = nearest_piece(next, point), &start, &edge);
+        anchor_wall_edge(next, a->edge = path_nearest_piece(next, point), &start, &edge);
         a->at = anchor_at(vec_sub(point, start), edge);
     }
 }
@@ -31,10 +21,10 @@ static void carry_bonds(World *w, const Wall *wall, const Move *move, double dt)
     for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
         if (bond->wall != wall->body.id) continue;
         if (move->renumbered) {
-            bond->point = vec_step(bond->point, dt, path_velocity(next, nearest_piece(next, bond->point), bond->point));
+            bond->point = vec_step(bond->point, dt, path_velocity(next, path_nearest_piece(next, bond->point), bond->point));
             continue;
         }
-        int piece = nearest_piece(now, bond->point);
+        int piece = path_nearest_piece(now, bond->point);
         double place = path_place(now, piece, bond->point);
         bond->point = vec_add(bond->point, vec_sub(path_point(next, piece, place), path_point(now, piece, place)));
     }
