@@ -54,8 +54,8 @@ world:press {
   each = function()
     table.insert(ratios.x, strain())
     table.insert(ratios.y, stress_ratio())
-    movie:frame()
-    log:row()
+    movie:capture()
+    log:capture()
   end,
 }
 

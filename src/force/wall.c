@@ -81,7 +81,8 @@ typedef void Presser(const Encounter *e, const Target *t, const void *what);
 // presses on a spline through them, and only guards the edge itself. `away` is at most its distance
 // from the edge.
 INLINE void press_spline(const Encounter *e, Presser *press, const void *what, Target t, double away) {
-    if (away >= t.range + e->stray) return;
+    if (away >= e->range + e->stray) return;
+    t.range = e->range;
     const Cell *c = e->cell;
     VecArray points = vecs_from(e->forces->world->position, c->first);
     int edge = e->candidate->edge;
@@ -96,17 +97,16 @@ INLINE void press_spline(const Encounter *e, Presser *press, const void *what, T
     }
 }
 
-INLINE Target edge_target(const Encounter *e, double range, double sign) {
-    return (Target){e->a, e->b, NULL, e->cell->material.fluid ? GUARD * e->range : range, sign,
+INLINE Target edge_target(const Encounter *e, double sign) {
+    return (Target){e->a, e->b, NULL, e->cell->material.fluid ? GUARD * e->range : e->range, sign,
                     e->cell->open && e->candidate->edge == 0};
 }
 
-static void press_corner(const Encounter *e, const Vec *corner, double range, double sign) {
+static void press_corner(const Encounter *e, const Vec *corner, double sign) {
     if (e->survey) return;
-    Target t = edge_target(e, range, sign);
+    Target t = edge_target(e, sign);
     point_on(e, &t, corner);
-    if (!e->cell->material.fluid || range <= t.range) return;
-    t.range = range;
+    if (!e->cell->material.fluid) return;
     press_spline(e, point_on, corner, t, segment_distance(*corner, e->a, e->b));
 }
 
@@ -116,10 +116,9 @@ static void press_arc(const Encounter *e, const Path *path, double sign) {
     press_vertex(e, at, sign, path_arc_covers(path, a) ? &path->arc.center : &at);
     bool within = greater(vec_dot(a, a), vec_dot(b, b)) < path->arc.radius * path->arc.radius;
     if (e->survey || (path->closed && within) || e->index_a == e->index_b) return;
-    Target t = edge_target(e, e->range, sign);
+    Target t = edge_target(e, sign);
     arc_on(e, &t, path);
     if (!e->cell->material.fluid) return;
-    t.range = e->range;
     press_spline(e, arc_on, path, t, path_distance(path, 0, e->a, e->b));
 }
 
@@ -187,15 +186,17 @@ INLINE void press_bow(const Encounter *e, const Bow *bow, Portion span, double s
     if (sign > 0 && ahead[0] > 0) damp(e, foot.point, 0.5);
 }
 
-// The vertices alone follow a gentle bend. A sample presses on edges as a corner does once the
-// radius there is less than an edge.
+// A sample that is no corner still narrows the room of an edge that comes near it.
 static void press_sample(const Encounter *e, const Bow *bow, int end) {
-    if (segment_distance(bow->points[end], e->a, e->b) > e->range + e->stray) return;
-    Vec own = vec_sub(bow->points[1], bow->points[0]), beside = bow->beside[end];
-    double sharpness = !bow->smooth[end] ? 1
-                                         : fabs(vec_cross(own, beside)) / vec_dot(own, beside) * 2 *
-                                               cell_mean_edge(e->cell) / vec_length(bow->tangents[end]);
-    press_corner(e, &bow->points[end], e->range * clamp(sharpness, GUARD, 1), 1);
+    const Vec *sample = &bow->points[end];
+    double distance = segment_distance(*sample, e->a, e->b);
+    if (distance >= e->range + e->stray) return;
+    Encounter weighted = *e;
+    double weight = curve_cornerness(&e->wall->path, e->candidate->piece, bow, end, cell_mean_edge(e->cell), &weighted.growth);
+    if (weight > 0)
+        press_corner(&weighted, sample, weight);
+    else if (distance < e->range && !e->survey)
+        narrow_room(e->forces, e->candidate->cell, distance);
 }
 
 // At a smooth joint, what the two pieces and the joint add and take away comes to nothing.
@@ -222,8 +223,8 @@ static void press_segment(const Encounter *e) {
     if (!e->candidate->near_ends) return;
     if (t > 0 && starts_at_joint) press_vertex(e, p[0], -1, p);
     if (path->jointed ? path_has_corner(path, piece) : piece > 0 || !path->straight_seam)
-        press_corner(e, p, e->range, 1);
-    if (piece == path->pieces - 1 && !loops) press_corner(e, p + 1, e->range, 1);
+        press_corner(e, p, 1);
+    if (piece == path->pieces - 1 && !loops) press_corner(e, p + 1, 1);
 }
 
 static void press_part(const Encounter *e, Portion span, double sign) {
@@ -240,7 +241,7 @@ static void press_part(const Encounter *e, Portion span, double sign) {
         ends[0] = path_point(path, piece, span.from), ends[1] = path_point(path, piece, span.to);
         press_line(e, ends[0], ends[1], sign, true);
         if (path->is_arc && !path->closed && (span.from == 0 || span.from == 1))
-            press_corner(e, ends, e->range, sign);
+            press_corner(e, ends, sign);
     }
 }
 
@@ -261,7 +262,7 @@ static void press_seamed(const Encounter *e) {
             Bow bow = curve_bow(path, piece);
             press_sample(e, &bow, end);
         } else {
-            press_corner(e, &path->points[piece + end], e->range, 1);
+            press_corner(e, &path->points[piece + end], 1);
         }
     }
 }

@@ -80,25 +80,29 @@ static double sense_of(const Encounter *e, Vec at, Vec tangent) {
     return copysign(1, vec_dot(way, tangent));
 }
 
-// The velocity of the surface in the wall's frame, where the cell is `normal` from it.
-static Vec surface_velocity(const Encounter *e, Vec at, Vec normal) {
-    Vec v = path_velocity(&e->wall->path, e->candidate->piece, at), tangent = vec_perp(normal);
-    double speed = e->wall->surface_speed;
-    return speed == 0 ? v : vec_step(v, speed * sense_of(e, at, tangent), tangent);
+// These two are in the wall's frame, for a point that is tied to the surface at `gap` from `at`.
+static Vec morph_velocity(const Path *path, int piece, Vec at, Vec gap) {
+    return velocity_at((Pose){path_velocity(path, piece, at), path_spin(path, piece, at)}, gap);
 }
 
-// Of a force on the cell, in the wall's frame, against that. A reshaped wall's velocity is that of
-// the last step, so the trapezoid rule takes half of the next.
-static double surface_power(const Encounter *e, Vec at, Vec normal, Vec force) {
+static Vec belt_velocity(const Encounter *e, Vec at, Vec gap) {
+    if (e->wall->surface_speed == 0) return (Vec){0, 0};
+    Vec across = vec_perp(gap);
+    return vec_scale(across, e->wall->surface_speed * sense_of(e, at, across) / vec_length(gap));
+}
+
+// What the cell gives to a surface that does not move rigidly, from the force on it and the part of
+// that which is `dragging`. A reshaped wall's velocity is that of the last step, so the trapezoid
+// rule takes half of the next.
+static double surface_power(const Encounter *e, Vec at, Vec gap, Vec force, Vec dragging) {
+    if (wall_is_rigid(e->wall)) return 0;
     const Path *now = &e->wall->path;
     const Move *move = &e->forces->trial->moves.at[e->candidate->wall];
     const Motion *motion = e->forces->motion;
-    int piece = e->candidate->piece;
-    Vec v = surface_velocity(e, at, normal);
+    Vec v = morph_velocity(now, e->candidate->piece, at, gap);
     if (motion && motion->dt > 0 && move->path.moving && !now->smooth && !move->renumbered)
-        v = vec_step(v, motion->dt / 2 / motion->kick_time,
-                     vec_sub(path_velocity(&move->path, piece, at), path_velocity(now, piece, at)));
-    return -vec_dot(force, v);
+        v = vec_mix(v, morph_velocity(&move->path, e->candidate->piece, at, gap), motion->dt / 2 / motion->kick_time);
+    return -vec_dot(force, v) - vec_dot(dragging, belt_velocity(e, at, gap));
 }
 
 // Friction, as the nearer end of the cell's edge has slid. Where a corner of the wall passes the
@@ -149,7 +153,7 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
                     2,
            damping = length * c->material.contact_damping, drag = length * c->material.contact_drag;
     Vec away = vec_scale(gap, 1 / vec_length(gap)), normal = vec_turn(away, e->frame.turn),
-        own = vec_turn(surface_velocity(e, at, away), e->frame.turn),
+        own = vec_turn(vec_add(morph_velocity(&e->wall->path, e->candidate->piece, at, gap), belt_velocity(e, at, gap)), e->frame.turn),
         v = vec_unturn(
             vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)),
             normal),
@@ -165,7 +169,8 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
     Response response =
         response_to(vec_turn(vec_sub(e->a, e->wall->body.pivot), e->frame.turn),
                     vec_scale(force, -1), dashpot_stiffness(f, 2 * greater(damping, drag)));
-    response.power = surface_power(e, at, away, vec_unturn(force, e->frame.turn));
+    Vec local = vec_unturn(force, e->frame.turn);
+    response.power = surface_power(e, at, gap, local, local);
     react(e, response);
     if (f->tally || f->strained) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
 }
@@ -199,7 +204,8 @@ static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, 
     workspace_add(f->space, e->index_b, 1, turned, 0);
     workspace_add(f->space, c->first + previous - f->tile->first_vertex, -1, turned, 0);
     add_virial(f, c, vec_turn(chord, e->frame.turn), turned);
-    react(e, (Response){.wrench.torque = -vec_cross(chord, twist)});
+    double torque = -vec_cross(chord, twist);
+    react(e, (Response){.wrench.torque = torque, .power = torque * path_spin(&e->wall->path, e->candidate->piece, e->a)});
     return vec_step(force, gain * bend * vec_dot(chord, normal), vec_perp(normal));
 }
 
@@ -228,7 +234,7 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     double distance = vec_length(s->gap), pull_stiffness = 0;
     Vec normal = vec_scale(s->gap, 1 / distance);
     Spring spring = contact_law(distance, s->range, e->stiffness);
-    Vec local = vec_scale(normal, s->sign * spring.force);
+    Vec local = vec_scale(normal, s->sign * spring.force), friction = {0, 0};
     if (s->of_vertex && e->sticky > 0) {
         double bend = s->focus ? 1 / vec_dot(vec_sub(point, *s->focus), normal) : 0;
         local = vec_add(local, adhere(e, normal, distance, bend, s->sign, &pull_stiffness));
@@ -236,7 +242,8 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     if (e->survey) return;
     if (f->friction && e->wall->friction > 0 && spring.force > 0) {
         double along = s->chord ? (s->chord->index + s->along) / SPLINE_CHORDS : s->along;
-        local = vec_add(local, rub(e, along, s->at, normal, spring.force, s->sign));
+        friction = rub(e, along, s->at, normal, spring.force, s->sign);
+        local = vec_add(local, friction);
     }
     Vec force = vec_turn(local, e->frame.turn);
     double row_sum = (e->loaded ? 2 : 1) * (s->sign * spring.stiffness + pull_stiffness);
@@ -245,7 +252,7 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     Response response =
         response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
     response.wrench.force = vec_scale(force, -1);
-    if (!wall_is_rigid(e->wall)) response.power = surface_power(e, s->at, normal, local);
+    response.power = surface_power(e, s->at, s->gap, local, friction) - e->growth * s->sign * spring.energy;
     react(e, response);
     if (f->tally || f->strained) record(e, s->at, s->gap, s->sign, spring, force);
 }

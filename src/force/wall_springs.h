@@ -11,7 +11,7 @@ typedef struct {
     double along;     // the cell's edge
     Vec at, gap;      // the point of the wall, and the way from there to the cell
     const Vec *focus; // the point about which the normal turns; NULL on a flat side
-    double range, sign;
+    double range, sign; // on a curve, the second is also a weight
     bool of_vertex;     // the first of the edge, which may adhere; else the wall presses on the edge
     const Chord *chord; // not NULL if it presses on this, of a drop's spline, in place of the edge
 } WallSpring;
@@ -32,6 +32,7 @@ typedef struct {
     double range, stiffness;
     double sticky;      // how much further adhesion reaches
     double stray;       // how far a drop's spline may be from the edge
+    double growth;      // the relative rate at which the weight of its springs changes
     bool loaded;        // the wall yields to the cells
     bool survey;        // only the wetting is wanted
     WallVisitor *visit; // is shown the springs, in place of their acting

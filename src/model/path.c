@@ -282,6 +282,13 @@ Vec path_velocity(const Path *path, int piece, Vec p) {
     return vec_add(rate.center, vec_turn(polar, vec_polar(arc.start + place * arc.sweep)));
 }
 
+double path_spin(const Path *path, int piece, Vec p) {
+    if (!path->moving) return 0;
+    if (path->is_arc) return path->arc_rate.start + path_place(path, 0, p) * path->arc_rate.sweep;
+    Vec own = vec_sub(path->points[piece + 1], path->points[piece]);
+    return vec_cross(own, vec_sub(path->rates[piece + 1], path->rates[piece])) / vec_dot(own, own);
+}
+
 bool path_has_corner(const Path *path, int point) {
     const Vec *p = path->points;
     if (point > 0 && point < path->pieces) return is_corner(p[point - 1], p[point], p[point + 1]);

@@ -89,6 +89,7 @@ Vec path_point(const Path *path, int piece, double place);
 // By the point p: the unit vector along the path, and its velocity as it changes its shape.
 Vec path_direction(const Path *path, int piece, Vec p);
 Vec path_velocity(const Path *path, int piece, Vec p);
+double path_spin(const Path *path, int piece, Vec p); // the rate at which that turns it there
 
 // Whether the wall bends at a point, or ends there.
 bool path_has_corner(const Path *path, int point);

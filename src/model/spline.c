@@ -13,11 +13,31 @@ void spline_points(const Vec vertices[BLENDED], Vec points[SPLINE_CHORDS + 1]) {
     Vec edge = vec_sub(vertices[2], vertices[1]),
         first = vec_scale(vec_sub(edge, vec_sub(vertices[1], vertices[0])), 1.0 / 6),
         second = vec_scale(vec_sub(vec_sub(vertices[3], vertices[2]), edge), 1.0 / 6);
-#pragma GCC unroll 17
+#pragma GCC unroll 18
     for (int k = 0; k <= SPLINE_CHORDS; k++) {
         double u = (double)k / SPLINE_CHORDS, v = 1 - u;
         points[k] = vec_step(vec_step(vec_step(vertices[1], u, edge), v * v * v, first), u * u * u, second);
     }
+}
+
+static double cornerness(Vec own, Vec beside, double edge) {
+    double slope = fabs(vec_cross(own, beside)) / vec_dot(own, beside),
+           u = clamp((2 * slope * edge / vec_length(vec_add(own, beside)) - 0.1) / 0.9, 0, 1);
+    return slope / CORNER_SLOPE * u * u * (3 - 2 * u);
+}
+
+double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge, double *growth) {
+    *growth = 0;
+    if (!bow->smooth[end]) return 1;
+    Vec own = vec_sub(bow->points[1], bow->points[0]), beside = bow->beside[end];
+    double weight = cornerness(own, beside, edge);
+    if (weight == 0 || !path->moving) return weight;
+    const Vec *a = path->rates + piece, *b = path->rates + bow->others[end];
+    Vec of_own = vec_sub(a[1], a[0]), of_beside = vec_sub(b[1], b[0]);
+    double dt = 1e-7 * vec_length(own) / (vec_length(of_own) + vec_length(of_beside));
+    if (isfinite(dt))
+        *growth = (cornerness(vec_step(own, dt, of_own), vec_step(beside, dt, of_beside), edge) / weight - 1) / dt;
+    return weight;
 }
 
 // The chord, and how the tangents differ from it when they are as long.

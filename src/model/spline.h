@@ -5,7 +5,7 @@
 
 // A drop's is the uniform cubic B-spline of its vertices. Along each edge it is taken as this many
 // chords, whose ends are blends of the edge's two vertices and the two beside them.
-enum { SPLINE_CHORDS = 16, BLENDED = 4 };
+enum { SPLINE_CHORDS = 17, BLENDED = 4 }; // odd, so that each joint has a nearer vertex
 
 typedef struct {
     Vec ends[2];
@@ -30,11 +30,14 @@ static inline double spline_stray(const Ring *r, int edge) {
 #define CURVE_SAGITTA 0.02
 #define CURVE_STRAY 0.1
 
+#define CORNER_SLOPE 0.364
+
 typedef struct {
     Vec points[2];
+    int others[2];   // the pieces before and after it, or -1
     Vec tangents[2]; // of any length
     bool smooth[2];  // at each end, the next piece has the same tangent
-    Vec beside[2];   // the pieces before and after it, or zero
+    Vec beside[2];   // their chords, or zero
 } Bow;
 
 static inline Bow curve_bow(const Path *path, int piece) {
@@ -43,10 +46,12 @@ static inline Bow curve_bow(const Path *path, int piece) {
     bool loops = path->closed || path->endless;
     Bow bow = {.points = {p[piece], p[piece + 1]}};
     Vec own = vec_sub(p[piece + 1], p[piece]);
-    int others[2] = {piece > 0 ? piece - 1 : loops ? last : -1, piece < last ? piece + 1 : loops ? 0 : -1};
+    int *others = bow.others;
+    others[0] = piece > 0 ? piece - 1 : loops ? last : -1;
+    others[1] = piece < last ? piece + 1 : loops ? 0 : -1;
     for (int end = 0; end < 2; end++) {
         if (others[end] >= 0) bow.beside[end] = vec_sub(p[others[end] + 1], p[others[end]]);
-        bow.smooth[end] = fabs(vec_cross(own, bow.beside[end])) < 0.364 * vec_dot(own, bow.beside[end]);
+        bow.smooth[end] = fabs(vec_cross(own, bow.beside[end])) < CORNER_SLOPE * vec_dot(own, bow.beside[end]);
         bow.tangents[end] = bow.smooth[end] ? vec_add(own, bow.beside[end]) : own;
     }
     for (int end = 0; end < 2; end++) { // at a corner or a free end, it bends as a circle would
@@ -56,6 +61,11 @@ static inline Bow curve_bow(const Path *path, int piece) {
     }
     return bow;
 }
+
+// How much of a corner a sample is, to a cell whose edges have some length: in proportion to its
+// turn, so that the sum does not depend on the sampling. It fades out from a radius of one edge to
+// one of ten, which the vertices alone can follow. `growth` is its logarithm's rate of change.
+double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge, double *growth);
 
 typedef struct {
     Vec point, tangent, bend; // and its first two derivatives

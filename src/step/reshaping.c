@@ -2,6 +2,7 @@
 
 #include "model/spline.h"
 #include "step/bodies.h"
+#include "step/budget.h"
 
 static void retie(AnchorList *list, const Wall *wall, const Path *next) {
     for (int i = 0; list && i < list->vertices; i++) {
@@ -57,6 +58,7 @@ static bool refine(Sim *sim, int index, double tolerance, Error *err) {
     if (finer.pieces != wall->curve->pieces && !wall_aim_curve(wall, &move, &finer, w->time, err)) return false;
     *wall->curve = finer;
     if (!move.path.points) return true;
+    budget_before(sim, WORK_CHANGES);
     w->revision.state++;
     wall_take_move(sim, index, &move, false);
     return true;

@@ -34,7 +34,7 @@ t.test("walls of one body that meet or overlap act as the one surface that they 
   end
   math.randomseed(5)
   local flat = { line(-4, 0, 4, 0) }
-  for case, pair in ipairs {
+  for _, pair in ipairs {
     { flat, { line(-4, 0, 0, 0), line(4, 0, 0, 0) } },
     { flat, { line(-4, 0, 0.1, 0), line(-0.2, 0, 4, 0), line(-0.1, 0, 0.3, 0) } },
     { flat, { line(0, -2, 0, 0), line(-4, 0, 4, 0), line(0, 0, 0, -1) } },
@@ -50,8 +50,7 @@ t.test("walls of one body that meet or overlap act as the one surface that they 
       local one, many = { felt(pair[1], x, material) }, { felt(pair[2], x, material) }
       assert(one[1] > 1e-3)
       for k = 1, 5 do
-        if math.abs(many[k]-one[k])>1e-5 then print("FAILX",case,material==DROP,k,one[k],many[k]) end --DBG
-        --t.near(many[k], one[k], (pair[3] or 1e-5) * (1 + math.abs(one[k])))
+        t.near(many[k], one[k], (pair[3] or 1e-5) * (1 + math.abs(one[k])))
       end
     end
   end
