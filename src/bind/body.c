@@ -191,14 +191,16 @@ static int l_set_load(lua_State *L) {
     bind_level(L, ref.sim);
     bool was_sprung = body_is_sprung(b);
     Pose was_free = body_is_loaded(b) ? load_blend(&b->load, b->velocity, NO_POSE) : NO_POSE;
-    Tether driven = was_sprung ? b->tether : (Tether){b->pose, pose_step(b->velocity, -1, was_free)};
+    Tether driven =
+        was_sprung ? b->tether : (Tether){b->pose, pose_step(b->velocity, -1, was_free)};
     b->load = load, b->varying = (Wrench){0};
     b->tether = body_is_sprung(b) ? driven : (Tether){0};
     if (was_sprung && !body_is_sprung(b))
         b->steering.base = pose_step(b->steering.base, 1, pose_step(b->pose, -1, driven.pose));
     ref.sim->world.revision.terms++;
-    set_velocity(ref, was_sprung ? load_blend(&load, b->velocity, driven.velocity)
-                                 : pose_step(driven.velocity, 1, load_blend(&load, was_free, NO_POSE)));
+    set_velocity(ref, was_sprung
+                          ? load_blend(&load, b->velocity, driven.velocity)
+                          : pose_step(driven.velocity, 1, load_blend(&load, was_free, NO_POSE)));
     return 0;
 }
 

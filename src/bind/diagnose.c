@@ -40,8 +40,10 @@ static int l_narrowest_gap(lua_State *L) {
 
 void bind_diagnose(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"odd_skin", l_odd_skin},           {"spreading_drop", l_spreading_drop},
-        {"stiffest_cell", l_stiffest_cell}, {"narrowest_gap", l_narrowest_gap},
+        {"odd_skin", l_odd_skin},
+        {"spreading_drop", l_spreading_drop},
+        {"stiffest_cell", l_stiffest_cell},
+        {"narrowest_gap", l_narrowest_gap},
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);

@@ -196,7 +196,8 @@ static int l_curve_set_parameters(lua_State *L) {
     luaL_argcheck(L, wall->curve, 1, "no curve");
     Symbol symbols[MAX_SYMBOLS];
     Curve wanted = *wall->curve;
-    wanted.formula.symbols = memcpy(symbols, wanted.formula.symbols, (size_t)wanted.formula.symbol_count * sizeof(Symbol));
+    wanted.formula.symbols = memcpy(symbols, wanted.formula.symbols,
+                                    (size_t)wanted.formula.symbol_count * sizeof(Symbol));
     bool changes = false;
     for (int i = 0; i < wanted.formula.symbol_count; i++, lua_pop(L, 1)) {
         if (lua_rawgeti(L, 2, i + 1) != LUA_TNUMBER) continue;
@@ -206,7 +207,8 @@ static int l_curve_set_parameters(lua_State *L) {
     if (!changes) return 0;
     Error err;
     Curve *curve = curve_new(&wanted, wall->body.label, &err);
-    bind_must(L, curve && wall_set_curve(sim, (int)(wall - sim->world.walls.at), curve, &err), &err);
+    bind_must(L, curve && wall_set_curve(sim, (int)(wall - sim->world.walls.at), curve, &err),
+              &err);
     return 0;
 }
 

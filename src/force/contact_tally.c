@@ -42,8 +42,14 @@ static void log_touch(const TileForces *f, const SpringBatch *s, int i, double s
     Vec force = force_of(s, i, sign, slides);
     if (!tile_owns(f->tile, link->vertex_cell) || (force.x == 0 && force.y == 0)) return;
     Vec point = vec_step(spring_vertex(f->world, s, i), -s->distance[i] / 2, normal_of(s, i));
-    Touch touch = {link->vertex_cell,       link->outline_cell, false, link->image, point, force,
-                   sign * vec_length(force), {0, 0}};
+    Touch touch = {link->vertex_cell,
+                   link->outline_cell,
+                   false,
+                   link->image,
+                   point,
+                   force,
+                   sign * vec_length(force),
+                   {0, 0}};
     if (!ARRAY_PUSH(f->log->touches, touch)) f->log->out_of_memory = true;
 }
 

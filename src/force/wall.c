@@ -20,7 +20,8 @@ INLINE void act(const Encounter *e, const WallSpring *spring) {
 INLINE void press_vertex(const Encounter *e, Vec at, double sign, const Vec *focus) {
     Vec gap = vec_sub(e->a, at);
     if (vec_dot(gap, gap) < (e->range + e->sticky) * (e->range + e->sticky))
-        act(e, &(WallSpring){e->candidate, e->frame, 0, at, gap, focus, e->range, sign, true, NULL});
+        act(e,
+            &(WallSpring){e->candidate, e->frame, 0, at, gap, focus, e->range, sign, true, NULL});
 }
 
 // What a wall presses on besides vertices: the edge, or one chord of a drop's spline beside it.
@@ -29,6 +30,7 @@ typedef struct {
     const Chord *chord;
     double range, sign;
     bool alone; // no edge comes before it, so nothing has counted its first vertex twice
+    const Vec *before, *after; // the far ends of the chords beside it, along the same edge
 } Target;
 
 INLINE void press_target(const Encounter *e, const Target *t, double along, Vec at, double sign,
@@ -36,7 +38,8 @@ INLINE void press_target(const Encounter *e, const Target *t, double along, Vec 
     Vec gap = vec_sub(vec_mix(t->a, t->b, along), at);
     double distance2 = vec_dot(gap, gap);
     if (distance2 < t->range * t->range)
-        act(e, &(WallSpring){e->candidate, e->frame, along, at, gap, focus, t->range, sign * t->sign, false, t->chord});
+        act(e, &(WallSpring){e->candidate, e->frame, along, at, gap, focus, t->range,
+                             sign * t->sign, false, t->chord});
     else if (distance2 < e->range * e->range)
         narrow_room(e->forces, e->candidate->cell, sqrt(distance2));
 }
@@ -46,13 +49,17 @@ INLINE void point_on(const Encounter *e, const Target *t, const void *point) {
     const Vec *corner = point;
     double along = segment_nearest(*corner, t->a, t->b);
     if (along == 0 && !t->alone) return;
-    press_target(e, t, along, *corner, 1, corner);
-    if (!t->alone) press_target(e, t, 0, *corner, -1, corner);
+    // Terms that would cancel between two chords are left out, or friction would be tied by them.
+    if (along < 1 || !t->after || segment_nearest(*corner, t->b, *t->after) == 0)
+        press_target(e, t, along, *corner, 1, corner);
+    if (!t->alone && (!t->before || segment_nearest(*corner, *t->before, t->a) < 1))
+        press_target(e, t, 0, *corner, -1, corner);
 }
 
 // An arc presses on the part of the edge from a to `reach` along it: with both ends and, from its
 // convex side, with its nearest point, which then stands in for the nearer end.
-static void arc_on_part(const Encounter *e, const Target *t, const Path *path, double reach, double sign) {
+static void arc_on_part(const Encounter *e, const Target *t, const Path *path, double reach,
+                        double sign) {
     Vec b = vec_mix(t->a, t->b, reach);
     double along = reach * segment_nearest(path->arc.center, t->a, b);
     Vec outward = vec_sub(vec_mix(t->a, t->b, along), path->arc.center);
@@ -66,7 +73,8 @@ static void arc_on_part(const Encounter *e, const Target *t, const Path *path, d
     int nearer = segment_distance(ends[1], t->a, b) < segment_distance(ends[0], t->a, b);
     for (int end = 0; end < 2; end++) {
         if (!convex_side || end != nearer)
-            press_target(e, t, reach * segment_nearest(ends[end], t->a, b), ends[end], sign, &ends[end]);
+            press_target(e, t, reach * segment_nearest(ends[end], t->a, b), ends[end], sign,
+                         &ends[end]);
     }
 }
 
@@ -80,7 +88,8 @@ typedef void Presser(const Encounter *e, const Target *t, const void *what);
 // The vertices of a drop would catch on a corner, and climb round it one by one. So the corner
 // presses on a spline through them, and only guards the edge itself. `away` is at most its distance
 // from the edge.
-INLINE void press_spline(const Encounter *e, Presser *press, const void *what, Target t, double away) {
+INLINE void press_spline(const Encounter *e, Presser *press, const void *what, Target t,
+                         double away) {
     if (away >= e->range + e->stray) return;
     t.range = e->range;
     const Cell *c = e->cell;
@@ -93,13 +102,16 @@ INLINE void press_spline(const Encounter *e, Presser *press, const void *what, T
     for (int k = 0; k < SPLINE_CHORDS; k++) {
         Chord chord = {{ends[k], ends[k + 1]}, k};
         t.a = ends[k], t.b = ends[k + 1], t.chord = &chord;
+        t.before = k > 0 ? &ends[k - 1] : NULL,
+        t.after = k + 1 < SPLINE_CHORDS ? &ends[k + 2] : NULL;
         press(e, &t, what);
     }
 }
 
 INLINE Target edge_target(const Encounter *e, double sign) {
-    return (Target){e->a, e->b, NULL, e->cell->material.fluid ? GUARD * e->range : e->range, sign,
-                    e->cell->open && e->candidate->edge == 0};
+    return (Target){e->a, e->b,
+                    NULL, e->cell->material.fluid ? GUARD * e->range : e->range,
+                    sign, .alone = e->cell->open && e->candidate->edge == 0};
 }
 
 static void press_corner(const Encounter *e, const Vec *corner, double sign) {
@@ -125,7 +137,10 @@ static void press_arc(const Encounter *e, const Path *path, double sign) {
 INLINE double press_line(const Encounter *e, Vec start, Vec end, double sign, bool with_start) {
     double t = segment_nearest(e->a, start, end);
     if (t > 0 || with_start)
-        press_vertex(e, t == 1 ? end : vec_mix(start, end, t), sign, t == 0 ? &start : t == 1 ? &end : NULL);
+        press_vertex(e, t == 1 ? end : vec_mix(start, end, t), sign,
+                     t == 0   ? &start
+                     : t == 1 ? &end
+                              : NULL);
     return t;
 }
 
@@ -148,13 +163,15 @@ static bool is_nearest(const Encounter *e, double place) {
         if (is_covered(e, place)) return false;
         if (place > 0 && place < 1) return true;
         const PieceEnd *end = &e->wall->seams.pieces[piece].ends[place > 0];
-        return !end->buried && vec_dot(vec_sub(e->a, path_point(path, piece, place)), end->onward) <= 0;
+        return !end->buried &&
+               vec_dot(vec_sub(e->a, path_point(path, piece, place)), end->onward) <= 0;
     }
     bool loops = path->closed || path->endless;
     if (path->is_arc || place < 1) return path->is_arc || place > 0 || (piece == 0 && !loops);
     if (next == path->pieces && !loops) return true;
     const Vec *after = path->points + next % path->pieces;
-    Vec onward = path->smooth ? curve_bow(path, next % path->pieces).tangents[0] : vec_sub(after[1], after[0]);
+    Vec onward = path->smooth ? curve_bow(path, next % path->pieces).tangents[0]
+                              : vec_sub(after[1], after[0]);
     return vec_dot(vec_sub(e->a, path->points[next]), onward) <= 0;
 }
 
@@ -164,8 +181,10 @@ INLINE void damp(const Encounter *e, Vec at, double place) {
 
 // A span of a curve presses with each point that is nearer than those beside it, less each that is
 // further. `ends` says whether its two ends are among them.
-INLINE void press_bow(const Encounter *e, const Bow *bow, Portion span, double sign, const bool ends[2]) {
-    Vec at[2] = {bow->points[0], bow->points[1]}, tangents[2] = {bow->tangents[0], bow->tangents[1]};
+INLINE void press_bow(const Encounter *e, const Bow *bow, Portion span, double sign,
+                      const bool ends[2]) {
+    Vec at[2] = {bow->points[0], bow->points[1]},
+        tangents[2] = {bow->tangents[0], bow->tangents[1]};
     double places[2] = {span.from, span.to}, ahead[2];
     for (int end = 0; end < 2; end++) {
         if (places[end] != end) {
@@ -179,7 +198,8 @@ INLINE void press_bow(const Encounter *e, const Bow *bow, Portion span, double s
     }
     if ((ahead[0] > 0) == (ahead[1] > 0)) return;
     BowPoint foot = bow_at(bow, bow_foot(bow, e->a, span, ahead));
-    double speed2 = vec_dot(foot.tangent, foot.tangent), turning = vec_cross(foot.tangent, foot.bend) / speed2;
+    double speed2 = vec_dot(foot.tangent, foot.tangent),
+           turning = vec_cross(foot.tangent, foot.bend) / speed2;
     bool flat = fabs(turning) < 1e-7;
     Vec center = vec_step(foot.point, flat ? 0 : 1 / turning, vec_perp(foot.tangent));
     press_vertex(e, foot.point, ahead[0] > 0 ? sign : -sign, flat ? NULL : &center);
@@ -192,7 +212,8 @@ static void press_sample(const Encounter *e, const Bow *bow, int end) {
     double distance = segment_distance(*sample, e->a, e->b);
     if (distance >= e->range + e->stray) return;
     Encounter weighted = *e;
-    double weight = curve_cornerness(&e->wall->path, e->candidate->piece, bow, end, cell_mean_edge(e->cell), &weighted.growth);
+    double weight = curve_cornerness(&e->wall->path, e->candidate->piece, bow, end,
+                                     cell_mean_edge(e->cell), &weighted.growth);
     if (weight > 0)
         press_corner(&weighted, sample, weight);
     else if (distance < e->range && !e->survey)
@@ -205,7 +226,8 @@ static void press_curve(const Encounter *e) {
     int piece = e->candidate->piece;
     Bow bow = curve_bow(path, piece);
     bool loops = path->closed || path->endless, last = piece == path->pieces - 1;
-    bool ends[2] = {!bow.smooth[0] || (piece == 0 && path->endless), !bow.smooth[1] || (last && path->endless)};
+    bool ends[2] = {!bow.smooth[0] || (piece == 0 && path->endless),
+                    !bow.smooth[1] || (last && path->endless)};
     press_bow(e, &bow, (Portion){0, 1}, 1, ends);
     if (ends[0] && (piece > 0 || loops)) press_vertex(e, bow.points[0], -1, &bow.points[0]);
     if (!e->candidate->near_ends) return;
@@ -317,7 +339,8 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     e->sticky = wall->adhesion > 0 ? adhesion_width(c) : 0;
     e->forces->log->out_of_memory |= wall->seams.lost;
     e->loaded = body_is_loaded(world_wall_body(w, wall));
-    double reach = 1.001 * (e->range + e->sticky) + (wall->path.smooth ? CURVE_STRAY * c->material.thickness : 0);
+    double reach = 1.001 * (e->range + e->sticky) +
+                   (wall->path.smooth ? CURVE_STRAY * c->material.thickness : 0);
     Ring ring = world_ring(w, c);
     int local = c->first - e->forces->tile->first_vertex;
     for (; e->candidate < end && same_bodies(e->candidate, first); e->candidate++) {

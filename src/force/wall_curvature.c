@@ -57,9 +57,11 @@ static void press_chord(const TileForces *f, const Cell *c, const WallSpring *s,
         focus = frame_out(s->frame, *s->focus);
     bool inner = s->along > 0 && s->along < 1;
     int near = s->along == 1;
-    Arm offset = {.value = vec_sub(near ? end : start, focus)}, edge = {.value = vec_sub(end, start)};
-    Jet energy = jet_apply((inner ? coordinate_height(offset, edge) : coordinate_length(offset)).jet, 0,
-                           -s->sign * spring.force, s->sign * spring.stiffness);
+    Arm offset = {.value = vec_sub(near ? end : start, focus)},
+        edge = {.value = vec_sub(end, start)};
+    Jet energy =
+        jet_apply((inner ? coordinate_height(offset, edge) : coordinate_length(offset)).jet, 0,
+                  -s->sign * spring.force, s->sign * spring.stiffness);
     double weights[2][BLENDED];
     for (int k = 0; k < 2; k++) spline_weights(chord->index + k, weights[k]);
     enum { COUNT = 2 * BLENDED };
@@ -73,8 +75,9 @@ static void press_chord(const TileForces *f, const Cell *c, const WallSpring *s,
         for (int v = 0; v <= u; v++) {
             for (int arms = 0; arms < 4; arms++) {
                 int p = 2 * (arms / 2) + u % 2, r = 2 * (arms % 2) + v % 2;
-                curvatures[jet_pair(u, v)] += shares[u][arms / 2] * shares[v][arms % 2] *
-                                              energy.curvature[p > r ? jet_pair(p, r) : jet_pair(r, p)];
+                curvatures[jet_pair(u, v)] +=
+                    shares[u][arms / 2] * shares[v][arms % 2] *
+                    energy.curvature[p > r ? jet_pair(p, r) : jet_pair(r, p)];
             }
         }
     }

@@ -52,7 +52,8 @@ static void put_anchor(const Encounter *e, int vertex, Anchor anchor) {
 static bool find_slid(const Encounter *e, int vertex, Vec p, Vec *slid) {
     const World *w = e->forces->world;
     const Anchor *last = find_anchor(e, e->cell->history, vertex);
-    const Wall *wall = last && last->other != -e->wall->body.id ? world_wall(w, -last->other) : e->wall;
+    const Wall *wall =
+        last && last->other != -e->wall->body.id ? world_wall(w, -last->other) : e->wall;
     if (!last || last->edge >= wall->path.pieces) return false;
     if (wall != e->wall) p = frame_in(wall->frame, frame_out(e->wall->frame, p));
     Vec start, edge;
@@ -101,7 +102,8 @@ static double surface_power(const Encounter *e, Vec at, Vec gap, Vec force, Vec 
     const Motion *motion = e->forces->motion;
     Vec v = morph_velocity(now, e->candidate->piece, at, gap);
     if (motion && motion->dt > 0 && move->path.moving && !now->smooth && !move->renumbered)
-        v = vec_mix(v, morph_velocity(&move->path, e->candidate->piece, at, gap), motion->dt / 2 / motion->kick_time);
+        v = vec_mix(v, morph_velocity(&move->path, e->candidate->piece, at, gap),
+                    motion->dt / 2 / motion->kick_time);
     return -vec_dot(force, v) - vec_dot(dragging, belt_velocity(e, at, gap));
 }
 
@@ -153,7 +155,9 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
                     2,
            damping = length * c->material.contact_damping, drag = length * c->material.contact_drag;
     Vec away = vec_scale(gap, 1 / vec_length(gap)), normal = vec_turn(away, e->frame.turn),
-        own = vec_turn(vec_add(morph_velocity(&e->wall->path, e->candidate->piece, at, gap), belt_velocity(e, at, gap)), e->frame.turn),
+        own = vec_turn(vec_add(morph_velocity(&e->wall->path, e->candidate->piece, at, gap),
+                               belt_velocity(e, at, gap)),
+                       e->frame.turn),
         v = vec_unturn(
             vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)),
             normal),
@@ -205,7 +209,8 @@ static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, 
     workspace_add(f->space, c->first + previous - f->tile->first_vertex, -1, turned, 0);
     add_virial(f, c, vec_turn(chord, e->frame.turn), turned);
     double torque = -vec_cross(chord, twist);
-    react(e, (Response){.wrench.torque = torque, .power = torque * path_spin(&e->wall->path, e->candidate->piece, e->a)});
+    react(e, (Response){.wrench.torque = torque,
+                        .power = torque * path_spin(&e->wall->path, e->candidate->piece, e->a)});
     return vec_step(force, gain * bend * vec_dot(chord, normal), vec_perp(normal));
 }
 
@@ -220,8 +225,7 @@ static void push_cell(const Encounter *e, const WallSpring *s, Vec force, double
     for (int end = 0; end < 2; end++) spline_weights(s->chord->index + end, weights[end]);
     int vertex = cell_prior(e->cell, e->candidate->edge);
     for (int k = 0; k < BLENDED; k++, vertex = cell_next(e->cell, vertex)) {
-        double share =
-            (1 - s->along) * weights[0][k] + s->along * weights[1][k];
+        double share = (1 - s->along) * weights[0][k] + s->along * weights[1][k];
         workspace_add(f->space, e->cell->first + vertex - f->tile->first_vertex, share, force,
                       row_sum);
     }
@@ -252,7 +256,8 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     Response response =
         response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
     response.wrench.force = vec_scale(force, -1);
-    response.power = surface_power(e, s->at, s->gap, local, friction) - e->growth * s->sign * spring.energy;
+    response.power =
+        surface_power(e, s->at, s->gap, local, friction) - e->growth * s->sign * spring.energy;
     react(e, response);
     if (f->tally || f->strained) record(e, s->at, s->gap, s->sign, spring, force);
 }

@@ -1,5 +1,5 @@
-// The springs between walls and the cells of a tile. wall.c finds them, in the wall's own frame, and
-// wall_springs.c makes them act.
+// The springs between walls and the cells of a tile. wall.c finds them, in the wall's own frame,
+// and wall_springs.c makes them act.
 #pragma once
 
 #include "force/forces.h"
@@ -7,12 +7,12 @@
 
 typedef struct {
     const WallCandidate *candidate;
-    Frame frame;      // of the wall, which the points below are in
-    double along;     // the cell's edge
-    Vec at, gap;      // the point of the wall, and the way from there to the cell
-    const Vec *focus; // the point about which the normal turns; NULL on a flat side
+    Frame frame;        // of the wall, which the points below are in
+    double along;       // the cell's edge
+    Vec at, gap;        // the point of the wall, and the way from there to the cell
+    const Vec *focus;   // the point about which the normal turns; NULL on a flat side
     double range, sign; // on a curve, the second is also a weight
-    bool of_vertex;     // the first of the edge, which may adhere; else the wall presses on the edge
+    bool of_vertex; // the first of the edge, which may adhere; else the wall presses on the edge
     const Chord *chord; // not NULL if it presses on this, of a drop's spline, in place of the edge
 } WallSpring;
 

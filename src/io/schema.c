@@ -189,8 +189,10 @@ const Attribute body_attributes[] = {
 
 #define RECORD Wall
 const Attribute wall_attributes[] = {
-    MEMBER("thickness", thickness, 0, 1e60),    MEMBER("solid", solid, FLAG),
-    MEMBER("side", side, SIDE_NONE, SIDE_TOP),  MEMBER("friction", friction, NON_NEGATIVE),
+    MEMBER("thickness", thickness, 0, 1e60),
+    MEMBER("solid", solid, FLAG),
+    MEMBER("side", side, SIDE_NONE, SIDE_TOP),
+    MEMBER("friction", friction, NON_NEGATIVE),
     MEMBER("adhesion", adhesion, NON_NEGATIVE),
     MEMBER("surface_speed", surface_speed, GIVEN),
     MEMBER("group", group, ID),

@@ -23,7 +23,8 @@ static Entry entry_for(const World *w, Touch t, size_t order) {
                       image_opposite(t.image),
                       vec_sub(t.point, box_shift(&w->box, t.image)),
                       vec_scale(t.force, -1),
-                      t.size, {0, 0}};
+                      t.size,
+                      {0, 0}};
     return (Entry){mirrored, b, a, order};
 }
 

@@ -21,9 +21,9 @@ typedef struct {
 typedef struct {
     bool slides, turns;
     Wrench wrench;
-    Vec axis;    // a unit vector to slide along, or zero for any direction
-    double mass; // 0 for that of one row of the world's cells
-    double drag; // negative for the world's
+    Vec axis;               // a unit vector to slide along, or zero for any direction
+    double mass;            // 0 for that of one row of the world's cells
+    double drag;            // negative for the world's
     double pressure;        // along the axis
     double spring, torsion; // tie the body to its tether
 } Load;
@@ -75,10 +75,10 @@ typedef struct {
     Pose pose, velocity;
     Vec offset;
     Tether tether;
-    Path path;   // has points only if a wall is to change its shape
-    double morph; // bounds how far that takes its outline
+    Path path;       // has points only if a wall is to change its shape
+    double morph;    // bounds how far that takes its outline
     bool renumbered; // its pieces are not those that it has now
-    bool listed; // among the movers of its trial
+    bool listed;     // among the movers of its trial
 } Move;
 
 static inline Pose pose_step(Pose a, double s, Pose b) {
@@ -107,7 +107,8 @@ static inline Vec body_pivot(const Body *b) {
 }
 
 static inline Move move_nowhere(const Body *b) {
-    return (Move){.pose = b->pose, .velocity = b->velocity, .offset = b->offset, .tether = b->tether};
+    return (Move){
+        .pose = b->pose, .velocity = b->velocity, .offset = b->offset, .tether = b->tether};
 }
 
 static inline void move_drop_shape(Move *move) {

@@ -27,7 +27,8 @@ static double gyration_of(const World *w, const Members *m, Vec pivot) {
     for (int k = 0; k < m->cell_count; k++) {
         Ring ring = world_ring(w, world_cell(w, m->cells[k]));
         weight += ring.n;
-        for (int i = 0; i < ring.n; i++) moment += pow(vec_distance(ring_point(&ring, i), pivot), 2);
+        for (int i = 0; i < ring.n; i++)
+            moment += pow(vec_distance(ring_point(&ring, i), pivot), 2);
     }
     for (int k = 0; k < m->wall_count; k++) {
         const Wall *wall = world_wall(w, m->walls[k]);
@@ -50,7 +51,8 @@ static bool check_members(const World *w, const Members *m, Error *err) {
         const Body *b = &wall->body;
         if (wall->group) return FAIL(err, "%s is already in a group", b->label);
         if (b->load.slides || b->load.turns)
-            return FAIL(err, "%s has a load of its own; drop that first, with set_load(nil)", b->label);
+            return FAIL(err, "%s has a load of its own; drop that first, with set_load(nil)",
+                        b->label);
     }
     return true;
 }

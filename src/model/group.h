@@ -1,4 +1,5 @@
-// A group holds cells and walls rigid, as one body. Changes assume that velocities do not trail positions.
+// A group holds cells and walls rigid, as one body. Changes assume that velocities do not trail
+// positions.
 #pragma once
 
 #include "model/trial.h"

@@ -45,7 +45,7 @@ typedef struct World World;
 // Checks a law, which may come from anywhere, and appends a copy of it with the next id.
 Law *world_add_law(World *w, const Law *law, Error *err);
 void world_remove_law(World *w, Law *law);
-Law *world_law(const World *w, int id); // NULL if there is none
+Law *world_law(const World *w, int id);  // NULL if there is none
 bool law_copy(Law *to, const Law *from); // false if out of memory; free it in either case
 void law_free(Law *law);
 

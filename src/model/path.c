@@ -42,7 +42,8 @@ static bool trace_polyline(Path *path, const PathDef *def, const char *label, Er
     path->closed = count > 2 && same_point(p[0], p[count - 1], span);
     if (path->closed && count < 4)
         return FAIL(err, "%s is closed, so it needs three points that are not in line", label);
-    if (path->closed && !def->jointed && !is_corner(p[count - 2], p[0], p[1])) p[0] = p[--count - 1];
+    if (path->closed && !def->jointed && !is_corner(p[count - 2], p[0], p[1]))
+        p[0] = p[--count - 1];
     if (path->closed) p[count - 1] = p[0];
     path->pieces = count - 1;
     for (int i = 0; def->earlier && i < count; i++)
@@ -85,7 +86,8 @@ bool path_plant_tree(Path *path) {
     path->tree = malloc(2 * (size_t)path->leaves * sizeof(Bounds));
     if (!path->tree) return false;
     fill_leaves(path);
-    if (path->closed && !path->smooth && !cuts_hide(path->points, path->pieces, path->tree + path->leaves))
+    if (path->closed && !path->smooth &&
+        !cuts_hide(path->points, path->pieces, path->tree + path->leaves))
         return false;
     fill_branches(path);
     path->bounds = path->tree[1];
@@ -256,14 +258,17 @@ int path_nearest_piece(const Path *path, Vec p) {
 
 double path_place(const Path *path, int piece, Vec p) {
     if (!path->is_arc) return segment_nearest(p, path->points[piece], path->points[piece + 1]);
-    Vec middle = vec_unturn(vec_sub(p, path->arc.center), vec_polar(path->arc.start + path->arc.sweep / 2));
+    Vec middle =
+        vec_unturn(vec_sub(p, path->arc.center), vec_polar(path->arc.start + path->arc.sweep / 2));
     return clamp(0.5 + atan2(middle.y, middle.x) / path->arc.sweep, 0, 1);
 }
 
 Vec path_point(const Path *path, int piece, double place) {
     if (path->is_arc)
-        return vec_step(path->arc.center, path->arc.radius, vec_polar(path->arc.start + place * path->arc.sweep));
-    return place == 1 ? path->points[piece + 1] : vec_mix(path->points[piece], path->points[piece + 1], place);
+        return vec_step(path->arc.center, path->arc.radius,
+                        vec_polar(path->arc.start + place * path->arc.sweep));
+    return place == 1 ? path->points[piece + 1]
+                      : vec_mix(path->points[piece], path->points[piece + 1], place);
 }
 
 Vec path_direction(const Path *path, int piece, Vec p) {

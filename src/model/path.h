@@ -16,9 +16,10 @@ typedef struct {
     int point_count;
     bool closed;
     Circle arc;
-    double fillet;      // the radius with which corners are rounded
-    bool jointed;       // straight joints are kept, since they may move
-    const Vec *earlier; // where the points were; the path's rates are then how far its own have gone
+    double fillet; // the radius with which corners are rounded
+    bool jointed;  // straight joints are kept, since they may move
+    const Vec
+        *earlier; // where the points were; the path's rates are then how far its own have gone
 } PathDef;
 
 // A part of a piece, which runs from 0 to 1.
@@ -40,9 +41,9 @@ typedef struct {
     int given_count;
     double fillet;
     bool jointed;
-    bool moving;     // its shape is changing
-    Vec *rates;      // the velocity of each point of a polyline that is moving
-    Circle arc_rate; // the same for an arc
+    bool moving;        // its shape is changing
+    Vec *rates;         // the velocity of each point of a polyline that is moving
+    Circle arc_rate;    // the same for an arc
     Vec last;           // the last point, before a period shortened the wall
     bool endless;       // its end is the start of its own next image
     bool straight_seam; // and they meet without a corner

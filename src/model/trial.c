@@ -28,7 +28,8 @@ static bool may_move(const World *w, int index) {
     const Body *b = world_body(w, index);
     const Wall *wall = world_body_wall(w, index);
     return !wall || wall->side != SIDE_NONE || b->steered || body_is_loaded(b) ||
-           !pose_is_zero(b->velocity) || !pose_is_zero(b->lagging) || wall->group || (wall->curve && wall->curve->moves);
+           !pose_is_zero(b->velocity) || !pose_is_zero(b->lagging) || wall->group ||
+           (wall->curve && wall->curve->moves);
 }
 
 Move *trial_move(Trial *trial, int body) {

@@ -4,7 +4,8 @@ double wall_length(const Wall *wall) {
     const Path *path = &wall->path;
     if (path->is_arc) return path->arc.radius * path->arc.sweep;
     double length = 0;
-    for (int i = 0; i < path->pieces; i++) length += vec_distance(path->points[i], path->points[i + 1]);
+    for (int i = 0; i < path->pieces; i++)
+        length += vec_distance(path->points[i], path->points[i + 1]);
     return length;
 }
 
@@ -62,8 +63,10 @@ static double furthest_apart(const Path *a, const Path *b) {
 
 static void aim_arc(const Path *now, Move *move, double per_time) {
     Circle a = now->arc, b = move->path.arc;
-    Circle by = {vec_sub(b.center, a.center), b.radius - a.radius, b.start - a.start, b.sweep - a.sweep};
-    double turned = now->closed && move->path.closed ? 0 : greater(fabs(by.start), fabs(by.start + by.sweep));
+    Circle by = {vec_sub(b.center, a.center), b.radius - a.radius, b.start - a.start,
+                 b.sweep - a.sweep};
+    double turned =
+        now->closed && move->path.closed ? 0 : greater(fabs(by.start), fabs(by.start + by.sweep));
     move->morph = vec_length(by.center) + fabs(by.radius) + turned * greater(a.radius, b.radius);
     move->path.arc_rate = (Circle){vec_scale(by.center, per_time), by.radius * per_time,
                                    by.start * per_time, by.sweep * per_time};
@@ -110,8 +113,9 @@ bool wall_aim_curve(const Wall *wall, Move *move, const Curve *curve, double tim
     move->renumbered = next->pieces != now->pieces;
     // Either one may have a piece that closes it.
     if (curve->pieces == wall->curve->pieces)
-        move->morph = greater(next->pieces < now->pieces ? furthest_apart(next, now) : furthest_apart(now, next),
-                              vec_distance(now->points[curve->pieces], next->points[curve->pieces]));
+        move->morph = greater(
+            next->pieces < now->pieces ? furthest_apart(next, now) : furthest_apart(now, next),
+            vec_distance(now->points[curve->pieces], next->points[curve->pieces]));
     if (!move->renumbered || path_plant_tree(next)) return check_aim(wall, move, err);
     move_drop_shape(move);
     return FAIL_MEMORY(err);
@@ -174,10 +178,12 @@ Vec wall_morph_velocity(const Wall *wall, int piece, Vec at) {
 Vec wall_own_velocity(const Wall *wall, int piece, Vec at) {
     Vec v = wall_morph_velocity(wall, piece, at);
     if (wall->surface_speed == 0) return v;
-    return vec_step(v, wall->surface_speed, vec_turn(path_direction(&wall->path, piece, at), wall->frame.turn));
+    return vec_step(v, wall->surface_speed,
+                    vec_turn(path_direction(&wall->path, piece, at), wall->frame.turn));
 }
 
 Vec wall_velocity(const Wall *wall, int piece, Vec at) {
-    Vec rigid = velocity_at(wall->body.velocity, vec_turn(vec_sub(at, wall->body.pivot), wall->frame.turn));
+    Vec rigid =
+        velocity_at(wall->body.velocity, vec_turn(vec_sub(at, wall->body.pivot), wall->frame.turn));
     return wall_is_rigid(wall) ? rigid : vec_add(rigid, wall_own_velocity(wall, piece, at));
 }

@@ -10,8 +10,8 @@ typedef enum { SIDE_NONE, SIDE_LEFT, SIDE_RIGHT, SIDE_BOTTOM, SIDE_TOP } BoxSide
 typedef struct {
     Body body;
     double thickness, friction, adhesion;
-    bool solid;   // it is closed, and no cell may be inside it
-    BoxSide side; // of the box, if the wall follows one
+    bool solid;           // it is closed, and no cell may be inside it
+    BoxSide side;         // of the box, if the wall follows one
     double surface_speed; // at which its surface runs along the path
     int group;            // the id of the group that carries it, or 0
     Pose seat;            // its pose when it joined that
@@ -52,7 +52,8 @@ Vec wall_velocity(const Wall *wall, int piece, Vec at);
 
 static inline bool wall_is_rigid(const Wall *w) { return !w->path.moving && w->surface_speed == 0; }
 
-// The length of its outline, and the mean of the squares of its distances from a point of its frame.
+// The length of its outline, and the mean of the squares of its distances from a point of its
+// frame.
 double wall_length(const Wall *wall);
 double wall_spread2(const Wall *wall, Vec about);
 

@@ -8,7 +8,7 @@
 #include "step/reshaping.h"
 #include "step/stretch.h"
 
-static const double HURRIED = 0.3; // of its room in a step: a wall may soon limit the step
+static const double HURRIED = 0.3;   // of its room in a step: a wall may soon limit the step
 static const double SAFE_PART = 0.8; // of its room, that a body which is moved by hand may use
 enum { MOST_MEASURED = 8 };
 
@@ -61,7 +61,8 @@ static void seat_walls(Sim *sim) {
 // A body on springs keeps its own velocity where it is free, and its tether does the moving.
 static void prescribe(const Body *b, Move *move, double dt) {
     Tether now = body_is_sprung(b) ? b->tether : (Tether){b->pose, b->velocity}, next = now;
-    next.pose = b->steered ? steering_pose(&b->steering, b->steering.value) : pose_step(now.pose, dt, now.velocity);
+    next.pose = b->steered ? steering_pose(&b->steering, b->steering.value)
+                           : pose_step(now.pose, dt, now.velocity);
     if (b->steered) next.velocity = pose_step(NO_POSE, 1 / dt, pose_step(next.pose, -1, now.pose));
     move->pose = next.pose, move->velocity = next.velocity;
     if (!body_is_sprung(b)) return;
@@ -141,7 +142,8 @@ Pose body_velocity(Sim *sim, int index) {
     const Wall *wall = world_body_wall(w, index);
     if (wall && wall->group) {
         Pose v = body_velocity(sim, world_group_index(w, wall->group));
-        return (Pose){velocity_at(v, vec_sub(body_pivot(b), body_pivot(world_wall_body(w, wall)))), v.angle};
+        return (Pose){velocity_at(v, vec_sub(body_pivot(b), body_pivot(world_wall_body(w, wall)))),
+                      v.angle};
     }
     if (!body_is_loaded(b) || w->integrator.lag == 0) return b->velocity;
     return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close);
@@ -183,7 +185,8 @@ static void respond_to_load(Sim *sim, int index, double dt) {
     Move *move = &sim->trial.moves.at[index];
     double drag = drag_of(w, b);
     Motion motion = motion_stretched(motion_for(w, drag, dt), dt > 0 ? sim->attempt.stretch : 1);
-    move->velocity = kicked(sim, index, kicked(sim, index, move->velocity, motion.close), motion.open);
+    move->velocity =
+        kicked(sim, index, kicked(sim, index, move->velocity, motion.close), motion.open);
     move->pose = pose_step(b->pose, dt, move->velocity);
 
     double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);
@@ -211,7 +214,8 @@ double body_arm(const World *w, int index) {
     for (size_t i = 0; i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
         if (wall->group == group->id)
-            arm = greater(arm, wall_arm(wall) + vec_distance(body_pivot(&wall->body), body_pivot(group)));
+            arm = greater(arm, wall_arm(wall) +
+                                   vec_distance(body_pivot(&wall->body), body_pivot(group)));
     }
     return arm;
 }
@@ -339,9 +343,10 @@ bool bodies_jump(Sim *sim, const Body *body, const char *remedy, Error *err) {
     Report report = {.folded = -1};
     Error what;
     seat_walls(sim);
-    bool ok = aim_walls_at_box(w, &sim->trial, err) &&
-              (bodies_carry(sim, (Strain){0}, &report).value < 1 || swept_check(w, &sim->trial, &what) ||
-               FAIL(err, "at time %.9g %s jumps, and %s; %s", w->time, body->label, what.text, remedy));
+    bool ok =
+        aim_walls_at_box(w, &sim->trial, err) &&
+        (bodies_carry(sim, (Strain){0}, &report).value < 1 || swept_check(w, &sim->trial, &what) ||
+         FAIL(err, "at time %.9g %s jumps, and %s; %s", w->time, body->label, what.text, remedy));
     if (ok) {
         vecs_swap(&w->position, &sim->trial.position);
         bodies_accept(sim, 0);
@@ -377,7 +382,10 @@ bool body_approach(Sim *sim, int index, Pose goal, bool *arrived, Error *err) {
     if (body_is_loaded(b) && !body_is_sprung(b)) {
         Pose way = pose_step(goal, -1, now), held = load_blend(&b->load, NO_POSE, way);
         if (pose_is_zero(held) && !pose_is_zero(way))
-            return FAIL(err, "%s cannot be pressed in a direction that its load leaves free; call set_load(nil) first", b->label);
+            return FAIL(err,
+                        "%s cannot be pressed in a direction that its load leaves free; call "
+                        "set_load(nil) first",
+                        b->label);
         goal = pose_step(now, 1, held);
     }
     aim_pose(sim, index, goal);

@@ -95,7 +95,8 @@ static void set_forces(Landscape *land) {
     }
     for (size_t k = 0; k < land->bodies.count; k++) {
         const Response *r = &sim->on_bodies.at[land->bodies.at[k].index];
-        set_body_force(land, land->force, k, wrench_step(r->wrench, 1, free_body(land, k)->varying));
+        set_body_force(land, land->force, k,
+                       wrench_step(r->wrench, 1, free_body(land, k)->varying));
         land->stiffness =
             greater(land->stiffness,
                     pow(land->body_scale, 2) *
@@ -107,8 +108,8 @@ static void set_forces(Landscape *land) {
     if (land->bodies.count > 0) land->max_force = greater(land->max_force, bodies_max_force(sim));
 }
 
-// The work of springs and pressures on the bodies so far, by the trapezoid rule. That is exact along
-// each line that is searched, even if unequal pressures have no potential.
+// The work of springs and pressures on the bodies so far, by the trapezoid rule. That is exact
+// along each line that is searched, even if unequal pressures have no potential.
 static double varying_work(Landscape *land) {
     double work = 0;
     for (size_t k = 0; k < land->bodies.count; k++) {
