@@ -30,7 +30,12 @@ return {
     "a reshaped wall",
     slot = "second hole",
     build = function(s, w)
-      w:add_wall { name = "rounded", points = { s.at(3.9, 1.8), s.at(4.5, 1.81), s.at(4.5, 2.4) }, fillet = s.of(0.1, 1), friction = 0.3 }
+      w:add_wall {
+        name = "rounded",
+        points = { s.at(3.9, 1.8), s.at(4.5, 1.81), s.at(4.5, 2.4) },
+        fillet = s.of(0.1, 1),
+        friction = 0.3,
+      }
     end,
     leg = function(s, w)
       local start = w.time
@@ -44,7 +49,12 @@ return {
     "a belt",
     slot = "second hole",
     build = function(s, w)
-      w:add_wall { center = s.at(4.2, 2.1), radius = s.of(0.43, 1), friction = 0.5, surface_speed = s.turn(s.of(0.5, 1, -1)) }
+      w:add_wall {
+        center = s.at(4.2, 2.1),
+        radius = s.of(0.43, 1),
+        friction = 0.5,
+        surface_speed = s.turn(s.of(0.5, 1, -1)),
+      }
     end,
   },
   {
@@ -53,7 +63,10 @@ return {
     build = function(s, w)
       local hub = w:add_wall { center = s.at(4.2, 2.1), radius = s.of(0.3, 1), friction = 0.3 }
       local spoke = w:add_wall { from = s.at(4.2, 2.1), to = s.at(4.53, 2.42), friction = 0.3 }
-      w:group({ hub, spoke, pivot = s.at(4.2, 2.1) }):set_load { torque = s.turn(s.of(0.3, 2, -2, 1)), mass = s.of(2, 0, 0, 1) }
+      w:group({ hub, spoke, pivot = s.at(4.2, 2.1) }):set_load {
+        torque = s.turn(s.of(0.3, 2, -2, 1)),
+        mass = s.of(2, 0, 0, 1),
+      }
     end,
   },
   {
@@ -69,6 +82,8 @@ return {
   {
     "a wall under pressure",
     slot = "second hole",
-    build = function(s, w) fin(s, w):set_load { pressure = s.of(3, 0, -2, 1), axis = s.vector(1, -1), mass = s.of(2, 0, 0, 1) } end,
+    build = function(s, w)
+      fin(s, w):set_load { pressure = s.of(3, 0, -2, 1), axis = s.vector(1, -1), mass = s.of(2, 0, 0, 1) }
+    end,
   },
 }

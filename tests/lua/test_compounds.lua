@@ -8,7 +8,12 @@ local SHELL = sq.shell { young = 300, width = 0.2, bulk = 30, thickness = 0.2 }
 local DROP = sq.droplet { tension = 1, thickness = 0.2 }
 
 local function add_cell(world, x, y, material, n)
-  return world:add_cell { shape = sq.shapes.circle { radius = 1, n = n or 16 }, material = material or SHELL, at = { x, y }, angle = 0.1 }
+  return world:add_cell {
+    shape = sq.shapes.circle { radius = 1, n = n or 16 },
+    material = material or SHELL,
+    at = { x, y },
+    angle = 0.1,
+  }
 end
 
 local function line(x0, y0, x1, y1) return { from = { x0, y0 }, to = { x1, y1 } } end
@@ -60,7 +65,11 @@ t.test("a group of walls turns under a torque as the same polyline does, and has
   local function stir(grouped)
     local world = sq.world { box = { 12, 12 }, drag = 0.5 }
     local corners = { { 3, 6 }, { 6, 6 }, { 6, 9 } }
-    local paddle = grouped and world:group { world:add_wall(line(3, 6, 6, 6)), world:add_wall(line(6, 6, 6, 9)), pivot = { 6, 6 } }
+    local paddle = grouped and world:group {
+      world:add_wall(line(3, 6, 6, 6)),
+      world:add_wall(line(6, 6, 6, 9)),
+      pivot = { 6, 6 },
+    }
       or world:add_wall { points = corners, pivot = { 6, 6 } }
     add_cell(world, 4, 4.7)
     paddle:set_load { torque = 3, mass = 2 }
@@ -129,7 +138,11 @@ end)
 t.test("a block that a spring pushes sticks until k x = mu m g", function()
   local world = sq.world { box = { 12, 6 }, gravity = { 0, -1 }, drag = 0.5 }
   world:add_wall { from = { 0, 0 }, to = { 12, 0 }, friction = 0.3 }
-  local block = world:add_cell { shape = sq.shapes.rectangle { width = 3, height = 1, n = 16 }, material = sq.materials.stiff, at = { 5, 0.7 } }
+  local block = world:add_cell {
+    shape = sq.shapes.rectangle { width = 3, height = 1, n = 16 },
+    material = sq.materials.stiff,
+    at = { 5, 0.7 },
+  }
   world:minimize()
   local left = 3.5 - block.thickness / 2
   local pusher, limit = world:add_wall(line(left, 0.2, left, 0.9)), 0.3 * block.n * block.mass
@@ -153,7 +166,12 @@ t.test("press squeezes a drop to the force of the closed form, with work equal t
   local lid, drop = world:add_wall(line(0, 9, 12, 9)), add_cell(world, 6, 1.2, sq.droplet { tension = 1, thickness = 0.1 }, 64)
   world:press { body = lid, to = { 0, -6.8 }, samples = 1 }
   local budget, parts, before = world:budget(), {}, lid:work()
-  local result = world:press { body = lid, to = { 0, -7.9 }, samples = 4, each = function(_, part) parts[#parts + 1] = part end }
+  local result = world:press {
+    body = lid,
+    to = { 0, -7.9 },
+    samples = 4,
+    each = function(_, part) parts[#parts + 1] = part end,
+  }
   t.equal(table.concat(parts, " "), "0.25 0.5 0.75 1.0")
   assert(result.converged and result.samples == 4)
   t.equal(select(2, lid:pose()), -7.9)

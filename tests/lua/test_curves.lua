@@ -7,7 +7,12 @@ local m, TURN = sq.math, 2 * math.pi
 local SHELL = sq.shell { young = 300, width = 0.2, bulk = 30, thickness = 0.2 }
 
 local function add_cell(world, x, y, material, n)
-  return world:add_cell { shape = sq.shapes.circle { radius = 1, n = n or 16 }, material = material or SHELL, at = { x, y }, angle = 0.1 }
+  return world:add_cell {
+    shape = sq.shapes.circle { radius = 1, n = n or 16 },
+    material = material or SHELL,
+    at = { x, y },
+    angle = 0.1,
+  }
 end
 
 local function circle(x, y, radius)
@@ -156,7 +161,12 @@ end)
 
 t.test("a closed curve is solid, and a thin cell has it sampled more finely", function()
   local world = sq.world { box = { 900, 900 } }
-  local dome = world:add_wall { curve = function(s) return 400 * m.cos(math.pi * s), 400 * m.sin(math.pi * s) end, closed = true, solid = true }
+  local dome = world:add_wall {
+    curve = function(s) return 400 * m.cos(math.pi * s),
+    400 * m.sin(math.pi * s) end,
+    closed = true,
+    solid = true,
+  }
   local before, cell = #dome:points(), add_cell(world, 0, 402)
   world:run { steps = 1 }
   assert(#dome:points() > before)
@@ -195,7 +205,9 @@ end)
 t.test("a fillet keeps its radius as its corner is bent from straight", function()
   local world = sq.world { box = { 12, 12 } }
   local wall = world:add_wall { points = { { -4, 0 }, { 0, 0 }, { 4, 0 } }, fillet = 1 }
-  wall:reshape(function(time) return { points = { { -4, 0 }, { 0, 0 }, { 4 * math.cos(time), 4 * math.sin(time) } } } end)
+  wall:reshape(function(time) return {
+    points = { { -4, 0 }, { 0, 0 }, { 4 * math.cos(time), 4 * math.sin(time) } },
+  } end)
   world:run { duration = math.pi / 2 }
   local points = world:clone():walls()[1]:points()
   t.equal(#points, 12)
@@ -209,7 +221,11 @@ t.test("a belt speeds a block up at mu g, and heats it by half of its work", fun
     local world = sq.world { box = { 12, 12 }, periodic = "x", gravity = { 0, -1 } }
     belt.friction = 0.2
     local wall = world:add_wall(belt)
-    local block = world:add_cell { shape = sq.shapes.rectangle { width = 3, height = 1, n = 16 }, material = sq.materials.stiff, at = { 10, 1.7 } }
+    local block = world:add_cell {
+      shape = sq.shapes.rectangle { width = 3, height = 1, n = 16 },
+      material = sq.materials.stiff,
+      at = { 10, 1.7 },
+    }
     block.damping = 1
     world:minimize()
     wall.surface_speed = 1
