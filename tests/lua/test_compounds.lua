@@ -163,7 +163,8 @@ end)
 t.test("press squeezes a drop to the force of the closed form, with work equal to the energy", function()
   local world = sq.world { box = { 12, 12 } }
   world:add_wall(line(0, 0, 12, 0))
-  local lid, drop = world:add_wall(line(0, 9, 12, 9)), add_cell(world, 6, 1.2, sq.droplet { tension = 1, thickness = 0.1 }, 64)
+  local lid = world:add_wall(line(0, 9, 12, 9))
+  local drop = add_cell(world, 6, 1.2, sq.droplet { tension = 1, thickness = 0.1 }, 64)
   world:press { body = lid, to = { 0, -6.8 }, samples = 1 }
   local budget, parts, before = world:budget(), {}, lid:work()
   local result = world:press {

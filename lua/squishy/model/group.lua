@@ -27,7 +27,8 @@ class.define("group", {
   return core.state(g).label .. (g.alive and (" (%d cells%s)"):format(#g:cells(), walls) or " (removed)")
 end)
 
-local MEMBERS = kinds.list(kinds.either(kinds.cell, kinds.object("squishy.wall", "a wall")), 1, 100000000, "cells and walls")
+local MEMBER = kinds.either(kinds.cell, kinds.object("squishy.wall", "a wall"))
+local MEMBERS = kinds.list(MEMBER, 1, 100000000, "cells and walls")
 
 ---@param given any
 ---@return (Cell|Wall)[] members, number[] pivot empty if there is none
