@@ -8,7 +8,8 @@
 static const double MOST_STEPS = 256, FELT_STEPS = 64, FELT_PROPERTY_STEPS = 16;
 // Or after so much change: in a cell or the box, in what their equations read, or in what laws do.
 static const double MOST_CHANGE = 0.02;
-// Or after so much travel: of a cell, in its rooms, and of a wall, in spacings.
+// Or after so much travel, in spacings. A cell may always go one of its rooms, and never more than
+// these.
 static const double MOST_ROOMS = 4, MOST_SWEEP = 0.5;
 
 static bool is_on(const World *w, const Features *features) {
@@ -77,13 +78,15 @@ static void note_step(Sim *sim) {
     double dt = sim->attempt.dt, strain = dt * strain_size(w->integrator.box_rate),
            travel = wall_travel_in(sim, strain), spacing = finest_spacing(w),
            rate = greater(sim->neighbours.features.fastest_rate, f->pace);
-    const double parts[] = {
-        1 / (plan->felt_property ? FELT_PROPERTY_STEPS
-             : plan->felt        ? FELT_STEPS
-                                 : MOST_STEPS),
-        greater(dt * rate, strain) / MOST_CHANGE,
-        dt * sim->report.speed_per_room.value / MOST_ROOMS, travel / (MOST_SWEEP * spacing),
-        w->fluid ? dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / spacing : 0};
+    const double parts[] = {1 / (plan->felt_property ? FELT_PROPERTY_STEPS
+                                 : plan->felt        ? FELT_STEPS
+                                                     : MOST_STEPS),
+                            greater(dt * rate, strain) / MOST_CHANGE,
+                            dt * sim->report.speed_per_room.value /
+                                clamp(MOST_SWEEP * spacing / sim->report.least_room, 1, MOST_ROOMS),
+                            travel / (MOST_SWEEP * spacing),
+                            w->fluid ? dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / spacing
+                                     : 0};
     double most = 0;
     for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) most = greater(most, parts[k]);
     bool due = (w->cells.count == 0 && !world_is_immersed(w)) ||

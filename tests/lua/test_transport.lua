@@ -152,6 +152,15 @@ t.test("a source lands on the area that its cell covers, and none in its hollow"
   end
 end)
 
+t.test("a cell that moves leaves a trail whose middle is that of its path", function()
+  local world, cell, field = released({ box = { 12, 3 } }, sq.shapes.circle { radius = 1, n = 24 }, { 2, 1.5 })
+  local fine = world:add_field { name = "fine", diffusion = 0, spacing = 0.1, source = function() return 1 end }
+  field:remove()
+  cell:set_velocity(1, 0)
+  world:run { duration = 4 }
+  t.near(mean(fine, function(x) return x end), 4, 0.03)
+end)
+
 t.test("only the part of a cell that is in the box has a source, and none of it passes a wall", function()
   local disk = sq.shapes.circle { radius = 1, n = 16 }
   for x, part in pairs { [8] = 0.5, [0] = 0.5, [30] = 0, [-1e6] = 0 } do
