@@ -70,10 +70,11 @@ local function run_until(world, cell, x)
   return select(2, cell:center())
 end
 
--- The movie has three cells in one chip.
+-- The movie has three cells in one chip. Each is well away from its critical diameter, near which
+-- its fate would hang on the grid.
 local world = chip(2, 4)
 local columns = { "time" } ---@type (string|table)[]
-for i, kind in ipairs { { "small", 0.6, STIFF }, { "soft", 1.2, p.soft }, { "large", 1.2, STIFF } } do
+for i, kind in ipairs { { "small", 0.6, STIFF }, { "soft", 1.3, p.soft / 3 }, { "large", 1.3, STIFF } } do
   local cell = add_cell(world, kind[2] * davis, kind[3], i - 1)
   columns[i + 1] = {
     kind[1],

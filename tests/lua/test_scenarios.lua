@@ -4,7 +4,16 @@ local t = require "harness"
 local reader = require "reader"
 local shell = require "shell"
 
--- Returns the log's columns by name.
+local function results_in(folder)
+  local header, row = t.read(folder .. "/result.csv"):match "(.-)\n(.-)\n"
+  local results, values = {}, row:gmatch "[^,]+"
+  for name in header:gmatch "[^,]+" do
+    results[name] = tonumber((values()))
+  end
+  return results
+end
+
+-- Returns the log's columns by name, and the results.
 local function run(name, ...)
   local folder = sq.out(name)
   local status, _, errors = shell.run { t.program, sq.here("../../scenarios/" .. name .. ".lua"), "--out", folder, ... }
@@ -25,7 +34,7 @@ local function run(name, ...)
     end
     order = order or fields
   end
-  return columns
+  return columns, results_in(folder)
 end
 
 local function whole_path(name)
@@ -185,4 +194,11 @@ end)
 t.test("t_junction: the short drop stays whole, and the long one breaks", function()
   local breaks = run("t_junction", "drops=2", "spacing=0.15").breaks
   assert(breaks[4 * 14] == 0 and breaks[#breaks] == 1)
+end)
+
+t.test("cytometry: the softer capsule deforms more, at about a square duct's pressure", function()
+  local _, results = run("cytometry", "capsules=2", "spacing=1.5e-6")
+  assert(results.softest_deformation > 1.3 * results.stiffest_deformation)
+  -- 88 micrometres of duct, and 32 of an inlet that takes about 40% as much for each length.
+  t.close(results.pressure_drop, 28.45 * 1.02e-3 * 0.004 / 20e-6 ^ 2 * (88e-6 + 0.4 * 32e-6), 0.1)
 end)
