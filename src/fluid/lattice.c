@@ -208,6 +208,7 @@ static bool find_compartments(Lattice *l, const World *w) {
             }
             of[node] = of[node] == node ? (int)l->compartments.count - 1 : of[of[node]];
             int solid = l->compartments.at[of[node]].solid_wall;
+            l->compartments.at[of[node]].area++;
             bool inner = column > 0 && column + 1 < f->columns && row > 0 && row + 1 < f->rows;
             l->plain[node] = solid == NO_WALL && inner && !l->closed[node];
             if (solid == NO_WALL)

@@ -64,7 +64,8 @@ typedef struct {
 // A part of the fluid that walls close off from the rest.
 typedef struct {
     int solid_wall; // that it is inside, or NO_WALL
-    bool has_outlet;
+    int area;       // in nodes
+    bool has_outlet, has_loaded_wall;
     bool has_two_owners; // its links are not all to one wall, so that its area can change
     int last_owner;
     double weight;           // of its links to walls
@@ -147,6 +148,14 @@ static inline bool lattice_is_closed(const Lattice *l, int node, int direction) 
 }
 static inline const Boundary *lattice_boundary(const Lattice *l, int node) {
     return l->boundary_of[node] >= 0 ? &l->boundaries.at[l->boundary_of[node]] : NULL;
+}
+
+// The link's step along its wall's velocity.
+static inline double wall_along(const Lattice *l, const Cut *cut) {
+    if (cut->owner == NO_WALL) return 0;
+    const Pose *v = &l->wall_velocities.at[cut->owner];
+    return (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
+            v->angle * cut->lever + cut->own);
 }
 
 // The spot may be of an earlier outline, which had more pieces.

@@ -5,6 +5,7 @@
 #include "fluid/compressibility.h"
 #include "fluid/creeping.h"
 #include "fluid/inlets.h"
+#include "fluid/leaks.h"
 #include "fluid/stream.h"
 
 // In lattice units. The step aims at these, and is changed once it is twice as long as they allow.
@@ -182,7 +183,7 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double wall_spee
                        Error *err) {
     Fluid *f = w->fluid;
     Demand d = demand_of(f, wall_speed);
-    if (!inlets_check(l, w, err) || !check_demand(f, d, err)) return false;
+    if (!inlets_check(l, w, err) || !leaks_check(f, err) || !check_demand(f, d, err)) return false;
     double allowed = given ? allowed_dt(f, d, SETTLING_DENSITY)
                            : step_share * allowed_dt(f, d, usual_density(f)),
            dt = f->dt;

@@ -8,13 +8,13 @@
 
 #include "fluid/collide.h"
 #include "fluid/inlets.h"
+#include "fluid/leaks.h"
 
 enum { NODES_PER_THREAD = 8192 };
 enum { NEAR_ROWS = 2 }; // that a vertex cannot leave behind in one step
 
 // Fluid.squeezed rises only so fast in a step, since the pressure of a sudden start does not last.
 static const double SQUEEZING = 0.02;
-static const double CANCELLED = 0.05;    // of the sizes of the parts of a sum
 static const double FORGETTING = 0.9997; // of Fluid.recent_speed, in a step
 
 // The population of a node that is `steps` along a direction from a link's own.
@@ -58,14 +58,6 @@ static double from_outlet(const Lattice *l, const Fluid *f, const Cut *cut) {
     return twin + 2 * WEIGHT[back] * (held - cut->density);
 }
 
-// The link's step along its wall's velocity.
-static inline double wall_along(const Lattice *l, const Cut *cut) {
-    if (cut->owner == NO_WALL) return 0;
-    const Pose *v = &l->wall_velocities.at[cut->owner];
-    return (STEP_X[cut->direction] * v->shift.x + STEP_Y[cut->direction] * v->shift.y +
-            v->angle * cut->lever + cut->own);
-}
-
 // At a node that lies on a wall, interpolation leaves undamped a mode that alternates in time, and
 // a cell can feed it. Keeping a part of the last value damps it, and changes no steady flow.
 static const double LINGERING = 0.1;
@@ -84,26 +76,6 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
             cut->returned +=
                 cut->slope * (*beside(f, cut, i, i, 0) - *beside(f, cut, back, back, 1));
         if (cut->slope > 0) cut->returned += LINGERING * cut->slope * (last - cut->returned);
-    }
-}
-
-// Interpolation does not keep mass exactly, and a compartment with no outlet would slowly gain
-// pressure. What walls displace is no leak, unless one wall is all that bounds the compartment, or
-// it is only the error in a sum that cancels.
-static void find_leaks(Lattice *l) {
-    Compartment *first = l->compartments.at, *end = first + l->compartments.count;
-    for (Compartment *c = first; c && c < end; c++) c->leak = c->displaced = c->swept = 0;
-    for (const Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
-        Compartment *own = &first[cut->compartment];
-        if (own->has_outlet) continue;
-        own->leak += cut->returned - cut->sent;
-        if (cut->kind != LINK_TO_WALL) continue;
-        double brought = -6 * WEIGHT[cut->direction] * wall_along(l, cut);
-        own->displaced += brought, own->swept += fabs(brought);
-    }
-    for (Compartment *c = first; c && c < end; c++) {
-        if (c->has_two_owners && fabs(c->displaced) > CANCELLED * c->swept) c->leak -= c->displaced;
-        c->leak = c->weight > 0 ? c->leak / c->weight : 0;
     }
 }
 
@@ -154,7 +126,7 @@ static void return_populations(Lattice *l, World *w) {
         Wetting *own = &w->walls.at[i].body.wetting;
         own->wrench = (Wrench){{0, 0}, 0}, own->mass = own->power = 0;
     }
-    find_leaks(l);
+    leaks_find(l, w);
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
         if (cut->kind == LINK_TO_WALL)
             cut->returned -= WEIGHT[cut->direction] * l->compartments.at[cut->compartment].leak;

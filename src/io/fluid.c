@@ -52,6 +52,7 @@ static const Attribute attributes[] = {
     {"correcting", offsetof(Fluid, correcting), AS_BOOL, 0, 1},
     REAL("compressibility", compressibility, 0, 1),
     REAL("face_pressure", face_pressure, 0, 1e300),
+    REAL("trapped", trapped, -1e6, 1e6),
     REAL("yielding", yielding, -1, 1),
     {0},
 };

@@ -72,6 +72,7 @@ typedef struct {
     // that a vertex has given since.
     double fastest, squeezed, kicked;
     double recent_speed, fastest_wall; // in the world's units: the highest of late, and ever
+    double trapped; // the part of its area by which fluid with no way out has been squeezed
     Creep creep;
     // See fluid/compressibility.h: whether that acts, and the part of the flow that it leaves.
     bool correcting;

@@ -82,6 +82,17 @@ t.test("a light loaded piston and the fluid that it drives move as one", functio
   t.close(2 * (piston:pose() - start), flux(fluid, 39), 0.02)
 end)
 
+t.test("a piston cannot squeeze trapped fluid by over 2%", function()
+  local world = sq.world { box = { 10, 2 } }
+  local piston = world:add_wall { from = { 5, -1 }, to = { 5, 3 } }
+  world:set_fluid { viscosity = 1, spacing = 0.2 }
+  piston:set_velocity(0.05, 0)
+  t.fails(function() world:run { duration = 20 } end, "trapped", "a way out")
+  t.near(piston:pose(), 0.1, 0.005)
+  piston:remove()
+  world:run { duration = 1 }
+end)
+
 t.test("a light drop rises at Faxen's speed", function() t.near(flows.faxen(0.25), 1, 0.02) end)
 
 t.test("a drop as dense as the fluid stays where it is, coupled or not", function()
