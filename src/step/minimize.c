@@ -118,17 +118,18 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     double before = d.land.energy;
     if (ok) come_to_rest(&sim->world);
     ok = ok && follow_trail(&d, err);
-    for (bool again = true; ok && again;) {
+    bool again = true, tried = false;
+    while (ok && again && (d.land.evaluations <= def.max_steps || !tried)) {
         int vectors = d.land.vectors_used;
         ok = methods[def.method].descend(&d, err);
         d.land.vectors_used = vectors;
         again = def.to_minimum && has_converged(&d) && d.land.sim->world.vertex_count > 0 &&
                 !(fabs(d.land.energy) < def.energy_floor);
-        if (ok && again) ok = descent_leave_saddle(&d, &again, err);
+        if (ok && again) ok = descent_leave_saddle(&d, &again, err), tried = true;
     }
     ok = ok && leave_trail(&d, err);
-    *result = (Minimum){has_converged(&d) && !machine.signal, d.land.evaluations, d.land.max_force,
-                        d.land.energy, d.land.energy < before - d.land.noise};
+    *result = (Minimum){has_converged(&d) && !again && !machine.signal, d.land.evaluations,
+                        d.land.max_force, d.land.energy, d.land.energy < before - d.land.noise};
     landscape_close(&d.land);
     return ok;
 }
