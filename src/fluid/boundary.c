@@ -238,7 +238,7 @@ double wall_velocity_change(const World *w, int wall, bool note) {
     double most = 0;
     bool probes = !wall_is_rigid(own) || outline_was_moving(outline);
     for (int k = 0; probes && k < WALL_PROBES; k++) {
-        double at = own->path.pieces * (k + 0.382) / WALL_PROBES;
+        double at = own->path.pieces * (k + 0.5) / WALL_PROBES;
         Vec now = vec_unturn(
             spot_velocity(own, (Spot){(int)at, (float)(at - floor(at))}, wall_own_velocity),
             own->frame.turn);

@@ -99,13 +99,14 @@ static void join_along(const Lattice *l, const Fluid *f, int *parents, int colum
 static void join_strips(const Lattice *l, const Fluid *f, int *parents) {
     const Coarse *c = &l->coarse;
     for (int row = 0; row < f->rows; row++) {
-        const uint8_t *closed = l->closed + fluid_node(f, 0, row);
+        const uint8_t *closed = l->closed + fluid_node(f, 0, row),
+                      *above = l->closed + fluid_node(f, 0, wrapped(row + 1, f->rows));
         for (int k = c->row_starts.at[row]; k < c->row_starts.at[row + 1]; k++) {
             int first = c->strips.at[k].column, last = first + c->strips.at[k].count - 1;
             join_along(l, f, parents, first, row, NORTH);
             join_along(l, f, parents, last, row, EAST);
             for (int column = first; column <= last; column++) {
-                for (int i = NORTH; closed[column] && i < WEST; i++)
+                for (int i = NORTH; (closed[column] || above[column]) && i < WEST; i++)
                     join_along(l, f, parents, column, row, i);
             }
         }

@@ -20,7 +20,6 @@ static const double ROUND_OFF = 1e-9;
 static const double PEAK_OVER_MEAN = 1.5;
 static const double JUMP = 0.01; // of the largest value of a side
 enum { STEPS_BETWEEN_RISES = 1024 };
-enum { SAMPLED = 7 }; // one node in so many tells the speed of a wall that changes its shape
 
 static double viscous_dt(const Fluid *f) { return NU * fluid_mass_unit(f) / f->viscosity; }
 
@@ -117,7 +116,8 @@ static double fastest_wall(const Lattice *l, const World *w, const Pose *given) 
             most = greater(most, vec_dot(own, own));
         }
         const Wall *wall = &w->walls.at[i];
-        for (size_t k = 0; !wall_is_rigid(wall) && k < boundaries->count; k += SAMPLED) {
+        for (size_t k = 0; !wall_is_rigid(wall) && k < boundaries->count; k++) {
+            if (fabs(boundaries->at[k].clearance) > w->fluid->spacing) continue;
             Vec own = vec_add(velocity_at(v, boundaries->at[k].arm),
                               spot_velocity(wall, boundaries->at[k].spot, wall_own_velocity));
             most = greater(most, vec_dot(own, own));

@@ -50,6 +50,17 @@ t.test("a thin wall keeps the correction of one channel out of the next, at any 
   end
 end)
 
+t.test("a corner that only just crosses a row of points does not upset the correction", function()
+  for _, side in ipairs { -1, 1 } do
+    local world = sq.world { box = { 8, 4 } }
+    world:add_wall { points = { { 0, 2.1 + side }, { 4.03, 2.1 - 1e-4 * side }, { 8, 2.1 + side } } }
+    local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, right = { pressure = 0 },
+      left = { velocity = function(time) return 0.1 * time end } }
+    world:run { duration = 1 }
+    t.close(fluid:flux({ 7.5, 0 }, { 7.5, 4 }), 0.4, 0.02)
+  end
+end)
+
 t.test("a periodic channel stores nothing behind a plug", function()
   local world = sq.world { box = { 40, 2 }, periodic = "x" }
   world:enclose()
