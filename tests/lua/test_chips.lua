@@ -50,15 +50,13 @@ t.test("a thin wall keeps the correction of one channel out of the next, at any 
   end
 end)
 
-t.test("a corner that only just crosses a row of points does not upset the correction", function()
-  for _, side in ipairs { -1, 1 } do
-    local world = sq.world { box = { 8, 4 } }
-    world:add_wall { points = { { 0, 2.1 + side }, { 4.03, 2.1 - 1e-4 * side }, { 8, 2.1 + side } } }
-    local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, right = { pressure = 0 },
-      left = { velocity = function(time) return 0.1 * time end } }
-    world:run { duration = 1 }
-    t.close(fluid:flux({ 7.5, 0 }, { 7.5, 4 }), 0.4, 0.02)
-  end
+t.test("a trough that only just crosses a row of points does not upset the correction", function()
+  local world = sq.world { box = { 32, 7 }, periodic = "x" }
+  world:add_wall { from = { 0, 0.5 }, to = { 32, 0.5 } }
+  world:add_wall { curve = function(s, time) return 32 * s, 3.5 + 1.2 * sq.math.sin(2 * math.pi * (s - time / 32)) end }
+  local fluid = world:set_fluid { viscosity = 1, density = 0.1, spacing = 0.2 }
+  world:run { duration = 0.5 }
+  t.near(fluid:velocity(24.5, 2.1), 0, 0.7)
 end)
 
 t.test("a periodic channel stores nothing behind a plug", function()
