@@ -2,8 +2,10 @@
 -- None of these changes a resolution.
 return {
   avalanches = "cells=16 strain=0.2",
+  biaxial = "cells=16",
   compression = "cells=16",
   cytometry = "capsules=2",
+  drum = "cells=20 turns=1",
   epithelium = "cells=60 cycle=20",
   flow_curve = "cells=16 slowest=1e-3 rates=5",
   foam = "bubbles=24 duration=20",
@@ -11,6 +13,7 @@ return {
   hex_couette = "cells=50 turns=0.5",
   hopper = "cells=20 duration=40",
   magnetic_drops = "drops=30 duration=30",
+  peristalsis = "capsules=2 duration=4",
   pile = "cells=40",
   pillars = "sizes=1",
   piston = "cells=20",

@@ -202,3 +202,19 @@ t.test("cytometry: the softer capsule deforms more, at about a square duct's pre
   -- 88 micrometres of duct, and 32 of an inlet that takes about 40% as much for each length.
   t.close(results.pressure_drop, 28.45 * 1.02e-3 * 0.004 / 20e-6 ^ 2 * (88e-6 + 0.4 * 32e-6), 0.1)
 end)
+
+t.test("biaxial: the lid starts at the side's pressure, and then bears more", function()
+  local log, results = run("biaxial", "cells=12", "samples=12", "strain=0.06")
+  t.near(log.ratio[1], 1, 0.3)
+  assert(results.stress_ratio > 1)
+end)
+
+t.test("drum: the shaft's twist bears the cells' torque and the drum's own drag", function()
+  local log, results = run("drum", "cells=8", "turns=0.5")
+  assert(results.torque > 1 and mean(log.torque) > results.torque)
+end)
+
+t.test("peristalsis: an empty channel pumps what lubrication theory says", function()
+  local _, results = run("peristalsis", "capsules=0", "duration=4")
+  t.close(results.flux, 3 * 3 * 0.4 ^ 2 / (2 + 0.4 ^ 2), 0.06)
+end)

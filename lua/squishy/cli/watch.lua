@@ -5,6 +5,7 @@ local check = require "squishy.base.check"
 local core = require "squishy.core"
 local files = require "squishy.base.files"
 local json = require "squishy.base.json"
+local outside = require "squishy.base.outside"
 local picture = require "squishy.output.picture"
 local required = require "squishy.base.required"
 local run = require "squishy.cli.run"
@@ -264,8 +265,8 @@ watch.watched = {
       files.store(given.out .. REPORT, report)
     end
     watch_for_missing(report, given.out .. REPORT)
-    rawset(os, "exit", function(...)
-      rawset(os, "exit", exit)
+    rawset(outside.os, "exit", function(...)
+      rawset(outside.os, "exit", exit)
       draw_now()
       exit(...)
     end)
