@@ -204,7 +204,7 @@ end
 ---@param memo table
 local function draw(w, path, memo)
   local own, plain = world.state(w).style, { width = 800, background = medium_of(w) }
-  local style = { background = w.vertex_count == 0 and plain.background or nil }
+  local style = { background = w.vertex_count == 0 and plain.background or nil } ---@type table<string, any>
   for name, value in pairs(own or plain) do
     style[name] = name == "width" and plain.width or value
   end
