@@ -95,7 +95,8 @@ end
 
 ---@param given Arguments
 ---@param runs integer
----@return integer jobs at a time, integer threads of each
+---@return integer jobs at a time
+---@return integer threads of each
 function members.share_cores(given, runs)
   local cores = core.machine()
   local jobs = given.jobs or math.max(1, cores // (given.threads or 1))

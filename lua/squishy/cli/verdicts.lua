@@ -143,7 +143,7 @@ end
 
 ---As a percentage of the result, unless that is 0.
 ---@param amount number
----@param value number
+---@param value any a number
 ---@param sign string
 ---@return string
 local function relative(amount, value, sign)
