@@ -142,6 +142,23 @@ t.test("a shape inside a mask's channel is a post, with a warning until that is 
   assert(post.solid and post.radius == 0.5 and post.center[1] == 6)
 end)
 
+t.test("a shape inside a filled channel is a post too, but a tile in its middle is not", function()
+  local function read(shapes, posts)
+    local path = t.write("filled.svg", '<svg viewBox="0 0 9 5">' .. shapes .. "</svg>")
+    local said, walls = reader.warnings(sq.read.drawing, path, { mask = true, posts = posts, region = { 0, 0, 9, 5 } })
+    return #walls, said
+  end
+  local channel, tiles = '<rect y="1" width="5" height="3"/><rect x="5" y="1" width="4" height="3"/>', ""
+  for _, paint in ipairs { "", 'fill="red"', 'fill="none" stroke="black"' } do
+    local post = channel .. '<circle cx="5" cy="2.5" r="0.5" ' .. paint .. "/>"
+    assert(read(post, true) == 3 and read(post, false) == 2 and select(2, read(post)):find "taken as posts")
+  end
+  for k = 0, 8 do
+    tiles = tiles .. ('<rect x="%d" y="%d" width="3" height="1" stroke="black"/>'):format(k % 3 * 3, 1 + k // 3)
+  end
+  t.equal(read(tiles, true), 2)
+end)
+
 t.test("the slit by which an outline reaches its posts is no wall, but a fin is", function()
   local wanted = flux(sq.read.drawing(dxf(box(-1, 1, 13, 3) .. box(4, 1.6, 4.6, 2.2) .. box(7, 1.6, 7.6, 2.2))))
   local slit = polyline("70 1", -1, 1, -1, 2.2, 4, 2.2, 4, 1.6, 4.6, 1.6, 4.6, 2.2, 7, 2.2, 7, 1.6, 7.6, 1.6, 7.6, 2.2,

@@ -40,7 +40,23 @@ local function with_posts(painter, shapes, depth)
   return painter.geos:without(channel, (with_posts(painter, posts, depth + 1))), #posts
 end
 
----An outline that runs round a fill or one of its holes, or lies in a fill, says nothing new.
+---The fills and outlines that lie wholly inside other fills. Painting has lost them, but they may be posts.
+---@param drawing Drawing
+---@param ink Polygons
+---@param bare string[] outlines, as polygons
+---@return string[]
+local function within_fills(drawing, ink, bare)
+  local geos, filled = drawing.geos, {}
+  for _, mark in ipairs(drawing.marks) do
+    append(filled, mark.rule and not mark.white and fills.by_rule(geos, mark.outlines, mark.rule) or {})
+  end
+  local deep = geos:grown(ink, -drawing.reach)
+  local inner, outer = geos:divide("covered", filled, deep)
+  append(inner, (geos:divide("covered", bare, deep)))
+  return inner[1] and geos:divide("covered", inner, geos:grown(geos:union(outer), geos.grain)) or {}
+end
+
+---An outline that runs round a fill or one of its holes, or lies in a fill, adds no channel.
 ---@param drawing Drawing
 ---@param ink Polygons
 ---@param bare string[] outlines, as polygons
@@ -92,7 +108,8 @@ local function shapes_of(drawing, painter)
   for _, face in ipairs(geos:faces(Geos.lines(joins.extended(lines, geos.grain)))) do
     bare[#bare + 1] = Geos.polygon { Geos.points(face)[1] }
   end
-  return append(append({}, ink), beside_fills(drawing, ink, bare)), lines
+  local shapes = append(append({}, ink), beside_fills(drawing, ink, bare))
+  return append(shapes, ink[1] and within_fills(drawing, ink, bare) or {}), lines
 end
 
 ---@param drawing Drawing
@@ -139,7 +156,8 @@ return function(drawing, painter, posts, frame)
   local x0, y0, x1, y1 = table.unpack(frame)
   local block = { Geos.polygon { { { x0, y0 }, { x0, y1 }, { x1, y1 }, { x1, y0 } } } }
   if not geos:within(channel, block)[1] then
-    drawing.source:fail(nil, nil, "none of its channel is within 'region'")
+    local hint = "none of its channel, which spans %g, %g to %g, %g, is within 'region'; check 'scale' and 'origin'"
+    drawing.source:fail(nil, nil, hint, table.unpack(drawing.bounds))
   end
   return geos:without(block, channel)
 end
