@@ -57,8 +57,10 @@ void SIMD_DEFINE(correct_strips)(Lattice *l, const Fluid *f, int row, const doub
         for (int x = 0; x < b.count; x += LANES) v_store(added + x, v_zero());
         for (const Strip *s = b.first; s < b.end; s++) {
             Vec line = strip_line(s, solution);
-            for (int x = s->column, stop = x + s->count; x < stop; x++, line.x += line.y)
-                added[x - b.column] = now * line.x - before * last[x], last[x] = line.x;
+            for (int x = s->column, stop = x + s->count; x < stop; x++) {
+                added[x - b.column] = now * line.x - before * last[x];
+                last[x] = line.x, line.x += line.y;
+            }
         }
         weigh(f, row, b, added);
         i += (int)(b.end - b.first);

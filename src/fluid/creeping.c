@@ -1,7 +1,7 @@
 #include "fluid/creeping.h"
 
 static const double REYNOLDS = 0.4; // of the highest speed and the width
-static const double LAG = 0.008;    // the viscous time, times the rate of change
+static const double LAG = 0.006;    // the viscous time, times the rate of change
 // After a sudden change nothing is known of the new flow. The density drops to this part of what
 // the Reynolds number allows, and then finds its level: in each window, which is half of a viscous
 // time, it may halve or rise fourfold.

@@ -144,7 +144,7 @@ static bool load_outlines(Archive *archive, World *w, Error *err) {
             (own->path.is_arc && own->path.pieces != 1))
             return FAIL_DAMAGED(err, "its fluid's walls do not add up");
         left -= numbers;
-        if (numbers > 0 && !(own->path.points = malloc(numbers * sizeof(double))))
+        if (numbers > 0 && !(own->path.points = malloc(numbers / 2 * sizeof(Vec))))
             return FAIL_MEMORY(err);
     }
     if (!runs_load(archive, POINTS, f->outlines.at, count, err) ||
