@@ -5,7 +5,7 @@
 ---@field add_budget fun(w: World): integer
 ---@field budget_alive fun(b: Budget): boolean
 ---@field budget_remove fun(b: Budget)
----@field budget_id fun(w: World, index: integer): integer?
+---@field budget_ids fun(w: World): integer[]
 ---@field budget_names fun(): string[], string[]
 ---@field budget_totals fun(b: Budget): table<string, number>, table<string, number>, number
 ---@field body_work fun(b: Body): number

@@ -37,12 +37,13 @@ static int l_remove(lua_State *L) {
     return 0;
 }
 
-// The id of the world's budget with this number, or nothing.
-static int l_id(lua_State *L) {
+static int l_ids(lua_State *L) {
+    lua_newtable(L); // made first: filling it runs no finalisers
     const Books *books = &arg_sim(L, 1)->world.books;
-    size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
-    if (index >= books->budgets.count) return 0;
-    lua_pushinteger(L, books->budgets.at[index].id);
+    for (size_t i = 0; i < books->budgets.count; i++) {
+        lua_pushinteger(L, books->budgets.at[i].id);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 
@@ -77,7 +78,7 @@ static int l_totals(lua_State *L) {
 void bind_budget(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"add_budget", l_add}, {"budget_alive", l_alive},   {"budget_remove", l_remove},
-        {"budget_id", l_id},   {"budget_totals", l_totals}, {"budget_names", l_names},
+        {"budget_ids", l_ids}, {"budget_totals", l_totals}, {"budget_names", l_names},
         {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);

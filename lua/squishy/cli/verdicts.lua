@@ -166,9 +166,10 @@ local function cells_of(a)
     a.scatter and relative(a.scatter, a.value, "±") or a.varies and "differ" or "agree",
   }
   for _, f in ipairs(a.findings) do
+    local change = f.change
     cells[#cells + 1] = (
       not f.trial.results and f.verdict
-      or f.change and relative(math.abs(f.change), a.value, f.change < 0 and "-" or "+")
+      or change and relative(math.abs(change), a.value, change < 0 and "-" or "+")
       or f.value == a.value and "same"
       or shown(f.value)
     ) .. (MARKS[f.verdict] or "")

@@ -34,8 +34,8 @@ end
 function WorldReads:budgets()
   world.state(self)
   local list = {}
-  while core.budget_id(self, #list + 1) do
-    list[#list + 1] = handles.of(self, "budget", core.budget_id(self, #list + 1))
+  for i, id in ipairs(core.budget_ids(self)) do
+    list[i] = handles.of(self, "budget", id)
   end
   return list
 end
