@@ -37,21 +37,27 @@ double material_follow(const Material *m, double value, Powers powers, double fa
     return power < 0 ? value / product : value * product;
 }
 
-#define FOLLOW_ALL(m, powers, factor)                                                              \
-    for (int row = 0; row < CONSTANTS; row++)                                                      \
-    *material_constant(m, row) =                                                                   \
-        material_follow(m, *material_constant(m, row), built_in_quantities[row].powers, factor)
+// `which` is the offset of some Powers in a Quantity.
+static void follow_all(Material *m, size_t which, double factor) {
+    for (int row = 0; row < CONSTANTS; row++) {
+        const Powers *powers = (const Powers *)((const char *)&built_in_quantities[row] + which);
+        *material_constant(m, row) =
+            material_follow(m, *material_constant(m, row), *powers, factor);
+    }
+}
 
 Material material_scaled(Material m, double factor) {
-    FOLLOW_ALL(&m, by_size, factor);
+    follow_all(&m, offsetof(Quantity, by_size), factor);
     return m;
 }
 
-void material_resize(Material *m, double area_factor) { FOLLOW_ALL(m, by_area, area_factor); }
+void material_resize(Material *m, double area_factor) {
+    follow_all(m, offsetof(Quantity, by_area), area_factor);
+}
 
 // A drop's k_edge is no constant of its own, but follows its tension.
 void material_respace(Material *m, double old_edge, double edge) {
-    FOLLOW_ALL(m, by_edge, edge / old_edge);
+    follow_all(m, offsetof(Quantity, by_edge), edge / old_edge);
     if (m->fluid && m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
 }
 

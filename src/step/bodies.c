@@ -127,12 +127,29 @@ static double drag_of(const World *w, const Body *b) {
     return b->load.drag < 0 || needs_one ? world_drag(w) : b->load.drag;
 }
 
-static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick) {
+typedef enum { CLOSING, OPENING } Half;
+
+// The velocity with which noise gives back what the drag took in one kick.
+static Pose thermal_velocity(Sim *sim, int index, Kick kick, Half half) {
+    const World *w = &sim->world;
+    const Body *b = world_body(w, index);
+    if (w->integrator.method != METHOD_LANGEVIN) return NO_POSE;
+    uint64_t name = 4 * (uint64_t)b->id + 2 * (uint64_t)!world_body_wall(w, index) + half;
+    Random random =
+        random_seeded(w->noise_key + (uint64_t)w->steps, ~name); // apart from the cells'
+    double size =
+               sqrt((1 - kick.keep * kick.keep) * w->integrator.temperature / mass_of(sim, index)),
+           x = size * random_normal(&random), y = size * random_normal(&random);
+    return load_free_part(&b->load, (Vec){x, y}, size * random_normal(&random) / b->gyration);
+}
+
+static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick, Half half) {
     const Body *b = world_body(&sim->world, index);
     Pose push = body_net_load(b, sim->on_bodies.at[index].wrench);
     push.angle /= b->gyration * b->gyration;
     velocity = pose_step(velocity, kick.keep - 1,
                          load_free_part(&b->load, velocity.shift, velocity.angle));
+    velocity = pose_step(velocity, 1, thermal_velocity(sim, index, kick, half));
     return pose_step(velocity, kick.gain / mass_of(sim, index), push);
 }
 
@@ -146,7 +163,7 @@ Pose body_velocity(Sim *sim, int index) {
                       v.angle};
     }
     if (!body_is_loaded(b) || w->integrator.lag == 0) return b->velocity;
-    return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close);
+    return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close, CLOSING);
 }
 
 Wrench body_impulse(const Sim *sim, int index) {
@@ -185,8 +202,8 @@ static void respond_to_load(Sim *sim, int index, double dt) {
     Move *move = &sim->trial.moves.at[index];
     double drag = drag_of(w, b);
     Motion motion = motion_stretched(motion_for(w, drag, dt), dt > 0 ? sim->attempt.stretch : 1);
-    move->velocity =
-        kicked(sim, index, kicked(sim, index, move->velocity, motion.close), motion.open);
+    move->velocity = kicked(sim, index, kicked(sim, index, move->velocity, motion.close, CLOSING),
+                            motion.open, OPENING);
     move->pose = pose_step(b->pose, dt, move->velocity);
 
     double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);

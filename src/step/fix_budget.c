@@ -12,7 +12,8 @@ static bool is_on(const World *w, const Features *features) {
 static bool ask_for_gains(Sim *sim, Error *err) {
     (void)err;
     Evaluation asked = sim->asked;
-    if (asked.motion && asked.motion->dt > 0) budget_before(sim, NO_ACCOUNT), asked.booked = true;
+    if (!asked.motion) return true;
+    if (asked.motion->dt > 0) budget_before(sim, NO_ACCOUNT), asked.booked = true;
     const World *w = &sim->world;
     asked.strained =
         asked.booked && (barostat_is_on(&w->barostat) ||

@@ -151,7 +151,7 @@ static Outcome plan_contents(const Surgery *s, Plan *p, Vec normal, double round
                 s,
                 "cell %d cannot be divided: its daughters have no room for cell %d, which "
                 "is inside it; choose another axis, or let it grow",
-                p->id, l->id ? l->id : p->inner->id);
+                p->id, l->id || !divides ? l->id : divides->id);
     }
     return DONE;
 }

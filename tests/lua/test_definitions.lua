@@ -224,6 +224,23 @@ t.test("a bond's damping has its noise, which alone brings a vertex to kT", func
   t.close(sum, 1e-6, 0.08)
 end)
 
+t.test("so has the drag of a loaded wall", function()
+  local world, walls, sum = sq.world { box = { 400, 10 }, drag = 1 }, {}, 0
+  for i = 1, 100 do
+    walls[i] = world:add_wall { from = { 4 * i - 3, 5 }, to = { 4 * i - 2, 5 } }
+    walls[i]:set_load { force = { 0, 0 }, axis = { 0, 1 }, mass = 3 }
+  end
+  world.integrator.method, world.integrator.temperature, world.integrator.dt = "langevin", 1e-4, 0.1
+  world:run { duration = 5 }
+  for _ = 1, 40 do
+    world:run { duration = 1 }
+    for _, wall in ipairs(walls) do
+      sum = sum + 3 * select(2, wall:velocity()) ^ 2 / 4000
+    end
+  end
+  t.close(sum, 1e-4, 0.08)
+end)
+
 t.test("friction leaves no spin after a head-on collision", function()
   for _, contact in ipairs { "smooth", "rough" } do
     local world = sq.world { box = { 12, 12 }, contact = contact }
