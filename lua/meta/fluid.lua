@@ -7,7 +7,8 @@
 ---@field set_fluid fun(w: World, viscosity, density, spacing, fx, fy, coupled: boolean, ...): integer?, string?
 ---@field remove_fluid fun(w: World)
 ---@field fluid fun(w: World): integer?, boolean, boolean
----@field fluid_constants fun(f: Fluid): number, number, number, number, number, number
+---@field fluid_inertia fun(f: Fluid): boolean, number, number
+---@field fluid_constants fun(f: Fluid): number, number, number, number, number, number, number
 ---@field fluid_mesh fun(f: Fluid): integer, integer, number, number, number, number
 ---@field fluid_side fun(f: Fluid, side: string): "still"|"velocity"|"pressure", number
 ---@field fluid_set_side fun(f: Fluid, side: string, value: number)

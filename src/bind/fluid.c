@@ -202,8 +202,17 @@ static int l_mean_velocity(lua_State *L) {
     return push_vec(L, fluid_mean_velocity(&sim->lattice, &sim->world));
 }
 
+// Whether a point is further beyond a side than the box is wide.
+static bool is_far_out(const Box *box, Vec p) {
+    Vec apart = vec_sub(p, box_center(box));
+    return (!box->periodic_x && fabs(apart.x) > 1.5 * box->size.x) ||
+           (!box->periodic_y && fabs(apart.y) > 1.5 * box->size.y);
+}
+
 static int l_flux(lua_State *L) {
     Sim *sim = measured(L, false);
+    if (is_far_out(&sim->world.box, arg_vec(L, 2)) || is_far_out(&sim->world.box, arg_vec(L, 4)))
+        bind_raise(L, "fluid:flux: the line ends far outside the box; check its units");
     return push_number(L, fluid_flux(&sim->lattice, &sim->world, arg_vec(L, 2), arg_vec(L, 4)));
 }
 

@@ -220,6 +220,22 @@ static bool find_compartments(Lattice *l, const World *w) {
     return true;
 }
 
+// For a diagonal link to a wall that nearly follows the grid, so that its errors add up. A
+// difference across the wall does not see the momentum that alternates along it.
+static void find_bend(const Lattice *l, const Fluid *f, const Boundary *s, double part, Cut *cut) {
+    bool level = fabs(s->to_wall.y) > fabs(s->to_wall.x);
+    double tilt = level ? s->to_wall.x / s->to_wall.y : s->to_wall.y / s->to_wall.x;
+    if (STEP_X[cut->direction] * STEP_Y[cut->direction] == 0 || !(fabs(tilt) < 0.5)) return;
+    int in = cut->inward = opposite_of(along_side(cut->direction, level ? EDGE_LEFT : EDGE_TOP)),
+        next = fluid_node(f, wrapped(s->column + STEP_X[in], f->columns),
+                          wrapped(s->row + STEP_Y[in], f->rows));
+    if (lattice_is_closed(l, fluid_node(f, s->column, s->row), in) ||
+        lattice_is_closed(l, next, cut->inboard == REST ? in : cut->inboard))
+        return;
+    cut->bend = (1 - 4 * tilt * tilt) *
+                (cut->inboard == REST ? (0.25 - part * part) / 2 : (part - 0.5) / (part + 1));
+}
+
 // Ginzburg's central linear rule, which needs the node behind. Without that, the wall is taken to
 // be halfway.
 static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direction) {
@@ -235,13 +251,19 @@ static Cut cut_of(const Lattice *l, const World *w, const Boundary *s, int direc
         return cut;
     }
     double part = lattice_is_closed(l, node, opposite_of(direction)) ? 0.5 : hit.part;
-    if (fabs(part - 0.5) > TIE) cut.slope = (1 - 2 * part) / (1 + 2 * part);
-    cut.gain = 6 * WEIGHT[direction] * (1 + cut.slope);
     for (edge = 0; edge < BOX_EDGES; edge++) {
         if (leaves_by(w, s, direction, edge) && s->hits[OUTWARD[edge] - 1].part > 1 &&
             lattice_is_closed(l, node, along_side(direction, edge)))
             cut.unpaired = OUTWARD[edge];
+        if (cut.unpaired == OUTWARD[edge] || (leaves_by(w, s, opposite_of(direction), edge) &&
+                                              w->fluid->sides[edge].kind != SIDE_STILL))
+            cut.inboard = opposite_of(OUTWARD[edge]);
     }
+    if (cut.inboard != REST) part = 0.5;
+    if (fabs(part - 0.5) > TIE) cut.slope = (1 - 2 * part) / (1 + 2 * part);
+    if (cut.inboard != REST ? fabs(hit.part - 0.5) > TIE : cut.slope != 0)
+        find_bend(l, w->fluid, s, hit.part, &cut);
+    cut.gain = 6 * WEIGHT[direction] * (1 + cut.slope);
     double facing = vec_dot(step_of(direction), s->to_wall);
     if (STEP_X[direction] * STEP_Y[direction] == 0 && facing != 0)
         cut.sliver = (hit.part - 0.5) * facing * facing / vec_dot(s->to_wall, s->to_wall);

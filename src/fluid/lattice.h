@@ -49,6 +49,15 @@ typedef struct {
     double slope;    // of the interpolation to where the wall is
     double gain;     // what comes back for each unit of a wall's or an inlet's velocity
     double lever;
+    // Interpolation misses the curvature of the flow along a wall, by more the further that is.
+    // This times the second difference of the velocity along the link, taken in the direction
+    // `inward`, makes the error that of a wall which is halfway, wherever the wall is.
+    double bend, bent; // the second is that product, in this step
+    int inward;
+    // Beside an open side, a link has no node behind it. It then bounces halfway, where the
+    // velocity is that of the wall and `bend` of the way to that of the next nodes: one `inward`,
+    // and one `inboard` from there. Otherwise this is REST.
+    int inboard;
     Vec arm; // as in its node's Boundary
     Spot spot;
     float belt;

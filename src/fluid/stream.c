@@ -34,9 +34,29 @@ static bool has_twin(const Lattice *l, const Fluid *f, const Cut *cut, int *alon
     return step == 0 || !lattice_is_closed(l, fluid_node(f, cut->column, cut->row), *along);
 }
 
+static Vec momentum_inward(const Fluid *f, const Cut *cut, int steps, int aside) {
+    return fluid_momentum_at(
+        f, wrapped(cut->column + steps * STEP_X[cut->inward] + STEP_X[aside], f->columns),
+        wrapped(cut->row + steps * STEP_Y[cut->inward] + STEP_Y[aside], f->rows));
+}
+
+static double bend_of(const Lattice *l, const Fluid *f, const Cut *cut, double kept) {
+    Vec along = vec_add(step_of(cut->direction), step_of(cut->inward)),
+        next = momentum_inward(f, cut, 1, REST);
+    if (cut->inboard != REST) {
+        Vec both =
+            vec_add(vec_add(next, momentum_inward(f, cut, 1, cut->inboard)), fluid_body_force(f));
+        return cut->bend * (kept * vec_dot(along, both) / 2 - wall_along(l, cut));
+    }
+    Vec ends = vec_add(momentum_inward(f, cut, 0, REST), momentum_inward(f, cut, 2, REST));
+    return cut->bend * kept * vec_dot(along, vec_step(ends, -2, next));
+}
+
 // Before the collision, which keeps each node's density.
 static void note_links(Lattice *l, const Fluid *f) {
+    double kept = 1 / (1 + fluid_gap_drag(f) / 2);
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
+        if (cut->bend != 0) cut->bent = bend_of(l, f, cut, kept);
         if (cut->slope > 0) cut->returned = *beside(f, cut, opposite_of(cut->direction), REST, 0);
         if (cut->kind != LINK_TO_OUTLET && cut->unpaired == REST) continue;
         int along;
@@ -71,7 +91,7 @@ static void find_return(const Lattice *l, const Fluid *f, Cut *cut) {
         cut->returned = cut->sent + cut->gain * side_value(f, cut->owner) / fluid_speed_unit(f);
     } else {
         double last = cut->returned;
-        cut->returned = cut->sent - cut->gain * wall_along(l, cut);
+        cut->returned = cut->sent - cut->gain * (wall_along(l, cut) + cut->bent);
         if (cut->slope != 0)
             cut->returned +=
                 cut->slope * (*beside(f, cut, i, i, 0) - *beside(f, cut, back, back, 1));

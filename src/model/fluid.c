@@ -12,6 +12,7 @@ const char CROWDING[] = "vertex.crowding";
 static const double MOST_MISFIT = 0.005; // between the spacings along two periodic axes
 static const double FINEST = 1.25; // times the columns that were asked for, in search of a fit
 
+static const double MOST_GAP = 1000; // of the box
 static const double LEAST_GAP = 1.7; // in spacings: 2, but for their rounding
 
 static double misfit(const Box *box, double columns, double rows) {
@@ -66,6 +67,10 @@ static bool check(const World *w, const Fluid *f, Error *err) {
         lesser(f->columns, f->rows) < LEAST_FLUID_SIDE || misfit(box, f->columns, f->rows) > 0.5 ||
         f->turn >= f->rows)
         return FAIL(err, "the fluid's grid does not fit the box");
+    if (f->gap > MOST_GAP * vec_length(box->size))
+        return FAIL(err,
+                    "a 'gap' of %g dwarfs the box of %g by %g; check its units, or leave it out",
+                    f->gap, box->size.x, box->size.y);
     if (f->gap > 0 && f->gap < LEAST_GAP * sqrt(box->size.x * box->size.y / nodes))
         return FAIL(err,
                     "the grid cannot resolve the flow beside a wall in a 'gap' of %g; make "

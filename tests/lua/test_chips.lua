@@ -102,6 +102,27 @@ t.test("a piston cannot squeeze trapped fluid by over 2%", function()
   world:run { duration = 1 }
 end)
 
+t.test("a flow is the same with walls on the points of the grid, or just to either side", function()
+  for _, y in ipairs { 2.49, 2.5, 2.51 } do
+    local world = sq.world { box = { 15, 15 } }
+    for _, ys in ipairs { { -1, y }, { 15 - y, 16 } } do
+      local points = { { -2, ys[1] }, { 17, ys[1] }, { 17, ys[2] }, { -2, ys[2] } }
+      world:add_wall { points = points, closed = true, solid = true }
+    end
+    local fluid = world:set_fluid { viscosity = 1, spacing = 1, left = { pressure = 1e-3 }, right = { pressure = 0 } }
+    fluid:settle()
+    t.close(fluid:velocity(7.5, 7.5), (7.5 - y) ^ 2 / 2 * 1e-3 / 15, 0.008)
+    t.close(fluid:velocity(7.5, 3.5), fluid:velocity(7.5, 11.5), 0.008)
+  end
+end)
+
+t.test("a gap or a line in other units than the box's is refused", function()
+  local world = sq.world { box = { 2e-4, 4e-5 } }
+  t.fails(function() world:set_fluid { viscosity = 1e-3, spacing = 4e-6, gap = 20 } end, "'gap'", "units")
+  local fluid = world:set_fluid { viscosity = 1e-3, spacing = 4e-6 }
+  t.fails(function() fluid:flux({ 50, 0 }, { 50, 40 }) end, "far outside", "units")
+end)
+
 t.test("a light drop rises at Faxen's speed", function() t.near(flows.faxen(0.25), 1, 0.02) end)
 
 t.test("a drop as dense as the fluid stays where it is, coupled or not", function()
