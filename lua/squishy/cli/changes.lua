@@ -44,15 +44,19 @@ local function count_stale(plan, finished)
   return counts
 end
 
----Warns of each changed file, and keeps the scenario's text for the next time.
+---Warns of each changed file, for as long as runs of its earlier text are kept.
 ---@param plan Plan
 ---@param finished integer[]
 function changes.report(plan, finished)
-  local copy = plan.folder .. "/provenance.lua"
-  if #finished > 0 and (files.read(copy) or session.text) ~= session.text then
-    warn(plan.scenario, #finished)
+  local stale = 0
+  for _, index in ipairs(finished) do
+    local text = files.read(grid.run(plan, index) .. "/provenance.lua")
+    stale = stale + (text and text ~= session.text and 1 or 0)
   end
-  files.write(copy, session.text)
+  if stale > 0 then
+    warn(plan.scenario, stale)
+  end
+  files.write(plan.folder .. "/provenance.lua", session.text)
   local counts = count_stale(plan, finished)
   for _, path in ipairs(check.names(counts)) do
     warn((path:gsub("^%./", "")), counts[path])

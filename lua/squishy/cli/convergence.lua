@@ -123,7 +123,7 @@ local function main(given)
     samples[i] = { name = name, seed = other, folder = folder .. name }
     refined[i] = { name = refinement, refinement = refinement, folder = folder .. refinement }
     for _, trial in ipairs { samples[i], refined[i] } do
-      for _, file in ipairs { refinements.FILE, "/" .. result.FILE, "/result.csv", "/stdout.txt" } do
+      for _, file in ipairs { refinements.FILE, "/" .. result.FILE, "/result.csv", "/result.npz", "/stdout.txt" } do
         os.remove(trial.folder .. file)
       end
     end

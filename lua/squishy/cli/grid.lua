@@ -33,20 +33,40 @@ local function split(text)
   return items
 end
 
+---Equal ratios from `first` to `last`.
+---@param first number
+---@param last number
+---@param count integer
+---@param texts string[] to add to
+local function add_logarithmic(first, last, count, texts)
+  local from, to = math.log(math.abs(first), 10), math.log(math.abs(last), 10)
+  for i = 0, count - 1 do
+    local between = (first < 0 and -1 or 1) * 10 ^ (from + (to - from) * i / (count - 1))
+    -- Twelve digits hide the round-off, so that a finer range finds the runs of a coarser one.
+    texts[#texts + 1] = i == 0 and ("%.14g"):format(first)
+      or i == count - 1 and ("%.14g"):format(last)
+      or ("%.12g"):format(between)
+  end
+end
+
 ---@param name string
----@param text string "first:last" or "first:last:step"
+---@param text string "first:last", "first:last:step" or "first:last:logN"
 ---@param texts string[] to add to
 local function expand(name, text, texts)
   local a, b, c = text:match "^([^:]*):([^:]*):?([^:]*)$"
   local first, last, step = tonumber(a or ""), tonumber(b or ""), c == "" and 1 or tonumber(c or "")
-  if not (first and last and step) then
+  local points = tonumber((c or ""):match "^log(%d+)$" or "")
+  if not (first and last and (step or points)) then
     return session.usage_error(
-      "%s=%s is not a range; write first:last or first:last:step",
+      "%s=%s is not a range; write first:last, first:last:step or first:last:logN",
       name,
       text
     )
   end
-  local count = step ~= 0 and ((last + 0.0 - first) / step + 1e-9) // 1 + 1 or 0
+  if points and (points < 2 or first == 0 or last == 0 or (first < 0) ~= (last < 0)) then
+    session.usage_error("the logarithmic range %s=%s needs 2 values or more, and ends of one sign, not 0", name, text)
+  end
+  local count = points or step ~= 0 and ((last + 0.0 - first) / step + 1e-9) // 1 + 1 or 0
   if count < 1 or count ~= count then
     session.usage_error("the range %s=%s is empty; write first:last or first:last:step", name, text)
   elseif count + #texts > MAX_RUNS then
@@ -56,6 +76,9 @@ local function expand(name, text, texts)
       text,
       MAX_RUNS
     )
+  end
+  if points then
+    return add_logarithmic(first, last, points --[[@as integer]], texts)
   end
   for i = 0, math.tointeger(count) - 1 do
     local value = first + i * step

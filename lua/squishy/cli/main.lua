@@ -9,7 +9,8 @@ local cli = {}
 
 local USAGE = [=[
 usage: squishy run FILE [name=value ...] [--out DIR] [--threads N] [--quiet] [--resume] [--profile]
-       squishy sweep FILE name=1,2,3 seed=1:20 x=0:1:0.25 [--out DIR] [--jobs N] [--threads N] [--quiet]
+       squishy sweep FILE name=1,2,3 seed=1:20 x=0:1:0.25 r=1e-4:0.1:log7
+                     [--out DIR] [--jobs N] [--threads N] [--quiet]
                      [--slurm [--partition P] [--time T] [--account A] [--sbatch=OPTION ...]]
        squishy check FILE [name=value ...] [--out DIR] [--jobs N] [--threads N] [--quiet] [--tolerance X]
        squishy watch FILE [name=value ...] [--out DIR] [--threads N]
@@ -22,8 +23,9 @@ usage: squishy run FILE [name=value ...] [--out DIR] [--threads N] [--quiet] [--
 
 Squishy simulates 2D deformable particles, from scenarios in Lua.
 
-  run      runs a scenario; the word may be left out. After FILE, --help lists its parameters
-  sweep    runs it for each combination of values, and gathers the results in results.csv
+  run      runs a scenario; the word may be left out. After FILE, --help lists its parameters.
+           With - for FILE, it reads standard input
+  sweep    runs it for each combination of values, and gathers the results in results.csv and summary.csv
   check    runs it with a finer step, grid and outlines, and says whether its results have converged
   watch    runs it again at every save, and shows it in a local page
   repl     a prompt, with `sq` loaded
@@ -84,7 +86,11 @@ function cli.main(words)
     return 2
   end
   arguments.require_operands(name, given, command)
-  if given[1] == words[1] and not given[1]:find "[./]" and not core.real_path(given[1]) then
+  if given[1] == "-" then
+    if name ~= "run" then
+      session.usage_error("squishy %s needs a file; only squishy run reads standard input", name)
+    end
+  elseif given[1] == words[1] and not given[1]:find "[./]" and not core.real_path(given[1]) then
     local public = {}
     for known in pairs(COMMANDS) do
       public[known] = not known:find "^_" or nil

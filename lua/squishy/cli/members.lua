@@ -7,6 +7,7 @@ local csv = require "squishy.base.csv"
 local files = require "squishy.base.files"
 local grid = require "squishy.cli.grid"
 local result = require "squishy.resume.result"
+local summary = require "squishy.cli.summary"
 
 local members = {}
 
@@ -134,26 +135,31 @@ function members.side_by_side(count, jobs, start, ended)
   end
 end
 
----Writes results.csv.
+---Writes results.csv and the summary.
 ---@param plan Plan
 ---@return table<string, integer> counts by status
 ---@return string? first_failure
 function members.gather(plan)
   local rows, results, seen, counts, first_failure =
     {}, {}, {}, { ok = 0, failed = 0, unfinished = 0 }, nil
-  local endings = {}
+  local endings, means = {}, summary.new(plan)
   for index = 1, plan.count do
-    local folder, _, values = grid.run(plan, index)
+    local folder, settings, values = grid.run(plan, index)
     local outcome = members.outcome(folder)
     rows[index], results[index] =
       values, outcome.status == "ok" and files.fetch(folder .. "/" .. result.FILE) or {}
+    means:add(settings, values, results[index])
     values[#values + 1], endings[index] = outcome.status, { outcome.message, folder:match "[^/]*$" }
     counts[outcome.status] = counts[outcome.status] + 1
     first_failure = first_failure
       or outcome.status == "failed" and folder .. ": " .. outcome.message
       or nil
-    for name in pairs(results[index]) do
-      seen[name] = true
+    for name, value in pairs(results[index]) do
+      if type(value) == "table" then
+        results[index][name] = nil
+      else
+        seen[name] = true
+      end
     end
   end
   local header, taken, names =
@@ -169,13 +175,13 @@ function members.gather(plan)
   local lines = { csv.row(header) }
   for index, row in ipairs(rows) do
     for _, name in ipairs(names) do
-      local value = results[index][name]
-      row[#row + 1] = value == nil and "" or value
+      row[#row + 1] = result.field(results[index][name])
     end
     table.move(endings[index], 1, 2, #row + 1, row)
     lines[index + 1] = csv.row(row)
   end
   files.write(plan.folder .. "/results.csv", table.concat(lines))
+  means:write()
   return counts, first_failure
 end
 

@@ -10,6 +10,8 @@ local session = require "squishy.base.session"
 
 local run = {}
 
+local STDIN = "stdin" -- the name of a scenario that is read from there
+
 ---Adds the scenario's own calls to a message, where they say more than the message's own line.
 ---@param failure any
 ---@return string
@@ -49,16 +51,32 @@ end
 ---@param given Arguments
 ---@return string
 function run.folder(given)
-  return given.out or ("out/" .. files.stem(given[1]))
+  return given.out or ("out/" .. (given[1] == "-" and STDIN or files.stem(given[1])))
+end
+
+---@param path string "-" for standard input
+---@return string text, function? chunk, string? failure
+local function compile(path)
+  if path ~= "-" then
+    local chunk, failure = loadfile(path, "t")
+    return files.read(path) or "", chunk, failure
+  end
+  local text, reason = io.stdin:read "a"
+  if not text or not text:find "%S" then
+    error("there is no scenario on standard input" .. (reason and ": " .. reason or ""), 0)
+  end
+  local code = text:gsub("^\xEF\xBB\xBF", ""):gsub("^#[^\n]*", "") -- as loadfile does
+  return text, load(code, "@" .. STDIN, "t")
 end
 
 ---Readies the session for a scenario, and compiles it.
 ---@param given Arguments
 ---@return function
 local function load_scenario(given)
-  session.scenario, session.folder, session.quiet = given[1], run.folder(given), given.quiet == true
-  local chunk, failure = loadfile(given[1], "t")
-  session.text, session.describe = files.read(given[1]) or "", provenance.write
+  session.scenario = given[1] == "-" and STDIN or given[1]
+  session.folder, session.quiet = run.folder(given), given.quiet == true
+  local text, chunk, failure = compile(given[1])
+  session.text, session.describe = text, provenance.write
   package.path = session.here "?.lua" .. ";" .. package.path
   required.install()
   params.prepare()

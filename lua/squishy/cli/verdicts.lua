@@ -1,4 +1,5 @@
 -- Judges the runs of `squishy check`: whether a refinement moved a result by more than the seeds do.
+local array = require "squishy.base.array"
 local check = require "squishy.base.check"
 local csv = require "squishy.base.csv"
 
@@ -29,6 +30,8 @@ local PREDICTION = 4.303 * math.sqrt(4 / 3)
 ---@class Assessment of one result
 ---@field name string
 ---@field value? any in the scenario as it is
+---@field by_seed any[] its value in each sample
+---@field size? number that a change is measured against
 ---@field scatter? number the standard deviation between seeds
 ---@field varies boolean between seeds
 ---@field findings Finding[]
@@ -57,6 +60,51 @@ local function difference(value, original)
   return type(value) == "number" and type(original) == "number" and value + 0.0 - original or nil
 end
 
+---@param trial Trial
+---@param name string
+---@param place? integer in an array
+---@return any value nil if it is missing
+local function value_of(trial, name, place)
+  local value = (trial.results or {})[name]
+  if type(value) == "table" then
+    value = value.values[place]
+  end
+  if value == value then
+    return value
+  end
+end
+
+---An array is judged by the element that a refinement moved most, against the largest element.
+---@param name string
+---@param original Trial
+---@param refined Trial[]
+---@return string label, integer? place, number? size
+local function choose_element(name, original, refined)
+  local first = (original.results or {})[name]
+  if type(first) ~= "table" then
+    return name, 1, type(first) == "number" and math.abs(first) or nil
+  end
+  local worst, most, size = 1, -1, 0
+  for place = 1, #first.values do
+    local was = value_of(original, name, place)
+    size = math.max(size, math.abs(was or 0))
+    for _, trial in ipairs(refined) do
+      local now = value_of(trial, name, place)
+      local moved = (now == was or not trial.results) and 0 or math.abs(difference(now, was) or math.huge)
+      if moved > most then
+        worst, most = place, moved
+      end
+    end
+  end
+  for _, trial in ipairs(refined) do
+    local other = (trial.results or {})[name]
+    if type(other) == "table" and #other.values > #first.values then
+      return array.label(other, #other.values), #other.values, size
+    end
+  end
+  return first.values[1] and array.label(first, worst) or name, worst, size
+end
+
 ---@param name string
 ---@param samples Trial[] the scenario as it is, and with the other seeds
 ---@param refined Trial[]
@@ -64,8 +112,9 @@ end
 ---@return Assessment
 local function assess(name, samples, refined, tolerance)
   local values, seen, varies = {}, {}, false
+  local label, place, size = choose_element(name, samples[1], refined)
   for i, trial in ipairs(samples) do
-    values[i] = (trial.results or {})[name]
+    values[i] = value_of(trial, name, place)
     if trial.results then
       seen[tostring(values[i])], varies = true, varies or values[i] ~= values[1]
     end
@@ -73,9 +122,9 @@ local function assess(name, samples, refined, tolerance)
   local original, findings = values[1], {}
   local mean, scatter = statistics(values, #samples)
   for i, trial in ipairs(refined) do
-    local value = (trial.results or {})[name]
+    local value = value_of(trial, name, place)
     local change = difference(value, original)
-    local settled = value == original or change and math.abs(change) <= tolerance * math.abs(original)
+    local settled = value == original or change and math.abs(change) <= tolerance * size
     local by_chance = seen[tostring(value)] or change and mean and math.abs(value - mean) <= PREDICTION * scatter
     local verdict = trial.skipped and "skipped"
       or trial.failed and "failed"
@@ -84,7 +133,15 @@ local function assess(name, samples, refined, tolerance)
       or "refine"
     findings[i] = { trial = trial, verdict = verdict, value = value, change = change }
   end
-  return { name = name, value = original, scatter = scatter, varies = varies, findings = findings }
+  return {
+    name = label,
+    value = original,
+    by_seed = values,
+    size = size,
+    scatter = scatter,
+    varies = varies,
+    findings = findings,
+  }
 end
 
 ---@param samples Trial[] the scenario as it is, and with the other seeds
@@ -127,7 +184,7 @@ function verdicts.csv(assessments, samples)
       lines[#lines + 1] = csv_row(a.name, f.trial.name, a.value, f.value, f.change, a.scatter, f.verdict, reason)
     end
     for i = 2, #samples do
-      local value, failed = (samples[i].results or {})[a.name], samples[i].failed
+      local value, failed = a.by_seed[i], samples[i].failed
       local change, verdict = difference(value, a.value), failed and "failed"
       lines[#lines + 1] = csv_row(a.name, samples[i].name, a.value, value, change, a.scatter, verdict, failed)
     end
@@ -163,13 +220,13 @@ local function cells_of(a)
   local cells = {
     (a.name:gsub("%c", "?")),
     shown(a.value),
-    a.scatter and relative(a.scatter, a.value, "±") or a.varies and "differ" or "agree",
+    a.scatter and relative(a.scatter, a.size, "±") or a.varies and "differ" or "agree",
   }
   for _, f in ipairs(a.findings) do
     local change = f.change
     cells[#cells + 1] = (
       not f.trial.results and f.verdict
-      or change and relative(math.abs(change), a.value, change < 0 and "-" or "+")
+      or change and relative(math.abs(change), a.size, change < 0 and "-" or "+")
       or f.value == a.value and "same"
       or shown(f.value)
     ) .. (MARKS[f.verdict] or "")
