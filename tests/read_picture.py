@@ -17,4 +17,4 @@ with Image.open(sys.argv[1]) as image:
     distinct = len({hash(frame.tobytes()) for frame in frames})
     print(len(frames), *last.size, distinct, round(image.info.get("duration", 0)), len(last.getcolors(1 << 24)))
     for point in sys.argv[2:]:
-        print("%02x%02x%02x" % last.getpixel(tuple(map(int, point.split(",")))))
+        print(bytes(last.getpixel(tuple(map(int, point.split(","))))).hex())

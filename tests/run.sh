@@ -33,7 +33,7 @@ rm -rf "$results"
 mkdir -p "$results"
 {
     # The longest come first, so that neither core waits at the end.
-    for name in scenarios determinism hostile jamming; do echo "tests/lua/test_$name.lua best"; done
+    for name in scenarios python determinism hostile jamming; do echo "tests/lua/test_$name.lua best"; done
     for file in "$build/engine-tests" tests/lua/test_*.lua; do echo "$file best"; done
     for name in $physics; do
         for path in $lesser_paths; do echo "tests/lua/test_$name.lua $path"; done

@@ -18,7 +18,8 @@ want() {
     "$@" >/dev/null 2>&1 || optional="$optional $package"
 }
 has_lua() { pkg-config --exists lua5.4 || pkg-config --exists lua-5.4 || pkg-config --exists lua54 || pkg-config --exists 'lua >= 5.4' 'lua < 5.5'; }
-has_python() { /usr/bin/python3 -c "import $1" || python3 -c "import $1"; }
+# With apt, a module must be in Debian's own Python, where the others will be installed.
+has_python() { /usr/bin/python3 -c "import $1" || { ! command -v apt-get && python3 -c "import $1"; }; }
 has_fuzzer() { ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*; }
 has_compiler() { printf '#include <%s.h>\n' stdio omp | "$@" -E -; }
 
@@ -44,12 +45,24 @@ for job in "$@"; do
         need firefox-esr command -v firefox-esr
         need python3-scipy has_python scipy
         need python3-pandas has_python pandas
+        need python3-matplotlib has_python matplotlib
+        need python3-ipykernel has_python ipykernel
+        need python3-nbclient has_python nbclient
         need python3-tifffile has_python tifffile
         need python3-ezdxf has_python ezdxf
         need libgeos-dev pkg-config --exists 'geos >= 3.10'
         need librsvg2-bin command -v rsvg-convert
         need rlwrap command -v rlwrap
         need lua5.4 command -v lua5.4
+        need git command -v git
+        ;;
+    test-pip | test-fit)
+        need python3-scipy has_python scipy
+        need python3-pandas has_python pandas
+        need python3-matplotlib has_python matplotlib
+        need python3-venv has_python ensurepip
+        need python3-setuptools has_python setuptools
+        need python3-wheel has_python wheel
         need git command -v git
         ;;
     test-slurm)

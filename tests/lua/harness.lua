@@ -5,7 +5,7 @@ local shell = require "shell"
 
 local t = { hash = require "hash" }
 local p = sq.params { program = "build/squishy", only = { "", "run the tests whose names hold this" } }
-t.program = p.program
+t.program, t.only = p.program, p.only
 
 function t.test(name, body)
   if name:find(p.only, 1, true) then

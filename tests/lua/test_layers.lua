@@ -16,9 +16,9 @@ local function ranks(top)
   return rank
 end
 
-local function check_uses(top, pattern)
+local function check_uses(top, files, pattern)
   local rank, wrong, uses = ranks(top), {}, 0
-  for path in shell.must({ "find", ROOT .. "/" .. top, "-mindepth", 2, "-type", "f" }):gmatch "[^\n]+" do
+  for path in shell.must({ "find", ROOT .. "/" .. top, "-mindepth", 2, "-name", files }):gmatch "[^\n]+" do
     local own = path:sub(#ROOT + #top + 3):match "^%l+"
     assert(rank[own], "docs/design.md has no row for the folder of " .. path)
     for used in t.read(path):gmatch(pattern) do
@@ -29,10 +29,10 @@ local function check_uses(top, pattern)
   t.equal(table.concat(wrong, "\n"), "")
 end
 
-t.test("a C file includes nothing from a later layer", function() check_uses("src", '#include "(%l+)/') end)
+t.test("a C file includes nothing from a later layer", function() check_uses("src", "*.[ch]", '#include "(%l+)/') end)
 
 t.test("a Lua module requires nothing from a later layer", function()
-  check_uses("lua/squishy", 'require%s*%(?"squishy%.(%l+)%.')
+  check_uses("lua/squishy", "*.lua", 'require%s*%(?"squishy%.(%l+)%.')
 end)
 
 -- A remainder by a number of vertices, or a choice of 0 or n - 1 at either end.
