@@ -4,9 +4,10 @@ local kills = require "kills"
 local scripts = require "scripts"
 local soaked = require "soaked"
 local violent = require "violent"
+local wrung = require "wrung"
 
 local p = sq.params {
-  program = "build/squishy", first = 1000, scenes = 10000, fluids = 1000, kills = 1000, scripts = 1000,
+  program = "build/squishy", first = 1000, scenes = 10000, fluids = 1000, walls = 1000, kills = 1000, scripts = 1000,
 }
 
 local stopped = 0
@@ -20,6 +21,12 @@ for seed = p.first, p.first + p.fluids - 1 do
   stopped = stopped + (soaked.run(seed) and 0 or 1)
 end
 print(("%d scenes in a fluid, no crossing; %d were stopped by a guard"):format(p.fluids, stopped))
+
+stopped = 0
+for seed = p.first, p.first + p.walls - 1 do
+  stopped = stopped + (wrung.run(seed) and 0 or 1)
+end
+print(("%d scenes with walls that change, no crossing; %d were stopped by a guard"):format(p.walls, stopped))
 
 local reference, seconds = kills.reference(p.program)
 local count, runs = 0, 0

@@ -252,3 +252,41 @@ t.test("a circle whose surface runs acts as one that spins", function()
   t.close(belt_x, x, 0.03)
   t.close(belt_work, work, 0.05)
 end)
+
+t.test("a long wave pumps a fluid as lubrication theory says", function()
+  local LENGTH, GAP, PHI, SPEED = 32, 3, 0.4, 0.1
+  local world = sq.world { box = { LENGTH, 5.5 }, periodic = "x" }
+  local function gap(x, time) return GAP * (1 + PHI * m.sin(TURN * (x - SPEED * time) / LENGTH)) end
+  world:add_wall { from = { 0, 0.5 }, to = { LENGTH, 0.5 } }
+  world:add_wall { curve = function(s, time) return LENGTH * s, 0.5 + gap(LENGTH * s, time) end }
+  world:set_fluid { viscosity = 1, spacing = 0.25, density = 0.1 }
+  world:run { duration = 4 }
+  local before, flux = closes(world, { duration = 2 }), 0
+  assert(before.work.walls > 0)
+  for x = 1, LENGTH do
+    for k = 1, 40 do
+      flux = flux + world:flow(x, 0.5 + gap(x, 6) * (k - 0.5) / 40) * gap(x, 6) / 40 / LENGTH
+    end
+  end
+  t.close(flux, 3 * SPEED * GAP * PHI ^ 2 / (2 + PHI ^ 2), 0.03)
+end)
+
+t.test("a belt drags Couette's profile, and does the work that viscosity takes", function()
+  local world = sq.world { box = { 4, 4 }, periodic = "x" }
+  world:add_wall { from = { 0, 0.5 }, to = { 4, 0.5 } }
+  local belt = world:add_wall { from = { 0, 3.5 }, to = { 4, 3.5 }, surface_speed = 0.3 }
+  world:set_fluid { viscosity = 1, spacing = 0.25, density = 0.2 }
+  world:run { duration = 5 }
+  for y = 1, 3, 0.5 do
+    t.close(world:flow(2, y), 0.1 * (y - 0.5), 0.005)
+  end
+  local before = belt:work()
+  world:run { duration = 1 }
+  t.close(belt:work() - before, -belt:force() * 0.3, 0.01)
+end)
+
+t.test("nothing crosses a wall that changes its shape violently", function()
+  for seed = 1, 2 do
+    assert(require("wrung").run(seed))
+  end
+end)
