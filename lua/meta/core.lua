@@ -124,6 +124,7 @@
 ---@field group_remove fun(g: Group)
 ---@field body_pose fun(b: Body): ...: number
 ---@field body_set_pose fun(b: Body, dx: number, dy: number, angle: number)
+---@field body_way fun(b: Body, dx: number, dy: number, angle: number): number
 ---@field body_approach fun(b: Body, dx: number, dy: number, angle: number): boolean whether it is there
 ---@field body_add_work fun(b: Body, work: number)
 ---@field body_tether fun(b: Body): number?, number, number

@@ -110,6 +110,14 @@ static int l_set_pose(lua_State *L) {
     return 0;
 }
 
+// Bounds how far a change of pose takes it, in thicknesses of the thinnest cell.
+static int l_way(lua_State *L) {
+    BodyRef ref = arg_body(L);
+    Pose way = arg_pose(L);
+    double far = vec_length(way.shift) + fabs(way.angle) * body_arm(&ref.sim->world, ref.index);
+    return push_number(L, far / sim_features(ref.sim).least_thickness);
+}
+
 static int l_approach(lua_State *L) {
     BodyRef ref = arg_body(L);
     bool arrived;
@@ -257,6 +265,7 @@ void bind_body(lua_State *L) {
         {"group_remove", l_group_remove},
         {"body_pose", l_pose},
         {"body_set_pose", l_set_pose},
+        {"body_way", l_way},
         {"body_approach", l_approach},
         {"body_add_work", l_add_work},
         {"body_tether", l_tether},

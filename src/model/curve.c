@@ -7,8 +7,8 @@
 
 // For its own sake, a curve has as many pieces as keep its chords within the first part of its
 // size, and its velocities within the second part of the fastest, up to MOST_UNASKED.
-static const double SAGITTA = 2e-5, VELOCITY_ERROR = 1e-3;
-static const double BETWEEN_COUNTS = 50; // tolerances that it may move
+static const double SAGITTA = 2e-5, VELOCITY_ERROR = 2.5e-3;
+static const double BETWEEN_COUNTS = 50;                    // tolerances that it may move
 static const double ENDS_MEET = 1e-9, STANDS_STILL = 1e-12; // of its size
 
 enum { FEWEST_PIECES = 64, MOST_UNASKED = 4096, PROBE = 4099 }; // a prime, which no wave divides
@@ -30,7 +30,7 @@ static bool is_sound(const Law *f) {
 static bool compile(Curve *c) {
     const Law *f = &c->formula;
     Graph g = graph_new();
-    Expr inputs[MAX_SYMBOLS], copies[MAX_LAW_NODES], outputs[OUTPUTS];
+    Expr inputs[MAX_SYMBOLS] = {0}, copies[MAX_LAW_NODES], outputs[OUTPUTS];
     for (int i = 0; i < f->symbol_count; i++)
         inputs[i] = i < INPUTS ? expr_input(&g, i) : expr_constant(&g, f->symbols[i].value);
     graph_import(&g, f->nodes, f->node_count, inputs, copies);
@@ -50,12 +50,16 @@ static bool compile(Curve *c) {
 
 Curve *curve_new(const Curve *given, const char *label, Error *err) {
     if (!is_sound(&given->formula)) {
-        error_format(err, "the curve of %s may have at most %d distinct terms", label, MAX_LAW_NODES);
+        error_format(err, "the curve of %s may have at most %d distinct terms", label,
+                     MAX_LAW_NODES);
         return NULL;
     }
     Curve *c = malloc(sizeof *c);
     if (c) {
-        *c = (Curve){.closes = given->closes, .pieces = given->pieces, .tolerance = given->tolerance, .due = given->due};
+        *c = (Curve){.closes = given->closes,
+                     .pieces = given->pieces,
+                     .tolerance = given->tolerance,
+                     .due = given->due};
         if (law_copy(&c->formula, &given->formula) && compile(c)) return c;
     }
     curve_free(c);
@@ -75,7 +79,8 @@ void curve_free(Curve *curve) {
 static bool evaluate(const Curve *c, double time, int pieces, Vec *points, Vec *rates,
                      const char *label, Error *err) {
     _Alignas(64) double in[INPUTS][PROGRAM_BLOCK], keep[PROGRAM_BLOCK], out[OUTPUTS][PROGRAM_BLOCK];
-    const ProgramOutput outputs[] = {{out[0], false}, {out[1], false}, {out[2], false}, {out[3], false}};
+    const ProgramOutput outputs[] = {
+        {out[0], false}, {out[1], false}, {out[2], false}, {out[3], false}};
     double step = 1.0 / pieces;
     for (int i = 0; i < PROGRAM_BLOCK; i++) in[INPUT_T][i] = time, keep[i] = 1;
     for (int first = 0; first <= pieces; first += PROGRAM_BLOCK) {
@@ -154,7 +159,8 @@ static bool measure(const Curve *c, double time, int pieces, Errors *errors, con
     Bounds bounds = bounds_empty();
     double bent = 0, varied = 0, fastest = 0, across = 0;
     for (int i = 1; ok && i < pieces; i++) {
-        Vec chord = vec_sub(p[i + 1], p[i - 1]), second = vec_step(vec_add(p[i - 1], p[i + 1]), -2, p[i]),
+        Vec chord = vec_sub(p[i + 1], p[i - 1]),
+            second = vec_step(vec_add(p[i - 1], p[i + 1]), -2, p[i]),
             of_rates = vec_step(vec_add(v[i - 1], v[i + 1]), -2, v[i]);
         bounds = bounds_with(bounds, p[i]);
         bent = greater(vec_dot(second, second), bent);
@@ -164,7 +170,8 @@ static bool measure(const Curve *c, double time, int pieces, Errors *errors, con
     }
     free(p);
     double span = bounds_span(bounds), own = greater(sqrt(bent) / (SAGITTA * span), 0);
-    *errors = (Errors){greater(sqrt(varied / fastest) / VELOCITY_ERROR, own) / 8, sqrt(across) / 8, span};
+    *errors =
+        (Errors){greater(sqrt(varied / fastest) / VELOCITY_ERROR, own) / 8, sqrt(across) / 8, span};
     return ok;
 }
 
@@ -176,7 +183,8 @@ bool curve_refine(Curve *curve, double time, double tolerance, double morphed, c
     double pieces = greater(curve->pieces, FEWEST_PIECES);
     // At a kink the error falls more slowly, so a count that the probe gives is tried in turn.
     for (;;) {
-        double wanted = greater(lesser(probe * sqrt(e.own), MOST_UNASKED), probe * sqrt(e.across / tolerance));
+        double wanted =
+            greater(lesser(probe * sqrt(e.own), MOST_UNASKED), probe * sqrt(e.across / tolerance));
         if (!(wanted > pieces)) break;
         pieces = ceil(1.1 * wanted);
         if (pieces > MAX_CURVE_PIECES)

@@ -17,7 +17,9 @@ static double length_of(const Path *p) {
     return p->is_arc ? p->arc.radius * p->arc.sweep : vec_distance(p->points[0], p->points[1]);
 }
 
-static double distance_to(const Path *p, Vec at) { return vec_distance(at, path_nearest(p, 0, at)); }
+static double distance_to(const Path *p, Vec at) {
+    return vec_distance(at, path_nearest(p, 0, at));
+}
 
 // Where the whole lines or circles of two pieces cross.
 static int crossings(const Path *p, const Path *q, Vec found[2]) {
@@ -26,7 +28,8 @@ static int crossings(const Path *p, const Path *q, Vec found[2]) {
     if (!q->is_arc) {
         Vec other = vec_sub(q->points[1], q->points[0]);
         if (vec_cross(along, other) == 0) return 0;
-        found[0] = vec_step(from, vec_cross(vec_sub(q->points[0], from), other) / vec_cross(along, other), along);
+        found[0] = vec_step(
+            from, vec_cross(vec_sub(q->points[0], from), other) / vec_cross(along, other), along);
         return 1;
     }
     if (p->is_arc) { // two circles cross on their radical axis
@@ -95,12 +98,14 @@ static void note_end(Search *s, int end, const Other *o, double touch) {
         onward = vec_scale(path_direction(&o->path, 0, at), theirs ? -1 : 1);
     bool straight = fabs(vec_cross(outward, onward)) < TOUCH * vec_dot(outward, onward);
     own->hidden |= covers && (o->earlier || straight);
-    if (covers && vec_dot(outward, vec_sub(onward, own->onward)) > (vec_dot(own->onward, own->onward) > 0 ? 0 : -1 + TOUCH))
+    if (covers && vec_dot(outward, vec_sub(onward, own->onward)) >
+                      (vec_dot(own->onward, own->onward) > 0 ? 0 : -1 + TOUCH))
         own->onward = onward;
 }
 
 static bool meet(Search *s, const Other *o) {
-    double own = length_of(&s->own), other = length_of(&o->path), touch = TOUCH * lesser(own, other);
+    double own = length_of(&s->own), other = length_of(&o->path),
+           touch = TOUCH * lesser(own, other);
     if (s->wall->path.smooth) touch = greater(touch, CURVE_TOUCH * own);
     if (o->wall->path.smooth) touch = greater(touch, CURVE_TOUCH * other);
     Portion parts[MOST_COMMON_PARTS];
@@ -123,7 +128,8 @@ static bool comes_before(const Wall *a, const Wall *b) {
 // `frame` leads from that of the other wall to that of the one being searched.
 static bool meet_wall(Search *s, const Wall *other, Frame frame) {
     const Path *path = &other->path;
-    Bounds near = frame_bounds_in(frame, bounds_grow(s->own.bounds, CURVE_TOUCH * length_of(&s->own)));
+    Bounds near =
+        frame_bounds_in(frame, bounds_grow(s->own.bounds, CURVE_TOUCH * length_of(&s->own)));
     if (path->smooth) near = bounds_grow(near, TOUCH * bounds_span(path->bounds));
     EACH_PIECE (piece, path, near) {
         int apart = abs(piece - s->piece);
@@ -158,13 +164,15 @@ static bool meet_group(Search *s) {
     Frame own = wall_seat_frame(s->wall);
     Box box = w->box;
     if (s->wall->body.pose.angle != s->wall->seat.angle) box.periodic_x = box.periodic_y = false;
-    Bounds near = bounds_grow(frame_bounds_out(own, s->own.bounds), CURVE_TOUCH * length_of(&s->own));
+    Bounds near =
+        bounds_grow(frame_bounds_out(own, s->own.bounds), CURVE_TOUCH * length_of(&s->own));
     for (const Wall *other = w->walls.at; other < w->walls.at + w->walls.count; other++) {
         if (other->group != s->wall->group || other == s->wall) continue;
         Frame seat = wall_seat_frame(other);
         Bounds whole = bounds_grow(other->path.bounds, TOUCH * bounds_span(other->path.bounds));
         EACH_IMAGE (walk, &box, frame_bounds_out(seat, whole), near) {
-            Frame between = {vec_unturn(seat.turn, own.turn), frame_in(own, vec_add(seat.shift, walk.shift))};
+            Frame between = {vec_unturn(seat.turn, own.turn),
+                             frame_in(own, vec_add(seat.shift, walk.shift))};
             if (!meet_wall(s, other, between)) return false;
         }
     }
@@ -179,7 +187,7 @@ static int compare_spans(const void *first, const void *second) {
 // Joins those of a piece's covered parts that overlap.
 static void unite(Search *s, PieceSeams *piece) {
     size_t count = s->seams.covered.count - (size_t)piece->first;
-    if (count == 0) return;
+    if (count == 0 || !s->seams.covered.at) return;
     Portion *parts = s->seams.covered.at + piece->first, *last = parts;
     qsort(parts, count, sizeof *parts, compare_spans);
     for (size_t i = 1; i < count; i++) {
@@ -207,7 +215,8 @@ static bool is_plain(const Path *path) {
         if (first_turn == 0) first_turn = turn;
         along_x &= piece.x * way.x > 0, along_y &= piece.y * way.y > 0;
         reversals += (piece.x > 0) != (last.x > 0);
-        convex &= path->closed && turn * first_turn >= 0 && vec_dot(last, piece) >= 0 && reversals <= 2;
+        convex &=
+            path->closed && turn * first_turn >= 0 && vec_dot(last, piece) >= 0 && reversals <= 2;
         last = piece;
     }
     return path->is_arc || along_x || along_y || convex;
@@ -223,7 +232,8 @@ static void find_for(const World *w, Wall *wall) {
         Vec ends[2];
         s.own = path_part(path, s.piece, (Portion){0, 1}, NO_FRAME, ends);
         s.seams.pieces[s.piece].first = (int)s.seams.covered.count;
-        ok = meet_wall(&s, wall, NO_FRAME) && meet_own_images(&s) && (!wall->group || meet_group(&s));
+        ok = meet_wall(&s, wall, NO_FRAME) && meet_own_images(&s) &&
+             (!wall->group || meet_group(&s));
         if (ok) unite(&s, &s.seams.pieces[s.piece]);
     }
     if (ok && s.needed)

@@ -6,7 +6,7 @@ local p = sq.params { turns = 21, steps = 1000 }
 
 local PIECES, LENGTH = 400, 96
 
-local function height(x, side) return 3 + side * (2 + 0.21 * sq.math.sin(2 * math.pi * x / 12)) end
+local function height(x, side) return 3 + side * (2 + 0.5 * sq.math.sin(2 * math.pi * x / 12)) end
 
 local function points(side)
   local list = {}

@@ -94,7 +94,7 @@ for stage = 1, 4 do
   end)
   stages:capture()
 end
-world:run { to = 4.5 } -- no wall may be reshaped among dashpots
+world:run { to = 4.5 }
 for _, cell in ipairs(world:cells()) do
   cell.contact_damping, cell.contact_drag = 0.2, 0.1
 end

@@ -189,6 +189,7 @@ t.test("press squeezes a drop to the force of the closed form, with work equal t
   lid:set_load { spring = 5, axis = { 0, 1 } }
   world:press { body = lid, to = { 0, -8.5 }, samples = 2 }
   t.close(select(2, lid:force()), 5 * (select(2, lid:pose()) + 8.5), 1e-6)
+  t.fails(function() world:press { body = lid, to = { 0, 1e9 } } end, "limit")
   lid:set_load { force = { 0, -1 } }
   t.fails(function() world:press { body = lid, to = { 0, -8 } } end, "leaves free")
 end)

@@ -26,6 +26,7 @@ local OPTIONS = {
 }
 
 local CRUSHED = 0.01 -- of its skin, that a cell has left
+local LONGEST = 1e5 -- thicknesses of the thinnest cell
 
 ---@class Pressing
 ---@field from number[] the pose at the start
@@ -136,6 +137,11 @@ function WorldRelaxes:press(options)
     check.fail("%s: %s belongs to another world", WHAT, core.state(o.body).label)
   end
   body.require_idle(o.body, WHAT)
+  local now = driven_pose(o.body)
+  local way = core.body_way(o.body, o.to[1] - now[1], o.to[2] - now[2], (o.to[3] or now[3]) - now[3])
+  if way > LONGEST then
+    check.fail("%s: 'to' is %.3g thicknesses of the thinnest cell away, and the limit is %g", WHAT, way, LONGEST)
+  end
   session.begin_work()
   local line <close> = progress.line()
   local last = stepwise(self, function(earlier)
