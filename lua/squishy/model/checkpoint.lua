@@ -252,7 +252,7 @@ function checkpoint.release_motions(w)
       core.body_steer(body)
     end
     if not id then
-      core.wall_keep_shape(body)
+      core.wall_keep_shape(body --[[@as Wall]])
     end
   end
 end

@@ -27,11 +27,13 @@ local OPTIONS = {
 
 local CRUSHED = 0.01 -- of its skin, that a cell has left
 local LONGEST = 1e5 -- thicknesses of the thinnest cell
+local MOST_MOVES = 100 -- for each of those. Cells that are not hard pressed need 5
 
 ---@class Pressing
 ---@field from number[] the pose at the start
 ---@field reached number the part of the way that the last sample was at
 ---@field samples integer that are over
+---@field moves_left number
 ---@field evaluations integer
 ---@field converged boolean
 ---@field descent? Descent in progress
@@ -79,7 +81,8 @@ end
 ---@param part number
 local function move_toward(w, s, o, part)
   local id, gap = core.narrowest_gap(w)
-  if id and gap < CRUSHED then
+  s.moves_left = s.moves_left - 1
+  if id and (gap < CRUSHED or s.moves_left < 0) then
     local dx, dy, angle = o.body:pose()
     check.fail(
       "%s: with %s at %.6g, %.6g, %.6g, cell %d is being crushed: it has no room left; stop sooner",
@@ -98,6 +101,7 @@ local function move_toward(w, s, o, part)
   s.before = read(o.body)
   s.arrived = core.body_approach(o.body, table.unpack(goal))
   s.descent = relax.descent(w, "lbfgs", o.force_tol, o.max_steps)
+  s.descent.to_minimum = s.arrived -- the test for a saddle is costly, and only samples are seen
 end
 
 ---@param s Pressing
@@ -145,10 +149,10 @@ function WorldRelaxes:press(options)
   session.begin_work()
   local line <close> = progress.line()
   local last = stepwise(self, function(earlier)
-    if earlier then
-      earlier.samples, earlier.descent = math.floor(earlier.reached * o.samples * (1 + 1e-12)), nil
-    end
-    return earlier or { from = driven_pose(o.body), reached = 0, samples = 0, evaluations = 0, converged = true }
+    local s = earlier or { from = now, reached = 0, evaluations = 0, converged = true }
+    s.samples, s.descent = math.floor(s.reached * o.samples * (1 + 1e-12)), nil
+    s.moves_left = o.samples + MOST_MOVES * (way + 1)
+    return s
   end, function(s)
     if s.samples >= o.samples then
       return true
