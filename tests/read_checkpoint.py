@@ -13,7 +13,7 @@ CODES = {b"f": "d", b"i": "q"}
 
 def read(path):
     data = open(path, "rb").read()
-    assert data[:8] == b"\x89SQY\r\n\x1a\n" and struct.unpack("<IQ", data[8:20]) in ((1, len(data)), (2, len(data)))
+    assert data[:8] == b"\x89SQY\r\n\x1a\n" and struct.unpack("<IQ", data[8:20]) in [(v, len(data)) for v in (1, 2, 3)]
     assert struct.unpack("<I", data[-4:])[0] == zlib.crc32(data[:-4])
     body, at, fields = zlib.decompress(data[20:-4]), 0, {}
     while body[at]:
@@ -47,7 +47,7 @@ def write(path, fields, version):
     open(path, "wb").write(data + struct.pack("<I", zlib.crc32(data)))
 
 
-fields, version = read(sys.argv[1]), 2
+fields, version = read(sys.argv[1]), 3
 if len(sys.argv) == 3:
     sys.exit(print(*(float(value).hex() for value in fields[sys.argv[2]][2])))
 for change in sys.argv[3:]:

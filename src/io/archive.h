@@ -7,7 +7,7 @@
 
 #include "io/output.h"
 
-enum { ARCHIVE_VERSION = 2, COLUMN_NAME_SIZE = 48 };
+enum { ARCHIVE_VERSION = 3, COLUMN_NAME_SIZE = 48 };
 
 typedef enum { COLUMN_REALS = 'f', COLUMN_INTEGERS = 'i', COLUMN_BYTES = 'b' } ColumnType;
 

@@ -77,6 +77,16 @@ t.test("the sample of format version 1 with the optional records opens, whole", 
   end
 end)
 
+t.test("the sample of format version 3 opens, with its curve, belt, spring and shallow fluid", function()
+  local world = sq.load(sq.here "../samples/version3-pump.sq")
+  assert(world.time == 0.5 and world:wall("belt").surface_speed == 0.25 and world:fluid().gap == 2)
+  t.close(world:fluid():pressure(4, 2), world.data.pressure, 1e-12)
+  world:run { to = 0.6 }
+  for _, point in ipairs(world:wall("pump"):points()) do
+    t.close(point[2], 4 + 0.25 * math.sin(2 * math.pi * (point[1] - 0.5 * 0.6) / 8), 1e-9)
+  end
+end)
+
 t.test("the sample of format version 2 opens, with its law, property, bond, dashpots and barostat", function()
   local world = sq.load(sq.here "../samples/version2-resume.sq")
   local cell, tie, trap = world:cell(3), world:bonds("tie")[1], 0
@@ -134,7 +144,7 @@ t.test("cut, damaged, foreign, newer and boastful files are refused with the rea
     t.fails(function() sq.load(t.write("bad.sq", bytes)) end, "bad.sq", reason)
   end
   for change, reason in pairs {
-    ["version=3"] = "newer",
+    ["version=4"] = "newer",
     ["world.magnetism=1"] = "world.magnetism",
     ["vertex.x#1000000000000"] = "claims a size",
     ["vertex.x=nan"] = "out of range",
