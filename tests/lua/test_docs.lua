@@ -28,6 +28,7 @@ local function exported()
     fluid = world:set_fluid { viscosity = 1, spacing = 1 },
     bond = world:add_bond { a = { cell, 1 }, b = { 0, 0 }, k = 1 },
     material = sq.materials.soft,
+    budget = sq.world({ box = { 1, 1 } }):budget(),
   } do
     local index = debug.getmetatable(object).__index
     for i = 1, debug.getinfo(index).nups do
