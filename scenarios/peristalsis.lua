@@ -27,7 +27,7 @@ local pump = world:add_wall {
     return LENGTH * s, top(LENGTH * s, t)
   end,
 }
-world:set_fluid { viscosity = 1, density = 0.1, spacing = p.spacing }
+world:set_fluid { viscosity = 1, inertia = false, spacing = p.spacing }
 
 for i = 1, p.capsules do
   local x = LENGTH * (i - 0.5) / p.capsules
