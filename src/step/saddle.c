@@ -7,8 +7,8 @@
 #include "model/local.h"
 #include "step/descent.h"
 
-static const double NUDGE = 1e-5;   // of an edge
-static const double SURELY = 4;     // times the round-off of the energy
+static const double NUDGE = 1e-5;         // of an edge
+static const double SURELY = 4;           // times the round-off of the energy
 static const double ROUND_OFF_FORCE = 16; // times what rounding a coordinate does
 enum { LEAST_EVALUATIONS = 300 };
 
@@ -44,13 +44,17 @@ bool descent_has_escaped(const Descent *d) {
     return fall > 2 * fabs(landscape_dot(land, b->force, land->scratch));
 }
 
-static bool go_back(Landscape *land, const double *place, double *way, Error *err) {
-    for (;;) {
-        landscape_mix(land, way, 1, place, -1, land->here);
+// The straight way back may be blocked. Then the place counts as left, and the descent goes on.
+static bool go_back(Descent *d, double *way, bool *left, Error *err) {
+    Landscape *land = &d->land;
+    for (int64_t moves = 0; moves < d->def.max_steps; moves++) {
+        landscape_mix(land, way, 1, d->balanced.place, -1, land->here);
         double reach = landscape_reach(land, way);
-        if (!(reach < 1)) return landscape_move(land, place, 0, way, err);
+        if (!(reach < 1)) return landscape_move(land, d->balanced.place, 0, way, err);
         if (!landscape_move(land, land->here, reach, way, err)) return false;
     }
+    *left = true;
+    return true;
 }
 
 bool descent_leave_saddle(Descent *d, bool *left, Error *err) {
@@ -62,12 +66,13 @@ bool descent_leave_saddle(Descent *d, bool *left, Error *err) {
     d->balanced = (Balanced){place, force, land->energy};
     draw_nudge(land, way);
     if (!landscape_move(land, place, lesser(landscape_reach(land, way), 1), way, err)) return false;
-    d->def = (MinimizeDef){.force_tol = ROUND_OFF_FORCE * DBL_EPSILON * land->stiffness * furthest(&land->sim->world),
+    d->def = (MinimizeDef){.force_tol = ROUND_OFF_FORCE * DBL_EPSILON * land->stiffness *
+                                        furthest(&land->sim->world),
                            .max_steps = 2 * land->evaluations + LEAST_EVALUATIONS};
     d->least_force = d->least_energy = INFINITY;
     bool ok = descend_lbfgs(d, err);
     *left = ok && descent_has_escaped(d);
-    ok = ok && (*left || go_back(land, place, way, err));
+    ok = ok && (*left || go_back(d, way, left, err));
     if (!*left) land->evaluations = was.land.evaluations;
     land->vectors_used = was.land.vectors_used;
     d->def = was.def, d->balanced = (Balanced){0};
