@@ -5,6 +5,8 @@
 # make install    into PREFIX (/usr/local), under DESTDIR;  make uninstall;  make dist  for a tarball
 # make paper      the figures of docs/jamming.md;  PACKINGS=500 for the paper's sample size
 # make test-slurm sweeps on a one-node Slurm of its own (as root);  make fuzz  fuzzes the readers
+# make test-pip   installs the Python package from a wheel and from a git URL
+# make test-fit   fits 40 noisy curves, and counts the true values that lie within two errors
 # make check-macos  cross-compiles every source for macOS, with zig
 # make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
 # make convergence  squishy check on every bundled scenario, and the fluid against known flows, on finer and finer grids
@@ -81,13 +83,13 @@ LIBRARY := $(filter-out $(BUILD)/src/host/%,$(OBJECTS)) $(BUILD)/lua_files.o
 TEST_SOURCES := $(wildcard tests/c/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm sanitize fuzz bench convergence soak lint format clean
+.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm test-pip test-fit sanitize fuzz bench convergence soak lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/squishy $(BUILD)/squishy.so
 
 deps:
-	@$(DEPS) build $(filter test test-slurm sanitize fuzz lint,$(MAKECMDGOALS))
+	@$(DEPS) build $(filter test test-slurm test-pip test-fit sanitize fuzz lint,$(MAKECMDGOALS))
 
 # Holds the libraries' flags, and changes only when they do, so that installing libtiff rebuilds.
 # Under -j too, nothing is compiled before `deps`, when it is asked for, has finished.
@@ -134,7 +136,7 @@ demo: $(BUILD)/squishy
 
 ROOT = $(DESTDIR)$(PREFIX)
 
-SHARED := $(LUA_SOURCES) README.md $(wildcard lua/meta/* docs/*.md docs/*/*)
+SHARED := $(LUA_SOURCES) README.md $(wildcard lua/meta/* docs/*.md docs/*.ipynb docs/*/*)
 
 install: all
 	umask 022 && mkdir -p "$(ROOT)/bin" "$(ROOT)/lib/lua/5.4" "$(ROOT)/share/man/man1"
@@ -152,8 +154,9 @@ DIST := squishy-$(VERSION)
 
 dist:
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist/$(DIST)
-	cp -pR Makefile README.md src lua scenarios tests docs .ci .gitignore .clang-format .clang-tidy .luacheckrc .luarc.json \
+	cp -pR Makefile README.md src lua scenarios tests docs .ci .gitignore .clang-format .clang-tidy .luacheckrc .luarc.json .ruff.toml \
 		$(BUILD)/dist/$(DIST)
+	cd $(BUILD)/dist/$(DIST)/src/python && rm -rf build *.egg-info __pycache__ squishy/__pycache__ squishy/bin
 	COPYFILE_DISABLE=1 tar -czf $(BUILD)/$(DIST).tar.gz -C $(BUILD)/dist $(DIST)
 	@rm -rf $(BUILD)/dist
 
@@ -166,6 +169,15 @@ test: $(BUILD)/squishy $(BUILD)/engine-tests $(BUILD)/cgroup-limits
 test-slurm: $(BUILD)/squishy
 	@$(DEPS) test-slurm
 	@sh tests/slurm.sh $(abspath $(BUILD))
+
+# The one that Debian's packages are for, if it has them.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import pandas' 2>/dev/null && echo /usr/bin/python3 || echo python3)
+
+test-pip: dist | $(filter deps,$(MAKECMDGOALS))
+	@sh tests/python/install.sh $(PYTHON) $(BUILD)/$(DIST).tar.gz
+
+test-fit: $(BUILD)/squishy
+	@SQUISHY_PROGRAM=$(BUILD)/squishy PYTHONPATH=src/python $(PYTHON) -B tests/python/coverage_of_fit.py
 
 objects: $(OBJECTS) $(TEST_OBJECTS)
 
@@ -230,6 +242,9 @@ C_FILES := $(wildcard src/*/*.[ch] tests/*/*.[ch])
 lint: | $(filter deps,$(MAKECMDGOALS))
 	clang-format --dry-run --Werror $(C_FILES)
 	luacheck --quiet lua scenarios tests
+	ruff check --quiet src/python tests
+	ruff format --quiet --check src/python tests/python
+	cd src/python && mypy --cache-dir $(abspath $(BUILD))/mypy squishy _squishy_command.py
 	lua-language-server --check . --checklevel Warning \
 		--logpath $(abspath $(BUILD))/luals --metapath $(abspath $(BUILD))/luals/meta
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
@@ -239,6 +254,7 @@ lint: | $(filter deps,$(MAKECMDGOALS))
 
 format:
 	clang-format -i $(C_FILES)
+	ruff format --quiet src/python tests/python
 
 clean:
 	rm -rf $(BUILD)
