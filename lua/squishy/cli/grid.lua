@@ -80,6 +80,7 @@ local function expand(name, text, texts)
   if points then
     return add_logarithmic(first, last, points --[[@as integer]], texts)
   end
+  ---@cast step number
   for i = 0, math.tointeger(count) - 1 do
     local value = first + i * step
     value = math.abs(value) < 1e-9 * math.abs(step) and 0 or value

@@ -78,7 +78,7 @@ function Summary:add(settings, values, results)
       end
     elseif type(value) ~= "string" then
       self.names[name] = true
-      add_to(ensemble.scalars, name, value)
+      add_to(ensemble.scalars, name, value --[[@as number|boolean]])
     end
   end
 end
