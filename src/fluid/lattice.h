@@ -103,6 +103,7 @@ struct Lattice {
     double wet_area, wall_length; // in spacings
     Coarse coarse;
     Team team;
+    bool settling;
     bool surfaces_move; // some cut's `own` is not 0
     bool stale;         // `by_wall` has changed
 

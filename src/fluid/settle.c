@@ -90,7 +90,9 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
     if (ok) {
         memcpy(f->populations, before.populations, DIRECTIONS * f->plane * sizeof(double));
         for (size_t i = 0; i < w->walls.count; i++) wettings[i] = w->walls.at[i].body.wetting;
+        l->settling = true;
         ok = iterate(l, w, wall_velocities, roughly, last, steps, err);
+        l->settling = false;
         for (size_t i = 0; !ok && i < w->walls.count; i++)
             w->walls.at[i].body.wetting = wettings[i];
     }

@@ -34,6 +34,10 @@ static bool has_twin(const Lattice *l, const Fluid *f, const Cut *cut, int *alon
     return step == 0 || !lattice_is_closed(l, fluid_node(f, cut->column, cut->row), *along);
 }
 
+// At a low viscosity, a cut's bend would feed short waves. So it fades out between twice this and
+// this. On the way to a steady flow it is kept whole instead, and only follows slowly.
+static const double FADED_NU = 0.04;
+
 static Vec momentum_inward(const Fluid *f, const Cut *cut, int steps, int aside) {
     return fluid_momentum_at(
         f, wrapped(cut->column + steps * STEP_X[cut->inward] + STEP_X[aside], f->columns),
@@ -54,9 +58,11 @@ static double bend_of(const Lattice *l, const Fluid *f, const Cut *cut, double k
 
 // Before the collision, which keeps each node's density.
 static void note_links(Lattice *l, const Fluid *f) {
-    double kept = 1 / (1 + fluid_gap_drag(f) / 2);
+    double kept = 1 / (1 + fluid_gap_drag(f) / 2), nu = fluid_nu(f),
+           share = l->settling ? lesser(nu / 2, 1) : clamp(nu / FADED_NU - 1, 0, 1),
+           last = l->settling && f->steps > 0 ? 1 - share : 0;
     for (Cut *cut = l->cuts.at; cut && cut < l->cuts.at + l->cuts.count; cut++) {
-        if (cut->bend != 0) cut->bent = bend_of(l, f, cut, kept);
+        if (cut->bend != 0) cut->bent = last * cut->bent + share * bend_of(l, f, cut, kept);
         if (cut->slope > 0) cut->returned = *beside(f, cut, opposite_of(cut->direction), REST, 0);
         if (cut->kind != LINK_TO_OUTLET && cut->unpaired == REST) continue;
         int along;

@@ -116,6 +116,16 @@ t.test("a flow is the same with walls on the points of the grid, or just to eith
   end
 end)
 
+t.test("a fast flow is stable between walls that lie on the points of the grid", function()
+  local world = sq.world { box = { 4, 4 } }
+  for _, y in ipairs { 1.0499, 2.9499 } do
+    world:add_wall { from = { 0, y }, to = { 4, y } }
+  end
+  local fluid = world:set_fluid { viscosity = 0.06, spacing = 0.1, left = { velocity = 1 }, right = { pressure = 0 } }
+  world:run { steps = 2000 }
+  t.close(fluid:velocity(2, 2), 1.5, 0.02)
+end)
+
 t.test("a gap or a line in other units than the box's is refused", function()
   local world = sq.world { box = { 2e-4, 4e-5 } }
   t.fails(function() world:set_fluid { viscosity = 1e-3, spacing = 4e-6, gap = 20 } end, "'gap'", "units")
