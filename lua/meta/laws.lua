@@ -28,6 +28,12 @@
 ---@field bond_kind fun(bond: Bond): integer
 ---@field bond_force fun(bond: Bond): number
 ---@field bond_ends fun(bond: Bond): integer, integer, integer, integer, integer, number, number, number, number
+---@field add_state fun(w: World, name: string, on: string, default: number): integer?, string?
+---@field drop_state fun(w: World, number: integer)
+---@field state_property fun(w: World, number: integer): string?, string
+---@field contact_state fun(c: Cell, name: string, vertex: integer): number
+---@field bond_state fun(bond: Bond, name: string): number
+---@field bond_set_state fun(bond: Bond, name: string, value: number)
 ---@field bond_get fun(bond: Bond, name: string): number
 ---@field bond_set fun(bond: Bond, name: string, value: number)
 ---@field bond_ids fun(w: World): integer[]

@@ -105,6 +105,7 @@ Cell *arg_cell(lua_State *L, int index, Sim **sim);
 Cell *cell_to_change(lua_State *L, World **w);      // the first argument, after bind_level
 Cell *free_cell_to_change(lua_State *L, World **w); // the same, unless it is held rigid
 // The expression of the table that is the second argument. Its arrays are left on the stack.
+State arg_state(lua_State *L, int index, const World *w, Site site); // by its name
 Law arg_formula(lua_State *L);
 Wall *arg_wall(lua_State *L, int index, Sim **sim);
 // From the second argument on: a view, its columns and rows, and the two ends of the scale. It
@@ -139,6 +140,7 @@ void bind_law(lua_State *L);
 void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
+void bind_states(lua_State *L);
 void bind_budget(lua_State *L);
 void bind_field(lua_State *L);
 void bind_fluid(lua_State *L);

@@ -119,6 +119,32 @@ static int l_set(lua_State *L) {
     return 0;
 }
 
+static int l_state(lua_State *L) {
+    Sim *sim;
+    Error err;
+    arg_bond(L, &sim);
+    const World *w = &sim->world;
+    State state = arg_state(L, 2, w, ON_BOND);
+    if (w->states.lag == 0)
+        return push_number(L, bond_state(&w->states, &state, arg_bond(L, &sim)->id));
+    bind_must(L, sim_measure(sim, &err), &err);
+    ptrdiff_t index = arg_bond(L, &sim) - w->bonds.at;
+    return push_number(
+        L, sim->terms.laws.bonds.states.at[index * w->states.bond_count + state.column]);
+}
+
+static int l_set_state(lua_State *L) {
+    World *w;
+    double value = arg_number(L, 3);
+    int id = bond_to_change(L, &w)->id;
+    State state = arg_state(L, 2, w, ON_BOND);
+    Error err;
+    bind_must(L, states_reserve_bonds(&w->states, id) || FAIL_MEMORY(&err), &err);
+    w->states.bonds[state.column].at[id - 1] = value;
+    world_terms_changed(w);
+    return 0;
+}
+
 static int l_ids(lua_State *L) {
     lua_newtable(L); // made first: filling it runs no finalisers
     const World *w = &arg_sim(L, 1)->world;
@@ -133,11 +159,18 @@ static int l_ids(lua_State *L) {
 
 void bind_bond(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"add_bond", l_add_bond},  {"bond_alive", l_alive},
-        {"bond_remove", l_remove}, {"bond_kind", l_kind},
-        {"bond_force", l_force},   {"bond_ends", l_ends},
-        {"bond_get", l_get},       {"bond_set", l_set},
-        {"bond_ids", l_ids},       {NULL, NULL},
+        {"add_bond", l_add_bond},
+        {"bond_alive", l_alive},
+        {"bond_remove", l_remove},
+        {"bond_kind", l_kind},
+        {"bond_force", l_force},
+        {"bond_ends", l_ends},
+        {"bond_get", l_get},
+        {"bond_set", l_set},
+        {"bond_ids", l_ids},
+        {"bond_state", l_state},
+        {"bond_set_state", l_set_state},
+        {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

@@ -69,6 +69,7 @@ static Law arg_definition(lua_State *L) {
     law.site = (Site)field_option(L, "on", site_names);
     law.kind = (LawKind)field_option(L, "kind", law_kind_names);
     law.replaces = field_number(L, 2, "replaces") > 0;
+    law.walls = field_number(L, 2, "on_walls") > 0;
     law.tag = (int)field_number(L, 2, "tag");
     law.range = field_number(L, 2, "range");
     lua_getfield(L, 2, "name");

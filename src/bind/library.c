@@ -61,6 +61,7 @@ static void open_core(lua_State *L) {
     bind_trace(L);
     bind_property(L);
     bind_bond(L);
+    bind_states(L);
     bind_budget(L);
 }
 

@@ -54,7 +54,7 @@ typedef struct {
     double damping, drag;       // of dashpots, for each length of contact
     int vertex_cell, outline_cell;
     int vertex_first, outline_first; // the local numbers of those cells' first vertices
-    int outline_id;
+    int outline_id, vertex_id;
 } Link;
 
 // A vertex against a vertex of an outline and the edge that starts there, by their local numbers.

@@ -109,7 +109,8 @@ static Link link_between(const Pairing *p, const Side *points, const Side *outli
                   .outline_cell = outline->section->cell,
                   .vertex_first = vertex_first,
                   .outline_first = outline_first,
-                  .outline_id = b->id};
+                  .outline_id = b->id,
+                  .vertex_id = a->id};
 }
 
 // For each edge of a section, a bit for each vertex of the other that may come to have a spring to

@@ -216,5 +216,6 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     if (!any) return true;
     if (!copy_lists(spare, t, &copied, &next)) return false;
     swap_lists(t, spare);
-    return list_blocks(t, w, nb->features.friction || nb->features.dashpots);
+    return list_blocks(t, w,
+                       nb->features.friction || nb->features.dashpots || nb->features.contact_laws);
 }

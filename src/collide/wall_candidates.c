@@ -20,8 +20,9 @@ static bool list_image(Listing *l, WallCandidate candidate, Vec shift) {
     Frame frame = wall_frame_at(wall, shift);
     Ring ring = world_ring(l->world, cell);
     double bulge = path->smooth ? CURVE_STRAY * cell->material.thickness : 0;
-    double reach = (cell->material.thickness + wall->thickness) / 2 + bulge + l->cell_margin +
-                   l->wall_margin + (wall->adhesion > 0 ? adhesion_width(cell) : 0);
+    double reach =
+        (cell->material.thickness + wall->thickness) / 2 + bulge + l->cell_margin + l->wall_margin +
+        greater(wall->adhesion > 0 ? adhesion_width(cell) : 0, world_wall_range(l->world));
     double longest = 1.1 * sqrt(l->section->longest_edge2), most_stray = 0;
     for (int k = 0; cell->material.fluid && k < l->section->count; k++)
         most_stray = greater(most_stray, spline_stray(&ring, l->section->first + k));
@@ -90,7 +91,7 @@ bool wall_candidates_list(const Neighbours *nb, const World *w, const WallIndex 
              old++)
             ok = s->renewed || ARRAY_PUSH(l.out, tile->walls.at[old]);
         if (!s->renewed && !nb->walls_stale) continue;
-        l.bounds = present_bounds(nb, w, s);
+        l.bounds = bounds_grow(present_bounds(nb, w, s), world_wall_range(w));
         l.list_margin = list_margin(nb, &w->cells.at[s->cell]);
         l.cell_margin = 2 * l.list_margin - nb->slack.at[s->cell].lists;
         ok = ok && wall_index_find(walls, bounds_grow(l.bounds, l.wall_margin), &found, &near) &&

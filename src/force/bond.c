@@ -35,7 +35,7 @@ static void run_law(const TileForces *f, Bonds *s, const CompiledLaw *law) {
     for (int i = 0; i < padded(b->count); i++)
         keep[i] = i < b->count && law_acts_on(law, bond_at(s, i)->kind);
     batch_run(b, law);
-    for (int i = 0; f->tally && i < b->count; i++) {
+    for (int i = 0; f->tally && law->kind == LAW_ENERGY && i < b->count; i++) {
         if (s->ends[i] % 2 == 0)
             add_law_energy(f, &f->world->cells.at[s->elements.cells[0][i]], law,
                            batch_result(b, SLOT_VALUE, i));
@@ -108,36 +108,66 @@ static void apply(const TileForces *f, const Bonds *s, int i) {
            of_laws = batch_result(b, SLOT_STIFFNESS, i), pull = tension,
            stiffness = greater(2 * bond->k + of_laws, 2 * fabs(tension) * per_length);
     Vec along = vec_scale(s->apart[i], per_length);
+    double damping = batch_result(b, SLOT_DAMPING, i);
     if (bond->damping > 0 && f->bond_damping) {
         pull += bond->damping * vec_dot(along, parting_velocity(f->world, s, i)) + noise(f, bond);
-        double *sum = &f->laws->bonds.damping[s->elements.vertices[side][i]];
-        note_damping(b, c, *sum += 2 * bond->damping);
+        damping += 2 * bond->damping;
     }
+    int local = s->elements.vertices[side][i] - f->tile->first_vertex;
+    if (damping > 0) f->space->damping[local] += damping;
     Vec force = vec_scale(along, side ? -pull : pull);
-    workspace_add(f->space, s->elements.vertices[side][i] - f->tile->first_vertex, 1, force,
-                  stiffness);
+    workspace_add(f->space, local, 1, force, stiffness);
     law_cell(f, c)->stiffness += stiffness;
     if (add_cell_slopes(f, b, i, side, 1)) add_law_stiffness(f, c, of_laws);
     if (!bond->ends[1].cell) add_cell_slopes(f, b, i, 1, 1);
-    if (bond->wall) pull_wall(f, bond, vec_scale(force, -1), stiffness);
+    if (bond->wall)
+        pull_wall(f, bond, vec_scale(force, -1),
+                  stiffness + dashpot_stiffness(f, batch_result(b, SLOT_DAMPING, i)));
     add_virial(f, c, s->apart[i], vec_scale(along, bond->ends[1].cell ? -pull / 2 : -pull));
     if (side == 0) add_image_force(f, c, box_shift(&f->world->box, bond->image), force);
     if (side == 0) record(f, s, i, tension);
 }
 
+static void measure_rates(Bonds *s) {
+    double *rate = batch_values(&s->batch, V_BOND_RATE);
+    for (int i = 0; i < s->batch.count; i++) {
+        double length = s->batch.values[V_BOND_LENGTH][i];
+        rate[i] =
+            length > 0 ? vec_dot(s->apart[i], parting_velocity(s->batch.world, s, i)) / length : 0;
+    }
+}
+
+// Both ends find the same states, and the first keeps them.
+static void advance_states(const TileForces *f, Bonds *s) {
+    Batch *b = &s->batch;
+    const States *states = &f->world->states;
+    size_t count = (size_t)states->bond_count;
+    for (int i = 0; i < b->count; i++) {
+        batch_values(b, V_ELAPSED)[i] = states->lag;
+        for (size_t k = 0; k < count; k++)
+            batch_states(b, (int)k)[i] = states->bonds[k].at[bond_at(s, i)->id - 1];
+    }
+    SIMD_CALL(batch_advance)(b, ON_BOND, NULL);
+    for (int i = 0; i < b->count; i++) {
+        for (size_t k = 0; s->ends[i] % 2 == 0 && k < count; k++)
+            f->laws->bonds.states.at[(size_t)s->ends[i] / 2 * count + k] =
+                batch_states(b, (int)k)[i];
+    }
+}
+
 static void add(const TileForces *f) {
     const BondIndex *index = &f->laws->bonds;
     int first = index->first.at[f->tile->first_cell], end = index->first.at[f->tile->end_cell];
-    for (int i = f->tile->first_vertex; index->damped && i < f->tile->end_vertex; i++)
-        index->damping[i] = 0;
     Bonds s;
     s.batch = batch_for(f), s.batch.elements = &s.elements;
     for (; first < end; first += PROGRAM_BLOCK) {
         s.ends = index->ends.at + first;
         batch_reset(&s.batch, (int)lesser(end - first, PROGRAM_BLOCK));
         for (int i = 0; i < s.batch.count; i++) measure(&s, i);
+        if (f->laws->reads[V_BOND_RATE]) measure_rates(&s);
+        if (f->world->states.bond_count > 0) advance_states(f, &s);
         EACH_LAW (law, f->laws) {
-            if (law->site == ON_BOND) run_law(f, &s, law);
+            if (law->site == ON_BOND && law_presses(f, law)) run_law(f, &s, law);
         }
         for (int i = 0; i < s.batch.count; i++) apply(f, &s, i);
     }

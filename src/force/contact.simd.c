@@ -2,6 +2,7 @@
 // touch are packed into a batch of springs, so that the laws waste no lane.
 #include "collide/bundle.h"
 #include "force/contact_lanes.h"
+#include "force/laws.h"
 #include "force/spring_batch.h"
 #include "force/terms.h"
 
@@ -216,24 +217,26 @@ INLINE void spread(const TileForces *f, const SpringBatch *s, SpringKind kind, b
     }
 }
 
-// A law that reads a value along the other outline also pulls along it.
-INLINE bool laws_tug(const TileForces *f) { return f->laws && f->laws->reads[V_CONTACT_ALONG]; }
+INLINE bool laws_tug(const TileForces *f) { return f->laws && f->laws->tugs; }
 
 static void add_tugs(const TileForces *f, SpringBatch *s) {
     for (int i = 0; i < s->count; i += LANES) {
         v_store(s->slide + i, v_load(s->tug + i) + (f->friction ? v_load(s->slide + i) : v_zero()));
-        if (!f->friction) v_store(s->lever_stiffness + i, v_zero());
+        v_store(s->lever_stiffness + i,
+                v_load(s->tug_stiffness + i) +
+                    (f->friction ? v_load(s->lever_stiffness + i) : v_zero()));
     }
 }
 
 INLINE void press(const TileForces *f, SpringBatch *s, SpringKind kind, bool slides) {
     if (s->count == 0) return;
     s->kind = kind;
-    pad(s, slides || kind == SPRINGS_OF_OUTLINES);
+    pad(s, slides || kind != SPRINGS_OF_DISKS);
     measure(f, s, kind);
     if (f->adhesion) SIMD_CALL(springs_adhere)(f, s);
-    if (f->laws && f->laws->on_site[ON_CONTACT][LAW_ENERGY]) SIMD_CALL(springs_obey)(f, s);
-    if (slides) springs_give_chords(f->world, s, s->count + LANES - 1);
+    if (slides || laws_read_contact_velocities(f))
+        springs_give_chords(f->world, s, s->count + LANES - 1);
+    if (f->laws && f->laws->on_contacts) SIMD_CALL(springs_obey)(f, s);
     if (slides && f->friction) SIMD_CALL(springs_rub)(f, s);
     if (slides && laws_tug(f)) add_tugs(f, s);
     if (slides && f->dashpots) SIMD_CALL(springs_damp)(f, s, f->friction || laws_tug(f));

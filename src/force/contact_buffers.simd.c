@@ -27,7 +27,7 @@ void SIMD_DEFINE(contact_open)(const TileForces *f) {
     const World *w = f->world;
     const Tile *t = f->tile;
     const Workspace *space = f->space;
-    if (!f->adhesion && !f->dashpots) return;
+    if (!f->adhesion && !f->dashpots && !(f->laws && f->laws->reads[V_CONTACT_SHARE])) return;
     EACH_CELL (c, f) measure_lengths(w, c, space->lengths + (c->first - t->first_vertex));
     for (size_t k = 0; k < t->guests.count; k++)
         measure_lengths(w, &w->cells.at[t->guests.at[k].cell],

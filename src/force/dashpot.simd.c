@@ -2,7 +2,8 @@
 // which contacts and walls then use, and bounds the step.
 #include "base/shuffle.h"
 #include "force/dashpot_law.h"
-#include "force/spring_batch.h"
+#include "force/laws.h"
+#include "force/spring_motion.h"
 #include "force/terms.h"
 #include "model/inertia.h"
 
@@ -37,32 +38,12 @@ static void weigh(const TileForces *f, const SpringBatch *s, Dashpots *d) {
     }
 }
 
-// A vertex slides against the point that would be where it is, if that were fixed to the edge.
 static void resist(const TileForces *f, SpringBatch *s, const Dashpots *d) {
-    const Vec *velocities = f->space->velocities;
     Strain rate = carrying_rate(f->world);
-    bool strained = strain_size(rate) > 0;
     for (int i = 0; i < s->count; i += LANES) {
-        const Candidate *const *c = s->candidate + i;
-        Pair normal = {v_load(s->normal_x + i), v_load(s->normal_y + i)},
-             edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)}, v, start, back, forth, shift;
-        GATHER(v, &velocities[c[lane]->vertex].x);
-        GATHER(start, &velocities[c[lane]->start].x);
-        GATHER(back, &velocities[s->back[i + lane]].x);
-        GATHER(forth, &velocities[s->forth[i + lane]].x);
-        Pair spread = pair_sub(forth, back);
-        Lanes along = v_load(s->along + i);
-        v = (Pair){v_fnma(along, spread.x, v.x - start.x), v_fnma(along, spread.y, v.y - start.y)};
-        if (strained) {
-            GATHER(shift, &s->link[i + lane]->shift.x);
-            v = (Pair){v_fnma(v_set(rate.xx), shift.x, v_fnma(v_set(rate.xy), shift.y, v.x)),
-                       v_fnma(v_set(rate.yy), shift.y, v.y)};
-        }
-        Lanes spin = pair_cross(edge, spread) * v_load(d->per_length2 + i),
-              sliding = v_fnma(spin, v_load(s->distance + i), pair_cross(normal, v));
-        v_store(s->push + i,
-                v_fnma(v_load(d->damping + i), pair_dot(normal, v), v_load(s->push + i)));
-        v_store(s->slide + i, v_fnma(v_load(d->drag + i), sliding, v_load(s->slide + i)));
+        Pair v = springs_motion(f, s, i, rate, v_load(d->per_length2 + i));
+        v_store(s->push + i, v_fnma(v_load(d->damping + i), v.x, v_load(s->push + i)));
+        v_store(s->slide + i, v_fnma(v_load(d->drag + i), v.y, v_load(s->slide + i)));
     }
 }
 
@@ -135,7 +116,7 @@ void SIMD_DEFINE(dashpots_prepare)(const TileForces *f) {
     const Tile *t = f->tile;
     EACH_CELL (c, f) {
         find_velocities(w, c, f->space->velocities + (c->first - t->first_vertex));
-        bound_step(f, c);
+        if (f->dashpots) bound_step(f, c);
     }
     for (size_t k = 0; k < t->guests.count; k++)
         find_velocities(w, &w->cells.at[t->guests.at[k].cell],
@@ -145,11 +126,11 @@ void SIMD_DEFINE(dashpots_prepare)(const TileForces *f) {
 #ifdef SIMD_ONCE
 static bool is_on(const World *w, const Features *features) {
     (void)w;
-    return features->dashpots;
+    return features->dashpots || features->contact_laws;
 }
 
 static void add(const TileForces *f) {
-    if (f->dashpots) SIMD_CALL(dashpots_prepare)(f);
+    if (f->dashpots || laws_read_contact_velocities(f)) SIMD_CALL(dashpots_prepare)(f);
 }
 
 const Term dashpot_term = {"velocities at contacts", .is_on = is_on, .add = add,

@@ -10,21 +10,24 @@ bool workspace_reserve(Workspace *space, int vertices) {
                          .stiffness = doubles_new(count),
                          .wetting = doubles_new(count),
                          .velocities = (Vec *)doubles_new(2 * count),
+                         .damping = doubles_new(count),
+                         .length_slopes = doubles_new(count),
                          .lengths = doubles_new(count),
                          .sums = doubles_new(4 * count),
                          .rounding = malloc(count / MAX_LANES * sizeof(Rounding)),
                          .capacity = (int)count};
     if (space->force.x && space->force.y && space->stiffness && space->wetting &&
-        space->velocities && space->lengths && space->sums && space->rounding)
+        space->velocities && space->lengths && space->sums && space->rounding && space->damping &&
+        space->length_slopes)
         space->ring = doubles_new((size_t)RING_SCRATCH * RING_STRIDE);
     return space->ring != NULL;
 }
 
 void workspace_free(Workspace *space) {
     void *arrays[] = {
-        space->stiffness,   space->wetting,   space->velocities, space->lengths,
-        space->sums,        space->ring,      space->rounding,   space->counted_twice.at,
-        space->accounts.at, space->earlier.at};
+        space->stiffness,   space->wetting,    space->velocities, space->lengths,
+        space->sums,        space->ring,       space->rounding,   space->counted_twice.at,
+        space->accounts.at, space->earlier.at, space->damping,    space->length_slopes};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     vecs_free(space->force);
 }

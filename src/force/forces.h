@@ -118,13 +118,15 @@ typedef struct {
 // One thread's scratch, with an entry for each local vertex of a tile.
 typedef struct {
     VecArray force;
-    double *stiffness;  // of contacts
-    double *wetting;    // the energy that adhesion gains for each length of outline there
-    double *lengths;    // these two are contact's own: see contact_buffers.simd.c
-    double *sums;       // four for each vertex, and all zero between tiles
-    Vec *velocities;    // with the flow of the box, if there are dashpots
-    double *ring;       // RING_SCRATCH arrays, RING_STRIDE apart
-    Rounding *rounding; // by cell of the tile
+    double *stiffness; // of contacts
+    double *wetting;   // the energy that adhesion gains for each length of outline there
+    double *lengths;   // these two are contact's own: see contact_buffers.simd.c
+    double *sums;      // four for each vertex, and all zero between tiles
+    Vec *velocities;   // with the flow of the box, if dashpots or laws need them
+    double *damping;   // bounds the slopes of laws and bonds against velocities, if there are any
+    double *length_slopes; // of laws on contacts, against the length of a vertex; likewise
+    double *ring;          // RING_SCRATCH arrays, RING_STRIDE apart
+    Rounding *rounding;    // by cell of the tile
     CandidateList counted_twice;
     ARRAY(Account) accounts; // these two are the ledger's: see ledger.h
     ARRAY(double) earlier;
@@ -152,7 +154,7 @@ typedef struct {
     struct Curvatures *curvatures; // NULL unless the Hessian is wanted
     bool virial, touches;
     bool strained; // the step is booked, and the box does work in it
-    bool friction, adhesion, dashpots, bond_damping; // whether these laws are in play
+    bool friction, adhesion, dashpots, bond_damping, inner_forces; // whether these laws are in play
     bool held_pressures; // a measurement, in which those with which a fluid keeps areas act
 } TileForces;
 

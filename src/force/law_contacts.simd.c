@@ -2,17 +2,44 @@
 // listed from both sides and so counts half.
 #include "base/simd.h"
 #include "force/laws.h"
-#include "force/spring_batch.h"
+#include "force/spring_motion.h"
+
+// Each of the two outlines brings half of a contact's length. Disks count half already.
+static void describe_lengths(const TileForces *f, const SpringBatch *s, Batch *b) {
+    double *length = batch_values(b, V_LENGTH), *per_length = batch_values(b, V_PER_LENGTH),
+           *share = batch_values(b, V_CONTACT_SHARE);
+    for (int i = 0; i < s->count; i += LANES) {
+        Pair own;
+        GATHER(own, &f->space->lengths[s->candidate[i + lane]->vertex]);
+        v_store(length + i, own.x), v_store(per_length + i, v_set(1) / own.x);
+        v_store(share + i, v_set(s->kind == SPRINGS_OF_DISKS ? 1 : 0.5));
+    }
+}
+
+INLINE Lanes per_edge2(const SpringBatch *s, int i) {
+    Pair edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)};
+    return v_set(1) / pair_dot(edge, edge);
+}
+
+static void describe_motion(const TileForces *f, const SpringBatch *s, Batch *b) {
+    double *rate = batch_values(b, V_CONTACT_RATE), *slip = batch_values(b, V_CONTACT_SLIP);
+    Strain carrying = carrying_rate(f->world);
+    bool slips = f->laws->reads[V_CONTACT_SLIP];
+    for (int i = 0; i < s->count; i += LANES) {
+        Pair v = springs_motion(f, s, i, carrying, slips ? per_edge2(s, i) : v_zero());
+        v_store(rate + i, v.x), v_store(slip + i, v.y);
+    }
+}
 
 static void describe(const TileForces *f, const SpringBatch *s, Batch *b, Elements *e) {
-    double *reach = batch_values(b, V_CONTACT_REACH), *k = batch_values(b, V_CONTACT_K),
-           whole = s->kind == SPRINGS_OF_DISKS ? 2 : 1;
     b->values[V_CONTACT_DISTANCE] = s->distance, b->values[V_CONTACT_ALONG] = s->along;
-    for (int i = 0; i < s->count; i++) {
-        const Link *link = s->link[i];
-        reach[i] = link->range, k[i] = whole * link->stiffness;
-        e->cells[0][i] = link->vertex_cell, e->cells[1][i] = link->outline_cell;
-    }
+    b->values[V_CONTACT_REACH] = s->range, b->values[V_CONTACT_K] = s->k;
+    for (int i = 0; s->kind == SPRINGS_OF_DISKS && i < s->count; i += LANES)
+        v_store(batch_values(b, V_CONTACT_K) + i, v_set(2) * v_load(s->k + i));
+    for (int i = 0; i < s->count; i++)
+        e->cells[0][i] = s->link[i]->vertex_cell, e->cells[1][i] = s->link[i]->outline_cell;
+    if (f->laws->reads[V_CONTACT_SHARE]) describe_lengths(f, s, b);
+    if (laws_read_contact_velocities(f)) describe_motion(f, s, b);
     double *per_length = batch_values(b, V_CONTACT_PER_LENGTH);
     for (int i = 0; f->laws->reads[V_QUANTITY] && i < s->count; i++) {
         const Link *link = s->link[i];
@@ -22,6 +49,48 @@ static void describe(const TileForces *f, const SpringBatch *s, Batch *b, Elemen
             c->vertex - link->vertex_first + f->world->cells.at[link->vertex_cell].first;
         e->vertices[1][i] = c->start + other, e->ends[i] = c->end + other;
         per_length[i] = s->along[i] > 0 ? 1 / vec_length((Vec){s->edge_x[i], s->edge_y[i]}) : 0;
+    }
+}
+
+INLINE Touched touched_by(const SpringBatch *s, int i) {
+    const Link *link = s->link[i];
+    return (Touched){link->outline_id, s->kind == SPRINGS_OF_DISKS
+                                           ? s->candidate[i]->start - link->outline_first
+                                           : NO_DISK};
+}
+
+static void recall(const TileForces *f, const SpringBatch *s, Batch *b, const double *overlap) {
+    const States *states = &f->world->states;
+    double *elapsed = batch_values(b, V_ELAPSED), range = f->laws->state_range;
+    for (int k = 0; k < states->contact_count; k++) {
+        Lanes initial = v_set(state_at(f->world, ON_CONTACT, k)->initial);
+        for (int i = 0; i < s->count; i += LANES) v_store(batch_states(b, k) + i, initial);
+    }
+    for (int i = 0; i < s->count; i += LANES) v_store(elapsed + i, v_zero());
+    for (int i = 0; i < s->count; i++) {
+        const Link *link = s->link[i];
+        if (!(overlap[i] + range > 0)) continue;
+        const ContactState *c =
+            contact_find(states->contacts.at[link->vertex_id - 1],
+                         s->candidate[i]->vertex - link->vertex_first, touched_by(s, i));
+        if (!c) continue;
+        elapsed[i] = states->lag;
+        for (int k = 0; k < states->contact_count; k++) batch_states(b, k)[i] = c->values[k];
+    }
+}
+
+static void advance_states(const TileForces *f, const SpringBatch *s, Batch *b) {
+    double *overlap = batch_array(b, SPARE_ARRAY), range = f->laws->state_range;
+    for (int i = 0; i < s->count; i += LANES)
+        v_store(overlap + i, v_load(s->range + i) - v_load(s->distance + i));
+    recall(f, s, b, overlap);
+    SIMD_DEFINE(batch_advance)(b, ON_CONTACT, overlap);
+    for (int i = 0; s->kind != SPRINGS_COUNTED_TWICE && i < s->count; i++) {
+        const Link *link = s->link[i];
+        if (overlap[i] + range > 0 && tile_owns(f->tile, link->vertex_cell))
+            remember_contact(f, b, i, f->laws->contacts.at[link->vertex_id - 1],
+                             s->candidate[i]->vertex - link->vertex_first, touched_by(s, i),
+                             overlap[i]);
     }
 }
 
@@ -87,13 +156,42 @@ static void reach_cells(const TileForces *f, const SpringBatch *s, const Batch *
     }
 }
 
+// A force along the surface also turns the edge, by a lever as long as the spring.
+static void tug(SpringBatch *s, const Batch *b, double share) {
+    const double *force = batch_slot(b, SLOT_FORCE_Y), *stiffness = batch_slot(b, SLOT_STIFFNESS);
+    for (int i = 0; force && i < s->count; i += LANES) {
+        Lanes distance = v_load(s->distance + i), lever2 = distance * distance * per_edge2(s, i);
+        v_store(s->tug + i, v_fma(v_set(share), v_load(force + i), v_load(s->tug + i)));
+        v_store(s->tug_stiffness + i,
+                v_max(v_fma(v_set(2 * share) * lever2, v_load(stiffness + i), -v_load(s->k + i)),
+                      v_zero()));
+    }
+}
+
+static void damp(const TileForces *f, const SpringBatch *s, const Batch *b, double share) {
+    const double *given = batch_slot(b, SLOT_DAMPING);
+    double *damping = f->space->damping;
+    bool turns = b->written[SLOT_FORCE_Y];
+    for (int i = 0; given && i < s->count; i++) {
+        const Candidate *c = s->candidate[i];
+        double lever = turns ? s->distance[i] / vec_length((Vec){s->edge_x[i], s->edge_y[i]}) : 0,
+               whole = share * given[i] * (1 + lever);
+        damping[c->vertex] += whole;
+        damping[c->start] += whole * (1 - s->along[i]);
+        if (s->along[i] > 0) damping[c->end] += whole * s->along[i];
+        if (turns) damping[s->back[i]] += whole * lever, damping[s->forth[i]] += whole * lever;
+    }
+}
+
 static void apply_laws(const TileForces *f, SpringBatch *s, Batch *b) {
     double share = s->kind == SPRINGS_OF_DISKS ? 0.5 : 1,
            weight = s->kind == SPRINGS_COUNTED_TWICE ? -share : share,
            *shares = batch_array(b, SPARE_ARRAY);
+    if (f->laws->keeps_contacts) advance_states(f, s, b);
     EACH_LAW (law, f->laws) {
-        if (law->site != ON_CONTACT || law->adheres) continue;
+        if (law->site != ON_CONTACT || law->adheres || !law_presses(f, law)) continue;
         run_law(f, s, b, law);
+        if (law->kind != LAW_ENERGY) continue;
         if (law->replaces) replace_spring(f, s, b, share);
         for (int i = 0; f->tally && i < s->count; i++) {
             if (tile_owns(f->tile, s->link[i]->vertex_cell))
@@ -103,6 +201,11 @@ static void apply_laws(const TileForces *f, SpringBatch *s, Batch *b) {
     }
     for (int i = 0; i < s->count; i += LANES) v_store(shares + i, v_set(share));
     press(s, b, shares, true);
+    tug(s, b, share);
+    if (weight > 0) damp(f, s, b, share);
+    const double *slopes = batch_slot(b, slope_slot(V_LENGTH, 0));
+    for (int i = 0; slopes && i < s->count; i++)
+        f->space->length_slopes[s->candidate[i]->vertex] += weight * slopes[i];
     if (f->tally || f->laws->pulls_cells) reach_cells(f, s, b, weight);
 }
 
@@ -119,7 +222,8 @@ static void apply_adhesion(const TileForces *f, SpringBatch *s, Batch *b, const 
 }
 
 void SIMD_DEFINE(springs_obey)(const TileForces *f, SpringBatch *s) {
-    if (f->laws->reads[V_CONTACT_ALONG]) memset(s->tug, 0, sizeof s->tug);
+    for (int i = 0; f->laws->tugs && i < s->count; i += LANES)
+        v_store(s->tug + i, v_zero()), v_store(s->tug_stiffness + i, v_zero());
     Elements elements;
     Batch b = batch_for(f);
     b.count = s->count, b.elements = &elements;

@@ -3,6 +3,7 @@
 // that the order of the sums does not depend on where a batch ends.
 #include "force/laws.h"
 #include "force/spring_curvature.h"
+#include "force/wall_laws.h"
 #include "law/outline.h"
 
 enum { MOST = MAX_MOVING + 1, MOST_PAIRS = MOST * (MOST + 1) / 2 }; // adhesion has one more
@@ -13,6 +14,7 @@ typedef struct {
     Arm apart;            // of a pair or a bond
     const Gap *gap;       // of a contact
     double weight;
+    const WallSpring *wall; // of a contact with one
 } Element;
 
 // One law at work on one tile.
@@ -43,7 +45,7 @@ static Coordinate coordinate_of(const TileForces *f, const Element *e, Variable 
     case V_CHORD_Y: return coordinate_along(chord_arm(f, c, i), v.what == V_CHORD_X ? x : y);
     case V_EDGE_DX:
     case V_EDGE_DY: return coordinate_along(edge_arm(f, c, i), v.what == V_EDGE_DX ? x : y);
-    case V_LENGTH: return vertex_length(f, c, i);
+    case V_LENGTH: return e->wall && !e->wall->of_vertex ? (Coordinate){0} : vertex_length(f, c, i);
     case V_ANGLE: return vertex_angle(f, c, i);
     case V_EDGE_LENGTH: return coordinate_length(edge_arm(f, c, i));
     case V_CELL_AREA:
@@ -55,6 +57,8 @@ static Coordinate coordinate_of(const TileForces *f, const Element *e, Variable 
     case V_BOND_LENGTH: return coordinate_length(e->apart);
     default: break;
     }
+    if (e->wall && v.what == V_CONTACT_ALONG) return (Coordinate){0};
+    if (e->wall && !e->wall->chord) return wall_spring_distance(f, e->wall);
     if (e->gap && v.what == V_CONTACT_DISTANCE) return gap_distance(f, e->gap);
     if (e->gap && v.what == V_CONTACT_ALONG)
         return e->gap->end == e->gap->start
@@ -80,6 +84,18 @@ static void run_program(const Pass *p, const double *const *inputs, int i, doubl
     for (int k = 0; k < count; k++) curvatures[k] = fault.element < 0 ? out[k][0] : NAN;
 }
 
+// Whether the law's energy at a wall's corner changes with the distance alone; then that is input
+// u.
+static bool moves_by_distance(const CompiledLaw *law, int *u) {
+    *u = -1;
+    for (int k = 0; k < law->moving_count; k++) {
+        What what = law->inputs.at[law->moving[k]].what;
+        if (what == V_CONTACT_DISTANCE) *u = k;
+        if (variable_sites[what] == ON_CELL) return false;
+    }
+    return *u >= 0;
+}
+
 // Element i of the batch, which has just been run.
 static void add_element(const Pass *p, const double *const *inputs, int i, const Element *e) {
     const CompiledLaw *law = p->law;
@@ -87,6 +103,13 @@ static void add_element(const Pass *p, const double *const *inputs, int i, const
     double slopes[MOST], curvatures[MOST_PAIRS], weight = e->weight;
     int count = law->moving_count;
     run_program(p, inputs, i, curvatures);
+    int only;
+    if (e->wall && e->wall->chord && moves_by_distance(law, &only)) {
+        double slope = batch_result(&p->batch, slope_slot(V_CONTACT_DISTANCE, 0), i);
+        wall_spring_curvature(p->forces, e->wall,
+                              (Spring){0, -slope, curvatures[jet_pair(only, only)]});
+        return;
+    }
     if (law->adheres) { // its energy is for each length of outline
         q[count] = vertex_length(p->forces, e->cells[0], e->index);
         slopes[count] = e->weight * batch_result(&p->batch, SLOT_VALUE, i);
@@ -192,11 +215,48 @@ static void on_gap(const TileForces *f, const Cell *owner, const Gap *gap, void 
     *batch_values(&p->batch, V_CONTACT_REACH) = link->range;
     *batch_values(&p->batch, V_CONTACT_K) = link->stiffness / share;
     *batch_values(&p->batch, V_CONTACT_PER_LENGTH) = 0; // only the bound on the stiffness reads it
+    double length = vertex_length(f, owner, gap->vertex - owner->first).jet.value;
+    *batch_values(&p->batch, V_LENGTH) = length, *batch_values(&p->batch, V_PER_LENGTH) = 0;
+    *batch_values(&p->batch, V_CONTACT_SHARE) = 0.5 / share;
+    if (f->laws->keeps_contacts) {
+        int disk = gap->start - f->world->cells.at[link->outline_cell].first;
+        Touched touched = {link->outline_id, f->world->rough ? disk : NO_DISK};
+        recall_contact(
+            &p->batch, 0,
+            contact_find(f->laws->contacts.at[owner->id - 1], gap->vertex - owner->first, touched));
+    }
     batch_run(&p->batch, p->law);
     if (!p->law->replaces || depth <= 0) return;
     Coordinate distance = gap_distance(f, gap);
     add_spring_curvature(f, owner, &distance, (Spring){0, link->stiffness * depth, link->stiffness},
                          -gap->sign);
+}
+
+// A visitor of walls is given only the forces, so they come first.
+typedef struct {
+    TileForces forces;
+    Pass *pass;
+} WallPass;
+
+static void on_wall(const TileForces *f, const WallSpring *s) {
+    Pass *p = ((const WallPass *)f)->pass;
+    if (!law_suits_wall(f->world, p->law, s)) return;
+    const Cell *c = &f->world->cells.at[s->candidate->cell];
+    begin_element(p, (Element){{c, c}, s->candidate->edge, .weight = s->sign, .wall = s});
+    wall_contact_describe(&p->batch, &p->elements, s);
+    if (f->laws->keeps_contacts)
+        recall_contact(&p->batch, 0, wall_contact_find(f->world, &f->laws->contacts, s));
+    batch_run(&p->batch, p->law);
+    double depth = s->range - vec_length(s->gap), k = c->material.k_contact;
+    if (p->law->replaces && depth > 0) wall_spring_curvature(f, s, (Spring){0, -k * depth, -k});
+}
+
+// A sink has the plain spring for each wall.
+static void on_contacts(Pass *p) {
+    const TileForces *f = p->forces;
+    gaps_visit(f, f->world->rough && !p->law->adheres, on_gap, p);
+    WallPass walls = {*f, p};
+    if (p->law->walls && !f->curvatures->sink) wall_springs_visit(&walls.forces, on_wall);
 }
 
 // A bond is added by its first end. Without a second cell, `b` reads as `a` does.
@@ -221,6 +281,10 @@ static void on_bond(const TileForces *f, const Bond *bond, Pass *p) {
     *batch_values(&p->batch, V_BOND_LENGTH) = vec_length(e.apart.value);
     *batch_values(&p->batch, V_BOND_REST_LENGTH) = bond->length;
     *batch_values(&p->batch, V_BOND_K) = bond->k;
+    int count = f->world->states.bond_count;
+    for (int k = 0; k < count; k++)
+        *batch_states(&p->batch, k) =
+            f->laws->bonds.states.at[(bond - f->world->bonds.at) * count + k];
     batch_run(&p->batch, p->law);
 }
 
@@ -257,7 +321,7 @@ static void run_pass(Pass *p) {
     switch (p->law->site) {
     case ON_CELL: on_cells(p); break;
     case ON_PAIR: on_pairs(p); break;
-    case ON_CONTACT: gaps_visit(f, f->world->rough && !p->law->adheres, on_gap, p); break;
+    case ON_CONTACT: on_contacts(p); break;
     case ON_BOND: visit_bonds(f, on_bond, p); break;
     default: on_outlines(p);
     }

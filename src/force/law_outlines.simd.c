@@ -30,6 +30,8 @@ INLINE double most_of(const double *values, int n) {
     return v_most(most);
 }
 
+double SIMD_DEFINE(outline_most)(const double *values, int n) { return most_of(values, n); }
+
 typedef struct {
     Lanes x, y;
 } EdgeVector;
@@ -123,7 +125,25 @@ static void tally_virial(const TileForces *f, const Batch *b, const Slopes *s, c
         add_virial(f, c, vec_sub(ring_point(&ring, i), center), vecs_get(force, i));
 }
 
+// Contacts have found their slopes against the lengths of the vertices.
+static void take_length_slopes(const TileForces *f, Batch *b) {
+    int slot = slope_slot(V_LENGTH, 0);
+    const double *slopes = f->space->length_slopes + (b->first->first - f->tile->first_vertex);
+    memcpy(batch_array(b, FIRST_SLOT_ARRAY + slot), slopes, (size_t)b->count * sizeof *slopes);
+    b->written[slot] = true;
+    SIMD_DEFINE(outline_values)(b, V_EDGE_DX);
+}
+
+// What an edge gives is the bound for a vertex between two such edges.
+static void damp_edges(const TileForces *f, const Batch *b) {
+    const double *given = batch_slot(b, SLOT_DAMPING);
+    double *damping = f->space->damping + (b->first->first - f->tile->first_vertex);
+    for (int i = 0; given && i < b->count; i += LANES)
+        v_store(damping + i, v_load(damping + i) + v_load(given + i));
+}
+
 static void apply_energies(const TileForces *f, Batch *b) {
+    damp_edges(f, b);
     Slopes s = {.length = slope_of(b, V_EDGE_LENGTH),
                 slope_of(b, V_ANGLE),
                 slope_of(b, V_EDGE_DX),
@@ -167,7 +187,7 @@ static void apply_forces(const TileForces *f, const Batch *b) {
 static void run_law(const TileForces *f, Batch *b, const CompiledLaw *law) {
     SIMD_DEFINE(outline_run)(b, law);
     const double *values = batch_slot(b, SLOT_VALUE);
-    if (!f->tally) return;
+    if (!f->tally || law->kind != LAW_ENERGY) return;
     EACH_OUTLINE (c, b) add_law_energy(f, c, law, sum_of(values + outline_offset(b, c), c->n));
 }
 
@@ -175,8 +195,11 @@ void SIMD_DEFINE(run_outline_laws)(const TileForces *f, LawKind kind) {
     Batch b = batch_for(f);
     b.end = f->world->cells.at + f->tile->first_cell;
     while (SIMD_DEFINE(outline_next)(&b, f->world->cells.at + f->tile->end_cell)) {
+        if (kind == LAW_ENERGY && f->laws->pulls_lengths) take_length_slopes(f, &b);
         EACH_LAW (law, f->laws) {
-            if (law->kind == kind && site_is_on_outline(law->site)) run_law(f, &b, law);
+            if (kind == LAW_ENERGY ? site_is_on_outline(law->site) && law_presses(f, law)
+                                   : law->site == ON_VERTEX && law->kind == kind)
+                run_law(f, &b, law);
         }
         if (kind == LAW_ENERGY) apply_energies(f, &b);
         if (kind == LAW_FORCE) apply_forces(f, &b);

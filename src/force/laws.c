@@ -1,6 +1,7 @@
 // Users' laws as force terms, and those on cells.
 #include "force/laws.h"
 
+#include "force/dashpot_law.h"
 #include "force/terms.h"
 #include "model/storage.h"
 
@@ -16,6 +17,36 @@ void note_damping(const Batch *b, const Cell *c, double damping) {
     if (c->group || rate <= b->log->damping) return;
     b->log->damping = rate;
     b->log->damped = (int)(c - b->world->cells.at);
+}
+
+void laws_open_tile(const TileForces *f) {
+    size_t bytes = (size_t)f->tile->local_vertices * sizeof(double);
+    laws_clear_tile(f->laws, f->tile);
+    if (laws_damp(f)) memset(f->space->damping, 0, bytes);
+    if (f->laws->pulls_lengths) memset(f->space->length_slopes, 0, bytes);
+    if (!f->laws->keeps_contacts) return;
+    EACH_CELL (c, f) contact_list_clear(f->laws->contacts.at[c->id - 1]);
+}
+
+void laws_sum_damping(const TileForces *f) {
+    if (!laws_damp(f)) return;
+    Batch b = batch_for(f);
+    EACH_CELL (c, f) {
+        int local = c->first - f->tile->first_vertex;
+        const double *damping = f->space->damping + local;
+        note_damping(&b, c, law_cell(f, c)->damping = SIMD_CALL(outline_most)(damping, c->n));
+        for (int i = 0; c->group && i < c->n; i++)
+            f->space->stiffness[local + i] += dashpot_stiffness(f, damping[i]);
+    }
+}
+
+void recall_contact(Batch *b, int i, const ContactState *contact) {
+    const States *states = &b->world->states;
+    batch_values(b, V_ELAPSED)[i] = contact ? states->lag : 0;
+    for (const State *s = states->list.at; s && s < states->list.at + states->list.count; s++) {
+        if (s->site == ON_CONTACT)
+            batch_states(b, s->column)[i] = contact ? contact->values[s->column] : s->initial;
+    }
 }
 
 bool add_cell_slopes(const TileForces *f, const Batch *b, int i, int side, double weight) {
@@ -72,8 +103,9 @@ static void run_laws(const TileForces *f, LawKind kind) {
     const LawSet *set = f->laws;
     if (set->on_site[ON_CELL][kind]) run_cell_laws(f, kind);
     if (set->on_site[ON_PAIR][kind]) run_pair_laws(f, kind);
-    if (set->on_site[ON_VERTEX][kind] || set->on_site[ON_EDGE][kind] ||
-        set->on_site[ON_ANGLE][kind] || (kind == LAW_ENERGY && set->pulls_cells))
+    bool inner = set->on_site[ON_EDGE][LAW_ENERGY] || set->on_site[ON_EDGE][LAW_FORCE] ||
+                 set->on_site[ON_ANGLE][LAW_ENERGY] || set->pulls_cells || set->pulls_lengths;
+    if (set->on_site[ON_VERTEX][kind] || (kind == LAW_ENERGY && inner))
         SIMD_CALL(run_outline_laws)(f, kind);
 }
 

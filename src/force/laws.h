@@ -33,6 +33,39 @@ static inline bool law_suits_link(const World *w, const CompiledLaw *law, const 
            world_adhesion(w, a, b) == lesser(a->material.adhesion, b->material.adhesion);
 }
 
+// Whether it is an energy, or a force along its elements that is in play.
+static inline bool law_presses(const TileForces *f, const CompiledLaw *law) {
+    return law->kind == LAW_ENERGY ||
+           (law->kind == LAW_FORCE && f->inner_forces && force_is_inner(law->site));
+}
+
+static inline bool laws_damp(const TileForces *f) {
+    return f->laws && (f->laws->damps || f->laws->bonds.damped);
+}
+
+static inline bool laws_read_contact_velocities(const TileForces *f) {
+    return f->laws && (f->laws->reads[V_CONTACT_RATE] || f->laws->reads[V_CONTACT_SLIP]);
+}
+
+// Gives element i of a batch the states of a contact. Without one it starts afresh.
+void recall_contact(Batch *b, int i, const ContactState *contact);
+
+// Keeps the states of element i. Several springs may join a vertex to one body, and the deepest
+// speaks for them.
+static inline void remember_contact(const TileForces *f, const Batch *b, int i, ContactList *list,
+                                    int vertex, Touched touched, double overlap) {
+    int count = f->world->states.contact_count;
+    ContactState *c = contact_find(list, vertex, touched);
+    if (!c && !(c = contact_add(list, vertex, touched, count))) f->log->out_of_memory = true;
+    if (!c || overlap <= c->overlap) return;
+    c->overlap = overlap;
+    for (int k = 0; k < count; k++) c->values[k] = batch_states(b, k)[i];
+}
+
+// Before and after the terms that have a stress. The second bounds the step by their damping.
+void laws_open_tile(const TileForces *f);
+void laws_sum_damping(const TileForces *f);
+
 // As add_stiffness, and for the group that holds the cell too.
 void add_law_stiffness(const TileForces *f, const Cell *c, double stiffness);
 
@@ -43,6 +76,10 @@ void note_damping(const Batch *b, const Cell *c, double damping);
 bool add_cell_slopes(const TileForces *f, const Batch *b, int i, int side, double weight);
 
 // Each runs the laws of one kind. Outlines go last, as they spread the slopes against whole cells.
+// Forces on edges go with the energies.
 void run_cell_laws(const TileForces *f, LawKind kind);
 void run_pair_laws(const TileForces *f, LawKind kind);
 SIMD_DECLARE(void, run_outline_laws, (const TileForces *f, LawKind kind));
+
+// The largest of values that are not below 0, with zeros for padding.
+SIMD_DECLARE(double, outline_most, (const double *values, int n));

@@ -6,6 +6,7 @@
 // breathing, which the box would otherwise feed.
 #include "base/ring_lanes.h"
 #include "base/shuffle.h"
+#include "force/laws.h"
 #include "force/terms.h"
 #include "model/carrying.h"
 
@@ -78,13 +79,16 @@ void SIMD_DEFINE(piston_push)(const TileForces *f) {
         // One more contact may come at any moment.
         sums[BOX_STIFFNESS] = vec_dot(share, share) / 2 *
                               (v_sum(m.stiff) + 2 * material->k_contact * radius * radius);
+        double of_laws = f->inner_forces ? law_cell(f, c)->damping : 0;
         sums[BOX_DRAG] = vec_dot(share, share) * edge * v_sum(m.touching) *
-                         greater(material->contact_damping, material->contact_drag);
+                             greater(material->contact_damping, material->contact_drag) +
+                         vec_dot(share, share) * v_sum(m.touching) * of_laws / 2;
         if (shearing == 0) continue;
         sums[BOX_PUSH] +=
             shearing * (mass * v_sum(m.unequal_speeds2) - viscous_difference(w, c, &m));
         sums[BOX_STIFFNESS] +=
             f->limits[cell_index(f, c)].shape_stiffness * c->n * edge * edge / 16;
+        sums[BOX_DRAG] += of_laws * c->n * edge * edge / 16;
         sums[BOX_DRAG] += material->damping * material->mass * v_sum(m.xx + m.yy) / 4;
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
     double stiffness[SPRING_ROOM], wetting[SPRING_ROOM];
     double lever_stiffness[SPRING_ROOM]; // what sliding adds to that of each end of the edge
 
-    double tug[SPRING_ROOM]; // what users' laws add to `slide`
+    double tug[SPRING_ROOM], tug_stiffness[SPRING_ROOM]; // what users' laws add to those two
 
     const Candidate *candidate[SPRING_ROOM];
     const Link *link[SPRING_ROOM];

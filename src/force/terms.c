@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/profile.h"
+#include "force/laws.h"
 #include "force/ledger.h"
 
 static bool list_term(TermList *list, const Term *term, bool on) {
@@ -72,11 +73,12 @@ static void apply(const TermList *list, TileForces *f, Turn turn) {
 // The terms that have a stress.
 static void apply_inner(const TermList *list, TileForces f) {
     f.log->reactions.count = f.log->touches.count = 0;
-    if (f.laws) laws_clear_tile(f.laws, f.tile);
+    if (f.laws) laws_open_tile(&f);
     if (f.tally)
         memset(tally_of(f.tally, f.tile->first_cell), 0,
                (size_t)(f.tile->end_cell - f.tile->first_cell) * f.tally->width * sizeof(double));
     apply(list, &f, ACTS_FIRST);
+    if (f.laws) laws_sum_damping(&f);
     apply(list, &f, ACTS_ON_SUMS);
     react_on_groups(&f);
 }
@@ -86,7 +88,9 @@ static void apply_without_losses(const TermList *list, const TileForces *all) {
     TileForces f = *all;
     Motion motion = *all->motion;
     f.motion = &motion, motion.dashpot_heat = 0;
-    f.friction = f.dashpots = f.bond_damping = false;
+    f.friction = f.dashpots = f.bond_damping = f.inner_forces = false;
+    if (all->inner_forces) apply_inner(list, f), ledger_pass(&f, WORK_FORCES);
+    f.inner_forces = all->inner_forces;
     if (all->dashpots) apply_inner(list, f), ledger_pass(&f, HEAT_CONTACTS);
     f.dashpots = all->dashpots;
     if (all->bond_damping) apply_inner(list, f), ledger_pass(&f, HEAT_BONDS);

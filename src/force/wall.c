@@ -19,7 +19,7 @@ INLINE void act(const Encounter *e, const WallSpring *spring) {
 // about which the normal turns as the vertex moves, or NULL on a flat side.
 INLINE void press_vertex(const Encounter *e, Vec at, double sign, const Vec *focus) {
     Vec gap = vec_sub(e->a, at);
-    if (vec_dot(gap, gap) < (e->range + e->sticky) * (e->range + e->sticky))
+    if (vec_dot(gap, gap) < e->reach * e->reach)
         act(e,
             &(WallSpring){e->candidate, e->frame, 0, at, gap, focus, e->range, sign, true, NULL});
 }
@@ -337,10 +337,10 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     e->range = (c->material.thickness + wall->thickness) / 2;
     e->stiffness = c->material.k_contact;
     e->sticky = wall->adhesion > 0 ? adhesion_width(c) : 0;
+    e->reach = e->range + greater(e->sticky, world_wall_range(w));
     e->forces->log->out_of_memory |= wall->seams.lost;
     e->loaded = body_is_loaded(world_wall_body(w, wall));
-    double reach = 1.001 * (e->range + e->sticky) +
-                   (wall->path.smooth ? CURVE_STRAY * c->material.thickness : 0);
+    double reach = 1.001 * e->reach + (wall->path.smooth ? CURVE_STRAY * c->material.thickness : 0);
     Ring ring = world_ring(w, c);
     int local = c->first - e->forces->tile->first_vertex;
     for (; e->candidate < end && same_bodies(e->candidate, first); e->candidate++) {

@@ -2,7 +2,7 @@
 #include "force/adhesion_law.h"
 #include "force/rounding.h"
 #include "force/spring_curvature.h"
-#include "force/wall_springs.h"
+#include "force/wall_laws.h"
 
 // An arm that points as the wall's normal does, when the vertex moves too.
 static Arm normal_arm(const TileForces *f, const Cell *c, int vertex, const WallSpring *s,
@@ -84,17 +84,26 @@ static void press_chord(const TileForces *f, const Cell *c, const WallSpring *s,
     add_curvature(f, c, q, COUNT, slopes, curvatures);
 }
 
-static void press(const TileForces *f, const WallSpring *s) {
+Coordinate wall_spring_distance(const TileForces *f, const WallSpring *s) {
+    return distance_of(f, &f->world->cells.at[s->candidate->cell], s, s->focus);
+}
+
+void wall_spring_curvature(const TileForces *f, const WallSpring *s, Spring spring) {
     const Cell *c = &f->world->cells.at[s->candidate->cell];
-    const Wall *wall = &f->world->walls.at[s->candidate->wall];
-    Spring spring = contact_law(vec_length(s->gap), s->range, c->material.k_contact);
     if (s->chord) {
         press_chord(f, c, s, spring);
         return;
     }
-    Coordinate distance = distance_of(f, c, s, s->focus);
+    Coordinate distance = wall_spring_distance(f, s);
     add_spring_curvature(f, c, &distance, spring, s->sign);
-    if (s->of_vertex && wall->adhesion > 0) adhere(f, c, s, distance, wall->adhesion);
+}
+
+static void press(const TileForces *f, const WallSpring *s) {
+    const Cell *c = &f->world->cells.at[s->candidate->cell];
+    const Wall *wall = &f->world->walls.at[s->candidate->wall];
+    wall_spring_curvature(f, s, contact_law(vec_length(s->gap), s->range, c->material.k_contact));
+    if (s->of_vertex && wall->adhesion > 0)
+        adhere(f, c, s, wall_spring_distance(f, s), wall->adhesion);
 }
 
 void wall_curvature(const TileForces *f) { wall_springs_visit(f, press); }

@@ -6,6 +6,7 @@
 #include "force/dashpot_law.h"
 #include "force/friction_law.h"
 #include "force/rounding.h"
+#include "force/wall_laws.h"
 
 static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spring, Vec force) {
     const TileForces *f = e->forces;
@@ -131,12 +132,12 @@ static Vec rub(const Encounter *e, double along, Vec at, Vec normal, double load
     return vec_scale(tangent, -sign * TANGENTIAL_STIFFNESS * e->stiffness * slip);
 }
 
-// Of a point that is fixed to the wall where the vertex is. A side of the box also stretches with
+// Of a point that is fixed to the wall, and is at `point`. A side of the box also stretches with
 // it.
-static Vec carried_velocity(const Encounter *e, Vec at) {
+static Vec carried_velocity(const Encounter *e, Vec point, Vec at) {
     const World *w = e->forces->world;
     const Body *b = &e->wall->body;
-    Vec v = velocity_at(b->velocity, vec_turn(vec_sub(e->a, b->pivot), e->frame.turn));
+    Vec v = velocity_at(b->velocity, vec_turn(vec_sub(point, b->pivot), e->frame.turn));
     if (e->wall->side != SIDE_NONE)
         v = vec_add(v, strain_shift(w->integrator.box_rate,
                                     vec_sub(frame_out(e->wall->frame, at), box_center(&w->box))));
@@ -159,7 +160,7 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
                                belt_velocity(e, at, gap)),
                        e->frame.turn),
         v = vec_unturn(
-            vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, at), own)),
+            vec_sub(f->space->velocities[e->index_a], vec_add(carried_velocity(e, e->a, at), own)),
             normal),
         force = {-damping * v.x, -drag * v.y};
     if (dashpot_heat(f) > 0) {
@@ -231,6 +232,17 @@ static void push_cell(const Encounter *e, const WallSpring *s, Vec force, double
     }
 }
 
+// Of the cell against the wall: along the normal, and to its left.
+static Vec spring_velocity(const Encounter *e, const WallSpring *s, Vec normal) {
+    if (!laws_read_contact_velocities(e->forces)) return (Vec){0, 0};
+    const Vec *velocities = e->forces->space->velocities;
+    Vec own = vec_mix(velocities[e->index_a], velocities[e->index_b], wall_spring_place(s)),
+        v = vec_sub(own, carried_velocity(e, vec_add(s->at, s->gap), s->at));
+    Vec surface = vec_add(morph_velocity(&e->wall->path, e->candidate->piece, s->at, s->gap),
+                          belt_velocity(e, s->at, s->gap));
+    return vec_unturn(vec_sub(vec_unturn(v, e->frame.turn), surface), normal);
+}
+
 // Only the cell's own vertices have a length of outline with which to adhere.
 void wall_spring_act(const Encounter *e, const WallSpring *s) {
     const TileForces *f = e->forces;
@@ -238,26 +250,29 @@ void wall_spring_act(const Encounter *e, const WallSpring *s) {
     double distance = vec_length(s->gap), pull_stiffness = 0;
     Vec normal = vec_scale(s->gap, 1 / distance);
     Spring spring = contact_law(distance, s->range, e->stiffness);
-    Vec local = vec_scale(normal, s->sign * spring.force), friction = {0, 0};
+    WallTug tug = {0};
+    if (f->laws && f->laws->on_walls && !e->survey)
+        tug = wall_laws_act(e, s, spring_velocity(e, s, normal), &spring);
+    Vec dragging = vec_scale(vec_perp(normal), s->sign * tug.slide),
+        local = vec_add(vec_scale(normal, s->sign * spring.force), dragging);
     if (s->of_vertex && e->sticky > 0) {
         double bend = s->focus ? 1 / vec_dot(vec_sub(point, *s->focus), normal) : 0;
         local = vec_add(local, adhere(e, normal, distance, bend, s->sign, &pull_stiffness));
     }
     if (e->survey) return;
     if (f->friction && e->wall->friction > 0 && spring.force > 0) {
-        double along = s->chord ? (s->chord->index + s->along) / SPLINE_CHORDS : s->along;
-        friction = rub(e, along, s->at, normal, spring.force, s->sign);
-        local = vec_add(local, friction);
+        Vec friction = rub(e, wall_spring_place(s), s->at, normal, spring.force, s->sign);
+        local = vec_add(local, friction), dragging = vec_add(dragging, friction);
     }
     Vec force = vec_turn(local, e->frame.turn);
     double row_sum = (e->loaded ? 2 : 1) * (s->sign * spring.stiffness + pull_stiffness);
     push_cell(e, s, force, row_sum);
     if (distance < e->range) narrow_room(f, e->candidate->cell, distance);
-    Response response =
-        response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1), row_sum);
+    Response response = response_to(vec_sub(point, e->wall->body.pivot), vec_scale(local, -1),
+                                    row_sum + dashpot_stiffness(f, tug.damping));
     response.wrench.force = vec_scale(force, -1);
-    response.power =
-        surface_power(e, s->at, s->gap, local, friction) - e->growth * s->sign * spring.energy;
+    response.power = surface_power(e, s->at, s->gap, local, dragging) -
+                     e->growth * s->sign * (spring.energy + tug.energy);
     react(e, response);
     if (f->tally || f->strained) record(e, s->at, s->gap, s->sign, spring, force);
 }

@@ -16,6 +16,11 @@ typedef struct {
     const Chord *chord; // not NULL if it presses on this, of a drop's spline, in place of the edge
 } WallSpring;
 
+// Where it acts along the cell's edge.
+static inline double wall_spring_place(const WallSpring *s) {
+    return s->chord ? (s->chord->index + s->along) / SPLINE_CHORDS : s->along;
+}
+
 typedef void WallVisitor(const TileForces *f, const WallSpring *spring);
 
 void wall_springs_visit(const TileForces *f, WallVisitor *visit);
@@ -31,6 +36,7 @@ typedef struct {
     int index_a, index_b; // in the workspace
     double range, stiffness;
     double sticky;      // how much further adhesion reaches
+    double reach;       // of a vertex, with that and with laws
     double stray;       // how far a drop's spline may be from the edge
     double growth;      // the relative rate at which the weight of its springs changes
     bool loaded;        // the wall yields to the cells

@@ -14,6 +14,7 @@
 #include "io/migrate.h"
 #include "io/quantities.h"
 #include "io/schema.h"
+#include "io/states.h"
 #include "io/walls.h"
 #include "model/nesting.h"
 
@@ -235,8 +236,9 @@ static bool load(Loader *l, Buffer *extra) {
     const Column *script = archive_take(&l->archive, "script", COLUMN_BYTES);
     return load_bodies(l) && load_surfaces(l) && load_flow(l) && load_books(l) && check_cells(l) &&
            fluid_load(&l->archive, w, l->err) && fields_load(&l->archive, w, l->err) &&
-           laws_load(&l->archive, w, l->err) && fields_check_laws(w, l->err) &&
-           bonds_load(&l->archive, w, l->err) && check_understood(l) &&
+           states_load(&l->archive, w, l->err) && laws_load(&l->archive, w, l->err) &&
+           fields_check_laws(w, l->err) && bonds_load(&l->archive, w, l->err) &&
+           check_understood(l) &&
            (!script || buffer_put(extra, script->data, script->count) || FAIL_MEMORY(l->err));
 }
 

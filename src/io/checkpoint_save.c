@@ -6,6 +6,7 @@
 #include "io/laws.h"
 #include "io/quantities.h"
 #include "io/schema.h"
+#include "io/states.h"
 #include "io/walls.h"
 
 static void save_runs(ArchiveWriter *out, const RunColumn *columns, const void *context,
@@ -98,6 +99,7 @@ bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file,
         records_save(&out, (Records){"books", (void *)&w->books, 1, 0}, books_attributes);
     fields_save(&out, w);
     fluid_save(&out, w);
+    states_save(&out, w);
     laws_save(&out, w);
     bonds_save(&out, w);
     save_runs(&out, node_columns, &w->flow, 1);

@@ -255,7 +255,7 @@ static bool find_entries(Plan *plan) {
 
 static void find_felt(Plan *plan, const World *w) {
     for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
-        for (int k = 0; law->kind < LAW_RATE && k < law->symbol_count; k++) {
+        for (int k = 0; !law_is_kinetic(law) && k < law->symbol_count; k++) {
             Variable v;
             if (!variable_find(w, law->site, law->kind, law->symbols[k].name, &v)) continue;
             int species = species_of(plan, v);
@@ -282,7 +282,7 @@ bool plans_update(Plans *plans, const World *w, Error *err) {
     plans_free(plans);
     Plan *all = &plans->prompt;
     for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
-        if (law->kind < LAW_RATE) continue;
+        if (!law_is_kinetic(law)) continue;
         if (!ARRAY_PUSH(all->equations, (Equation){0})) return FAIL_MEMORY(err);
         Equation *e = &all->equations.at[all->equations.count - 1];
         if (!law_compile(&e->law, w, law, err)) return false;

@@ -58,6 +58,7 @@ const double *elements_read(Batch *b, Variable v, double *room) {
 
 static const double *read_input(Batch *b, Variable v, double *room) {
     if (b->values[v.what]) return b->values[v.what];
+    if (v.what == V_STATE) return batch_states(b, v.row);
     if (v.what != V_TIME) return b->read(b, v, room);
     for (int i = 0; i < b->count; i++) room[i] = b->world->time;
     return room;
@@ -87,6 +88,7 @@ static Error place_of(const Batch *b, const CompiledLaw *law, int i) {
 void append_input(Error *message, const World *w, Site site, Variable v, double value) {
     const char *name =
         variable_is_quantity(v.what) ? world_quantity(w, v.row)->name : variable_names[v.what];
+    if (v.what == V_STATE) name = state_at(w, site, v.row)->name;
     bool of_cell = variable_sites[v.what] == ON_CELL;
     Error reading, part;
     if (variable_is_field(v.what) && v.row % FIELD_PARTS <= PART_DY) {
@@ -106,9 +108,10 @@ void append_input(Error *message, const World *w, Site site, Variable v, double 
 static void log_fault(const Batch *b, const CompiledLaw *law, ProgramFault fault,
                       const double *const *inputs) {
     int slot = law->slots[fault.output];
-    const char *what = slot == SLOT_STIFFNESS || slot == SLOT_DAMPING ? "a stiffness"
-                       : slot == SLOT_VALUE || slot == SLOT_ROUND_OFF ? "an energy"
-                                                                      : "a force";
+    const char *what = law->kind == LAW_RATE                            ? "a value"
+                       : slot == SLOT_STIFFNESS || slot == SLOT_DAMPING ? "a stiffness"
+                       : slot == SLOT_VALUE || slot == SLOT_ROUND_OFF   ? "an energy"
+                                                                        : "a force";
     b->log->failed = true;
     error_format(&b->log->fault, "at time %.9g the %s '%s' gives %s that is not finite on %s",
                  b->world->time, law_titles[law->kind], law->name, what,

@@ -12,7 +12,9 @@ enum {
     SPARE_ARRAY,
     FIRST_SLOT_ARRAY = SPARE_ARRAY + 2,
     FIRST_VALUE_ARRAY = FIRST_SLOT_ARRAY + SLOTS,
-    FIRST_INPUT_ARRAY = FIRST_VALUE_ARRAY + WHATS
+    FIRST_STATE_ARRAY =
+        FIRST_VALUE_ARRAY + WHATS, // by column, and then as many for the next values
+    FIRST_INPUT_ARRAY = FIRST_STATE_ARRAY + 2 * MAX_STATES
 };
 
 // Which cells, and which of their vertices, the elements of a batch join. Side 1 is `b`.
@@ -55,6 +57,14 @@ static inline double *batch_values(Batch *b, What what) {
     b->values[what] = batch_array(b, FIRST_VALUE_ARRAY + (int)what);
     return batch_array(b, FIRST_VALUE_ARRAY + (int)what);
 }
+
+static inline double *batch_states(const Batch *b, int column) {
+    return batch_array(b, FIRST_STATE_ARRAY + column);
+}
+
+// Brings the states of a batch of contacts or bonds forward by V_ELAPSED. Those of a contact that
+// has parted, by its `overlap`, start afresh. Bonds have NULL for that.
+SIMD_DECLARE(void, batch_advance, (Batch * b, Site site, const double *overlap));
 
 // NULL if no law gave anything to it.
 static inline double *batch_slot(const Batch *b, int slot) {

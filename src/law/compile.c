@@ -1,30 +1,7 @@
 #include "law/compile.h"
 
-#include "expr/calculus.h"
-#include "law/variables.h"
+#include "law/builder.h"
 #include "model/local.h"
-
-typedef struct {
-    CompiledLaw *law;
-    const World *world;
-    Graph *graph;
-    Expr outputs[MAX_OUTPUTS];
-} Builder;
-
-static void give(Builder *b, int slot, Expr e) {
-    b->law->slots[b->law->output_count] = slot;
-    b->outputs[b->law->output_count++] = e;
-}
-
-static Expr size_of(Builder *b, Expr e) { return expr_call(b->graph, OP_ABS, e); }
-
-static Expr slope_against(Builder *b, Expr e, size_t input) {
-    return expr_derivative(b->graph, e, expr_input(b->graph, (int)input));
-}
-
-static Expr geometric_mean(Graph *g, Expr a, Expr b) {
-    return a == b ? a : expr_call(g, OP_SQRT, expr_mul(g, a, b));
-}
 
 // Each second derivative counts with the leverage of its two variables, and each slope with the
 // curvature of its own.
@@ -44,14 +21,9 @@ static Expr stiffness_of(Builder *b, Expr energy, const Leverage *leverage) {
     return sum;
 }
 
-typedef struct {
-    Builder *builder;
-    const Leverage *leverage;
-} Kinks;
-
 // How much a test may change in one step, in which no vertex moves a quarter of its thickness. The
 // step must suit the stiffness on both sides of a kink that is so near.
-static Expr reach_of_kink(void *context, Expr test) {
+Expr reach_of_kink(void *context, Expr test) {
     const Kinks *k = context;
     Builder *b = k->builder;
     Graph *g = b->graph;
@@ -60,9 +32,10 @@ static Expr reach_of_kink(void *context, Expr test) {
         sum = expr_add(g, sum,
                        expr_mul(g, expr_call(g, OP_SQRT, k->leverage[u].gradient2),
                                 size_of(b, slope_against(b, test, (size_t)b->law->moving[u]))));
-    return sum == ZERO
-               ? ZERO
-               : expr_times(g, 0.25, expr_mul(g, constant_expr(b->law, "thickness", 0), sum));
+    if (sum == ZERO) return ZERO;
+    Expr thickness = b->law->site == ON_CONTACT ? measured(b->law, b->world, V_CONTACT_REACH, 0)
+                                                : constant_expr(b->law, "thickness", 0);
+    return expr_times(g, 0.25, expr_mul(g, thickness, sum));
 }
 
 // The energy goes first and its round-off last.
@@ -84,18 +57,10 @@ static void give_energy(Builder *b, Expr energy) {
                       ? energy
                       : expr_beyond_kinks(b->graph, energy, reach_of_kink, &(Kinks){b, leverage});
     if (beyond != energy)
-        stiffness = expr_add(
-            b->graph, stiffness,
-            expr_make(b->graph, OP_MAX, ZERO,
-                      expr_call(b->graph, OP_FINITE,
-                                expr_sub(b->graph, stiffness_of(b, beyond, leverage), stiffness)),
-                      0));
+        stiffness = raised(b->graph, stiffness, stiffness_of(b, beyond, leverage));
     give(b, SLOT_STIFFNESS, stiffness);
     give(b, SLOT_ROUND_OFF, expr_round_off(b->graph, energy));
 }
-
-// A slope that is not finite, as that of sqrt(x) at 0, says nothing about the step.
-static Expr if_finite(Graph *g, Expr slope) { return expr_call(g, OP_FINITE, slope); }
 
 // A force on a cell is shared among its vertices.
 static void give_force(Builder *b, Expr x, Expr y) {
@@ -170,21 +135,31 @@ static bool finish(Builder *b, Error *err) {
 }
 
 bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
-    *out = (CompiledLaw){
-        law->name,           law->site,     law->kind, law->tag,
-        law->range,          law->replaces, SITES,     .row = world_find_quantity(w, law->name),
-        .graph = graph_new()};
+    *out = (CompiledLaw){law->name,
+                         law->site,
+                         law->kind,
+                         law->tag,
+                         law->range,
+                         law->replaces,
+                         SITES,
+                         .row = world_find_quantity(w, law->name),
+                         .walls = law->walls,
+                         .graph = graph_new()};
     Builder b = {out, w, &out->graph, {0}};
     Expr inputs[MAX_SYMBOLS], results[2];
     law_import(out, w, law, 0, inputs, results);
     Expr result = results[0];
     if (law->kind == LAW_ENERGY) give_energy(&b, result);
-    if (law->kind == LAW_FORCE) give_force(&b, result, results[1]);
+    if (law->kind == LAW_FORCE && force_is_inner(law->site))
+        give_inner_force(&b, result, law->site == ON_CONTACT ? results[1] : ZERO);
+    else if (law->kind == LAW_FORCE)
+        give_force(&b, result, results[1]);
+    if (law->kind == LAW_RATE && !law_is_kinetic(law)) give_state(&b, result);
     if (law_is_of_field(law->kind)) {
         out->row = world_find_field(w, law->name);
         result = faded(&b, law, inputs, result);
     }
-    if (law->kind >= LAW_RATE) give(&b, SLOT_VALUE, out->value = result);
+    if (law_is_kinetic(law)) give(&b, SLOT_VALUE, out->value = result);
     return finish(&b, err);
 }
 
@@ -200,21 +175,24 @@ static Expr of_both(Builder *b, Op op, Variable v) {
     return expr_make(b->graph, op, first, variable_expr(b->law, b->world, v), 0);
 }
 
-// As in adhesion_law.h, with the smaller of the two surfaces' values where they meet.
+// As in adhesion_law.h, with the smaller of the two surfaces' values. That is taken at each end of
+// the edge, and then blended, so that it has no kink where they cross.
 static bool compile_adhesion(CompiledLaw *out, const World *w, Error *err) {
     *out = (CompiledLaw){"adhesion",       ON_CONTACT,      LAW_ENERGY,          .range = 1e300,
                          .part_of = SITES, .adheres = true, .graph = graph_new()};
     Builder b = {out, w, &out->graph, {0}};
     Graph *g = b.graph;
-    Expr own = of_both(&b, OP_MIN, (Variable){.what = V_ADHESION}),
+    Expr vertex = adhesion_at(out, w, 0, V_QUANTITY),
+         start = expr_make(g, OP_MIN, vertex, adhesion_at(out, w, 1, V_QUANTITY), 0),
+         end = expr_make(g, OP_MIN, vertex, adhesion_at(out, w, 1, V_CONTACT_END_QUANTITY), 0),
+         own = along_edge(out, start, end),
          cells = of_both(&b, OP_MIN, (Variable){V_CELL_QUANTITY, 0, built_in_row("adhesion")}),
          skins = of_both(&b, OP_ADD, (Variable){V_CELL_QUANTITY, 0, built_in_row("thickness")}),
          widths = of_both(&b, OP_ADD, (Variable){.what = V_CELL_STICKY_WIDTH}),
          gaps = expr_sub(g, expr_times(g, 2, measured(out, w, V_CONTACT_DISTANCE, 0)), skins),
          open =
              expr_make(g, OP_MIN, expr_make(g, OP_MAX, expr_div(g, gaps, widths), ZERO, 0), ONE, 0),
-         lost = expr_mul(g, expr_square(g, open),
-                         expr_sub(g, expr_constant(g, 3), expr_times(g, 2, open)));
+         lost = smoothstep(g, open);
     give_energy(&b,
                 expr_times(g, 0.5, expr_mul(g, expr_sub(g, own, cells), expr_sub(g, lost, ONE))));
     return finish(&b, err);

@@ -6,13 +6,14 @@
 
 // Where a program's outputs go. All but the first add up over the laws of a batch.
 enum {
-    SLOT_VALUE, // an energy, or a rate
+    SLOT_VALUE, // an energy, a rate, or a state that has been brought forward
     SLOT_STIFFNESS,
     SLOT_FORCE_X,
-    SLOT_FORCE_Y,
+    SLOT_FORCE_Y,   // at a contact, the force along the surface
     SLOT_DAMPING,   // bounds the slope of a force against the velocities
+    SLOT_PACE,      // one over the time in which a step can follow a state
     SLOT_ROUND_OFF, // of an energy
-    SLOT_SLOPES,    // of an energy: see slope_slot
+    SLOT_SLOPES,    // of an energy: see slope_slot. A pull along an element is such a slope too
     SLOTS = SLOT_SLOPES + 2 * WHATS
 };
 
@@ -33,8 +34,9 @@ typedef struct {
     bool replaces;
     Site part_of; // the built-in term that it corrects, and is replaced with; or SITES
     bool adheres; // it is vertices' own adhesion, whose energy is for each length of outline
+    bool walls;   // it acts on them too
     int energy;   // its number among the world's energies
-    int row;      // of a rate's property; or the index of its field
+    int row;      // of a rate's property, or its column if it is a state; or the index of its field
 
     // Parameters are constants here, and what follows from other variables is written out.
     Graph graph;

@@ -3,6 +3,7 @@
 
 #include "base/ring_lanes.h"
 #include "base/turning.h"
+#include "model/carrying.h"
 #include "model/storage.h"
 
 #define values_of SIMD_DEFINE(outline_values)
@@ -66,6 +67,25 @@ static const double *blend(const Batch *b, Blend how, const double *in, double *
     return out;
 }
 
+// With the flow of the box.
+static void measure_rates(Batch *b) {
+    const double *dx = values_of(b, V_EDGE_DX), *dy = values_of(b, V_EDGE_DY),
+                 *per_length = values_of(b, V_EDGE_PER_LENGTH);
+    double *rate = batch_values(b, V_EDGE_RATE);
+    EACH_OUTLINE (c, b) {
+        Ring v = vecs_ring(b->world->velocity, c);
+        Strain shear = cell_flow(b->world, c).shear;
+        for (int i = 0, at = outline_offset(b, c); i < v.n; i += LANES, at += LANES) {
+            Lanes x = v_load(dx + at), y = v_load(dy + at),
+                  vx = ring_load_next(&v, v.x, i) - v_load(v.x + i),
+                  vy = ring_load_next(&v, v.y, i) - v_load(v.y + i);
+            vx = v_fma(v_set(shear.xx), x, v_fma(v_set(shear.xy), y, vx));
+            vy = v_fma(v_set(shear.yy), y, vy);
+            v_store(rate + at, v_dot(x, y, vx, vy) * v_load(per_length + at));
+        }
+    }
+}
+
 static void copy_rest_shape(Batch *b, What what) {
     double *out = batch_values(b, what);
     EACH_OUTLINE (c, b) {
@@ -98,6 +118,7 @@ const double *SIMD_DEFINE(outline_values)(Batch *b, What what) {
     case V_CHORD_Y: return blend(b, SUM_OF_EDGES, values_of(b, V_EDGE_DY), batch_values(b, what));
     case V_ANGLE:
     case V_PER_LENGTH: measure_angles(b); break;
+    case V_EDGE_RATE: measure_rates(b); break;
     case V_REST_ANGLE:
     case V_EDGE_REST_LENGTH: copy_rest_shape(b, what); break;
     default: measure_edges(b);

@@ -18,14 +18,32 @@ void laws_free(LawSet *set) {
     drop_spaces(set);
     for (size_t i = 0; i < set->logs.count; i++) free(set->logs.at[i].broken.at);
     centers_free(&set->pairs);
+    contact_lists_free(&set->contacts);
     void *blocks[] = {set->laws.at,        set->logs.at,           set->spaces.at,
                       set->cells.at,       set->centers.at,        set->bonds.ends.at,
                       set->bonds.first.at, set->bonds.tensions.at, set->touching,
-                      set->bonds.damping};
+                      set->bonds.states.at};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
+static bool gives(const CompiledLaw *law, int slot) {
+    for (int k = 0; k < law->output_count; k++) {
+        if (law->slots[k] == slot) return true;
+    }
+    return false;
+}
+
+static void note_contact_needs(LawSet *set, const CompiledLaw *law) {
+    set->on_contacts = true;
+    set->on_walls |= law->walls;
+    set->tugs |= gives(law, SLOT_FORCE_Y) || gives(law, slope_slot(V_CONTACT_ALONG, 0));
+    set->pulls_lengths |= gives(law, slope_slot(V_LENGTH, 0));
+}
+
 static void note_needs(LawSet *set, const CompiledLaw *law) {
+    if (law->site == ON_CONTACT) note_contact_needs(set, law);
+    if (law->kind == LAW_FORCE && force_is_inner(law->site))
+        set->inner_forces = true, set->damps |= gives(law, SLOT_DAMPING);
     set->on_site[law->site][law->kind] = true;
     for (size_t k = 0; k < law->inputs.count; k++) set->reads[law->inputs.at[k].what] = true;
     set->reads[V_CELL_X] |= set->reads[V_CELL_FIELD];
@@ -48,7 +66,7 @@ bool world_has_laws(const World *w) {
         if (local_row(w, local) >= 0) return true;
     }
     for (size_t i = 0; i < w->laws.count; i++) {
-        if (w->laws.at[i].kind < LAW_RATE || reads_touching(&w->laws.at[i])) return true;
+        if (!law_is_kinetic(&w->laws.at[i]) || reads_touching(&w->laws.at[i])) return true;
     }
     return false;
 }
@@ -61,7 +79,7 @@ static bool compile_all(LawSet *set, const World *w, Error *err) {
         CompiledLaw *out = &set->laws.at[set->laws.count++];
         *out = (CompiledLaw){.name = law->name, .site = law->site, .kind = law->kind};
         // The others only keep their places here: see kinetics/plan.h.
-        if (law->kind < LAW_RATE && !law_compile(out, w, law, err)) return false;
+        if (!law_is_kinetic(law) && !law_compile(out, w, law, err)) return false;
     }
     for (Local local = 0; local < LOCAL_PIN; local++) {
         if (local_row(w, local) >= 0 &&
@@ -70,10 +88,15 @@ static bool compile_all(LawSet *set, const World *w, Error *err) {
     }
     memset(set->reads, 0, sizeof set->reads);
     memset(set->on_site, 0, sizeof set->on_site);
-    set->pulls_cells = false, set->pair_range = 0;
+    set->pulls_cells = set->pulls_lengths = set->inner_forces = set->damps = false;
+    set->on_contacts = set->on_walls = set->tugs = false;
+    set->pair_range = set->state_range = 0;
     EACH_LAW (law, set) note_needs(set, law);
     for (size_t i = 0; i < w->laws.count; i++)
         set->reads[V_TOUCHING] |= reads_touching(&w->laws.at[i]);
+    set->keeps_contacts = set->on_contacts && w->states.contact_count > 0;
+    for (size_t i = 0; i < w->states.list.count; i++)
+        set->state_range = greater(set->state_range, state_range(w, w->states.list.at[i].name));
     set->compiled = w->revision.laws;
     return true;
 }
@@ -107,6 +130,13 @@ static bool fit_layout(LawSet *set, const World *w) {
     bool touching = set->reads[V_TOUCHING] || set->reads[V_EDGE_TOUCHING];
     return fit(&set->touching, &set->touching_size, touching ? (size_t)w->stored : 0) &&
            ARRAY_RESERVE(set->cells, w->cells.count) && ARRAY_RESERVE(set->centers, w->cells.count);
+}
+
+static bool fit_contacts(LawSet *set, World *w) {
+    if (set->keeps_contacts)
+        return contact_lists_fit(&set->contacts, w) && contact_lists_fit(&w->states.contacts, w);
+    contact_lists_free(&set->contacts);
+    return true;
 }
 
 static bool fit_threads(LawSet *set, const Neighbours *nb) {
@@ -143,7 +173,8 @@ static bool index_bonds(BondIndex *index, World *w) {
     }
     index->damped = false;
     for (size_t i = 0; i < w->bonds.count; i++) index->damped |= w->bonds.at[i].damping > 0;
-    if (index->damped && !fit(&index->damping, &index->damping_size, (size_t)w->stored))
+    if (!ARRAY_RESERVE(index->states, w->bonds.count * (size_t)w->states.bond_count) ||
+        !states_reserve_bonds(&w->states, w->last_bond_id))
         return false;
     index->layout = w->revision.layout, index->bonds = w->revision.bonds;
     return true;
@@ -187,14 +218,15 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
     set->all.failed = false;
     if (relaxing && w->fields.list.count > 0 && !check_relaxable(set, w, err)) return false;
     if (set->layout != w->revision.layout && !check_pressures(set, w, err)) return false;
-    if ((set->layout != w->revision.layout && !fit_layout(set, w)) || !fit_threads(set, nb) ||
-        !index_bonds(&set->bonds, w))
+    if (w->states.lost ||
+        (set->layout != w->revision.layout && !(fit_layout(set, w) && fit_contacts(set, w))) ||
+        !fit_threads(set, nb) || !index_bonds(&set->bonds, w))
         return FAIL_MEMORY(err);
     set->layout = w->revision.layout;
     set->tiles = nb->tiles.at;
     for (LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         log->failed = false;
-        log->damping = 0;
+        log->damping = log->pace = 0;
         log->broken.count = 0;
     }
     int tiles = (int)nb->tiles.count;
@@ -206,10 +238,11 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
 
 bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
     LawLog *all = &set->all;
-    all->damping = 0;
+    all->damping = all->pace = 0;
     all->failed = true;
     for (const LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         if (log->failed) return FAIL(err, "%s", log->fault.text);
+        all->pace = greater(all->pace, log->pace);
         if (log->damping > all->damping) all->damping = log->damping, all->damped = log->damped;
     }
     // Such a step finds each velocity from the last, and no shorter one makes that converge.

@@ -27,6 +27,7 @@ typedef struct {
     bool failed;
     double damping;    // the largest, over the mass
     int damped;        // the cell that has it
+    double pace;       // the largest of any state
     ARRAY(int) broken; // indices of bonds
 } LawLog;
 
@@ -35,8 +36,7 @@ typedef struct {
     ARRAY(int) ends;        // twice the index of a bond, plus which end it is
     ARRAY(int) first;       // by cell, and one more
     ARRAY(double) tensions; // by bond
-    double *damping;        // by stored vertex, if any bond is damped
-    size_t damping_size;
+    ARRAY(double) states;   // by bond and then by column, as the last evaluation found them
     bool damped;
     uint64_t layout, bonds;
 } BondIndex;
@@ -55,8 +55,15 @@ typedef struct {
     uint64_t compiled;       // the revision that those are of
     bool reads[WHATS];
     bool on_site[SITES][LAW_KINDS];
-    bool pulls_cells; // some energy has a slope against a cell as a whole
+    bool pulls_cells;   // some energy has a slope against a cell as a whole
+    bool pulls_lengths; // one on contacts has a slope against the length of a vertex
+    bool inner_forces;  // there are forces on edges, contacts or bonds
+    bool damps;         // some of those depend on velocities
+    bool on_contacts, on_walls;
+    bool keeps_contacts; // they have states
+    bool tugs;           // some law on contacts has a force along the surface
     double pair_range;
+    double state_range; // how far beyond the skins contacts keep their states
 
     const Tile *tiles;
     ARRAY(LawLog) logs; // by tile
@@ -70,7 +77,8 @@ typedef struct {
     ARRAY(Vec) centers;
     CenterList pairs;
     BondIndex bonds;
-    double *touching; // by stored vertex
+    ContactLists contacts; // with their states as the last evaluation found them
+    double *touching;      // by stored vertex
     TouchingMode touching_mode;
     size_t touching_size;
 
@@ -79,7 +87,7 @@ typedef struct {
 } LawSet;
 
 // Its own, or those that single edges' and vertices' constants need. Those of fields do not count,
-// and rates only if they read what touches.
+// and rates of cells and outlines only if they read what touches.
 bool world_has_laws(const World *w);
 
 // After a change to the world's terms.

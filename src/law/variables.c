@@ -31,11 +31,16 @@ static Expr length_of(CompiledLaw *law, What x, What y) {
                      expr_add(g, first, expr_square(g, input(law, (Variable){.what = y}))));
 }
 
-// What the outline of `b` has where a contact meets it, between the two ends of an edge.
-static Expr along_edge(CompiledLaw *law, Expr start, Expr end) {
+// What the outline of `b` has where a contact meets it, between the two ends of an edge. The blend
+// is level at both ends, or the force along the outline would jump at each vertex.
+Expr along_edge(CompiledLaw *law, Expr start, Expr end) {
     Graph *g = &law->graph;
-    Expr along = input(law, (Variable){.what = V_CONTACT_ALONG});
+    Expr along = smoothstep(g, input(law, (Variable){.what = V_CONTACT_ALONG}));
     return expr_add(g, start, expr_mul(g, along, expr_sub(g, end, start)));
+}
+
+Expr adhesion_at(CompiledLaw *law, const World *w, int side, What at) {
+    return own_or_cells(law, w, LOCAL_ADHESION, side, at);
 }
 
 static Expr quotient(CompiledLaw *law, double factor, What what, Expr by) {
@@ -98,11 +103,10 @@ static Expr asphericity(CompiledLaw *law, int side) {
 
 static Expr at_contact(CompiledLaw *law, const World *w, Variable v) {
     bool adhesion = v.what == V_ADHESION;
-    Expr start =
-        adhesion ? own_or_cells(law, w, LOCAL_ADHESION, v.side, V_QUANTITY) : input(law, v);
+    Expr start = adhesion ? adhesion_at(law, w, v.side, V_QUANTITY) : input(law, v);
     if (law->site != ON_CONTACT || v.side == 0) return start;
     return along_edge(law, start,
-                      adhesion ? own_or_cells(law, w, LOCAL_ADHESION, 1, V_CONTACT_END_QUANTITY)
+                      adhesion ? adhesion_at(law, w, 1, V_CONTACT_END_QUANTITY)
                                : input(law, (Variable){V_CONTACT_END_QUANTITY, 1, v.row}));
 }
 
@@ -145,6 +149,10 @@ Expr variable_expr(CompiledLaw *law, const World *w, Variable v) {
     case V_CONTACT_OVERLAP:
         return difference(law, input(law, (Variable){.what = V_CONTACT_REACH}), V_CONTACT_DISTANCE,
                           0);
+    case V_CONTACT_LENGTH: {
+        Expr share = input(law, (Variable){.what = V_CONTACT_SHARE});
+        return expr_mul(&law->graph, share, input(law, (Variable){.what = V_LENGTH}));
+    }
     case V_PAIR_DISTANCE: return length_of(law, V_PAIR_DX, V_PAIR_DY);
     default: return input(law, v);
     }
@@ -209,6 +217,7 @@ Leverage variable_leverage(CompiledLaw *law, const World *w, Variable v) {
     case V_CHORD_X:
     case V_CHORD_Y:
     case V_EDGE_DX:
+    case V_EDGE_RATE:
     case V_EDGE_DY: return (Leverage){expr_constant(&law->graph, 4), ZERO};
     case V_LENGTH: return of_length(law, w, V_PER_LENGTH);
     case V_EDGE_LENGTH: return of_length(law, w, V_EDGE_PER_LENGTH);
@@ -223,6 +232,9 @@ Leverage variable_leverage(CompiledLaw *law, const World *w, Variable v) {
     case V_PAIR_DY: return of_pair(law, w);
     case V_CONTACT_ALONG: return per_length(law, w, V_CONTACT_PER_LENGTH, 4, 8);
     case V_CONTACT_DISTANCE:
+    case V_CONTACT_RATE:
+    case V_CONTACT_SLIP:
+    case V_BOND_RATE:
     case V_BOND_LENGTH: return (Leverage){expr_constant(&law->graph, 2), ZERO};
     default: return (Leverage){ZERO, ZERO};
     }

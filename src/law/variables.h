@@ -15,6 +15,16 @@ static inline Expr measured(CompiledLaw *law, const World *w, What what, int sid
 void law_import(CompiledLaw *law, const World *w, const Law *from, int side, Expr *inputs,
                 Expr results[2]);
 
+static inline Expr smoothstep(Graph *g, Expr x) {
+    Expr square = expr_square(g, x);
+    return expr_mul(g, square, expr_sub(g, expr_constant(g, 3), expr_times(g, 2, x)));
+}
+
+// Of a contact: a blend of values at the ends of the edge that it meets; and a vertex's own
+// adhesion, with V_QUANTITY for the start of that edge and V_CONTACT_END_QUANTITY for its end.
+Expr along_edge(CompiledLaw *law, Expr start, Expr end);
+Expr adhesion_at(CompiledLaw *law, const World *w, int side, What at);
+
 // A constant of the material, by its name.
 Expr constant_expr(CompiledLaw *law, const char *name, int side);
 

@@ -30,6 +30,7 @@ Features world_features(const World *w) {
     for (size_t i = 0; i < w->affinities.count; i++) f.adhesion |= w->affinities.at[i].adhesion > 0;
     f.adhesion |= f.local_adhesion = local_row(w, LOCAL_ADHESION) >= 0;
     for (size_t i = 0; i < w->laws.count; i++) {
+        f.inner_forces |= w->laws.at[i].kind == LAW_FORCE && force_is_inner(w->laws.at[i].site);
         if (w->laws.at[i].site != ON_CONTACT) continue;
         f.contact_laws = true;
         f.contact_range = greater(f.contact_range, w->laws.at[i].range);

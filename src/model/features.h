@@ -13,8 +13,8 @@ typedef struct {
     bool local_adhesion;     // single vertices have their own
     bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;
-    bool contact_laws;
-    double contact_range; // of those laws, beyond the skins
+    bool contact_laws, inner_forces; // the second are on edges, contacts or bonds
+    double contact_range;            // of those laws, beyond the skins
 } Features;
 
 // They change only with the world's layout.

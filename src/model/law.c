@@ -23,18 +23,24 @@ static bool check_rate(const World *w, const Law *law, Error *err) {
     static const Site sites[] = {
         [PER_CELL] = ON_CELL, [PER_VERTEX] = ON_VERTEX, [PER_EDGE] = ON_EDGE};
     int row = world_find_quantity(w, law->name);
-    return (row >= BUILT_IN_QUANTITIES && sites[world_quantity(w, row)->scope] == law->site &&
-            law->tag == 0) ||
+    const State *state = state_named(w, law->name);
+    Site site = state                        ? state->site
+                : row >= BUILT_IN_QUANTITIES ? sites[world_quantity(w, row)->scope]
+                                             : SITES;
+    return (site == law->site && law->tag == 0) ||
            FAIL(err, "the rate of '%s' has no such property", law->name);
 }
 
 static bool check_kind(const World *w, const Law *law, Error *err) {
     Site site = law->site;
     const char *on = site_names[site];
-    if (law->kind == LAW_FORCE && site != ON_VERTEX && site != ON_CELL && site != ON_PAIR)
-        return FAIL(err, "a force can be on \"vertex\", \"cell\" or \"pair\", not on \"%s\"", on);
-    if (law->replaces && law->kind != LAW_ENERGY)
-        return FAIL(err, "only an energy can replace a built-in term");
+    if (law->kind == LAW_FORCE && site == ON_ANGLE)
+        return FAIL(err,
+                    "a force cannot be on \"angle\"; give an 'energy', or put it on \"vertex\"");
+    if (law->walls && site != ON_CONTACT)
+        return FAIL(err, "only a law on \"contact\" can act on 'walls'");
+    if (law->replaces && law->kind != LAW_ENERGY && (law->kind != LAW_FORCE || site != ON_CONTACT))
+        return FAIL(err, "only an energy, or a force on \"contact\", can replace a built-in term");
     if (law->replaces && (site == ON_VERTEX || site == ON_PAIR || site == ON_BOND))
         return FAIL(err, "a law on \"%s\" has no built-in term to replace", on);
     if (site == ON_PAIR && !(law->range > 0))
@@ -149,10 +155,20 @@ void law_set_parameter(World *w, Law *law, int symbol, double value) {
     world_terms_changed(w);
 }
 
+double world_wall_range(const World *w) {
+    double range = 0;
+    for (size_t i = 0; i < w->laws.count; i++) {
+        if (w->laws.at[i].walls) range = greater(range, w->laws.at[i].range);
+    }
+    return range;
+}
+
 bool world_replaces(const World *w, Site site, int kind) {
     for (size_t i = 0; i < w->laws.count; i++) {
         const Law *law = &w->laws.at[i];
-        if (law->replaces && law->site == site && (!law->tag || law->tag == kind)) return true;
+        if (law->replaces && law->kind == LAW_ENERGY && law->site == site &&
+            (!law->tag || law->tag == kind))
+            return true;
     }
     return false;
 }

@@ -28,6 +28,7 @@ typedef struct {
     Site site;
     LawKind kind;
     bool replaces; // the built-in term of its site
+    bool walls;    // a law on contacts acts on walls too
     int tag;       // the kind of cell or bond that it is limited to, or 0
     double range;
     Expr results[2]; // a force has two
@@ -35,6 +36,18 @@ typedef struct {
     Symbol *symbols;
     int node_count, symbol_count;
 } Law;
+
+static inline bool site_has_sides(Site site) { return site >= ON_CONTACT; }
+
+// Whether it is part of the system of equations in src/kinetics. The others run with the forces.
+static inline bool law_is_kinetic(const Law *law) {
+    return law->kind >= LAW_RATE && !site_has_sides(law->site);
+}
+
+// A force along an element has its opposite within the world, and so a stress.
+static inline bool force_is_inner(Site site) {
+    return site == ON_EDGE || site == ON_CONTACT || site == ON_BOND;
+}
 
 static inline bool symbol_is_parameter(const Symbol *s) {
     return s->name[0] == 'p' && s->name[1] == '.';
@@ -52,5 +65,8 @@ void law_free(Law *law);
 // A field's source and reaction have their parameters in common.
 void law_set_parameter(World *w, Law *law, int symbol, double value);
 
-// Whether a law stands in for the built-in term of a site, in cells of a kind.
+// How far beyond the skins laws act on walls.
+double world_wall_range(const World *w);
+
+// Whether an energy stands in for the built-in term of a site, in cells of a kind.
 bool world_replaces(const World *w, Site site, int kind);

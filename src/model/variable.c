@@ -38,6 +38,13 @@ static bool find_field(const World *w, const char *name, bool local, Variable *f
     return true;
 }
 
+static bool find_state(const World *w, Site site, const char *name, Variable *found) {
+    const State *state = state_named(w, name);
+    if (!state || state->site != site) return false;
+    found->what = V_STATE, found->row = state->column;
+    return true;
+}
+
 // A user's property hides a built-in name.
 static bool is_property(const World *w, const char *name) {
     return world_find_quantity(w, name) >= BUILT_IN_QUANTITIES;
@@ -56,10 +63,11 @@ static bool find(const World *w, Site site, const char *name, Variable *found) {
     }
     if (!site_has_sides(site) && is_property(w, name))
         return find_quantity(w, name, site != ON_CELL, found);
-    return find_at(SITES, name, found) ||
+    return find_state(w, site, name, found) ||
+           (!site_has_sides(site) && find_field(w, name, site != ON_CELL, found)) ||
+           find_at(SITES, name, found) ||
            find_at(site == ON_ANGLE ? ON_VERTEX : site, name, found) ||
-           (!site_has_sides(site) && (find_quantity(w, name, site != ON_CELL, found) ||
-                                      find_field(w, name, site != ON_CELL, found)));
+           (!site_has_sides(site) && find_quantity(w, name, site != ON_CELL, found));
 }
 
 bool variable_find(const World *w, Site site, LawKind kind, const char *name, Variable *found) {
@@ -68,6 +76,7 @@ bool variable_find(const World *w, Site site, LawKind kind, const char *name, Va
     What what = found->what;
     if (kind == LAW_REACTION)
         return what == V_TIME || what == V_X || what == V_Y || what == V_FIELD;
+    if (what == V_EDGE_RATE) return kind == LAW_FORCE;
     bool gradient = variable_is_field(what) && found->row % FIELD_PARTS != PART_VALUE;
     return kind != LAW_ENERGY || !(variable_is_velocity(what) || gradient);
 }
@@ -87,7 +96,9 @@ const Law *variable_reader(const World *w, const char *name) {
 bool variable_name_is_taken(const char *name) {
     Variable unused;
     for (int site = 0; site <= SITES; site++) {
-        if (find_at((Site)site, name, &unused) && !site_has_sides((Site)site)) return true;
+        if (find_at((Site)site, name, &unused) && !site_has_sides((Site)site) &&
+            unused.what != V_EDGE_RATE)
+            return true;
     }
     return !strcmp(name, "cell") || !strcmp(name, "time");
 }

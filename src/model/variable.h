@@ -11,6 +11,8 @@
     V(SCARCITY, NULL, SITES)                                                                       \
     V(QUANTITY, NULL, SITES)                                                                       \
     V(FIELD, NULL, SITES)                                                                          \
+    V(STATE, NULL, SITES)                                                                          \
+    V(ELAPSED, NULL, SITES)                                                                        \
     V(X, "x", ON_VERTEX)                                                                           \
     V(Y, "y", ON_VERTEX)                                                                           \
     V(VX, "vx", ON_VERTEX)                                                                         \
@@ -37,6 +39,7 @@
     V(EDGE_TOUCHING, "touching", ON_EDGE)                                                          \
     V(EDGE_K, "k_edge", ON_EDGE)                                                                   \
     V(EDGE_TENSION, "tension", ON_EDGE)                                                            \
+    V(EDGE_RATE, "rate", ON_EDGE)                                                                  \
     V(EDGE_PER_LENGTH, NULL, ON_EDGE)                                                              \
     V(CELL_QUANTITY, NULL, ON_CELL)                                                                \
     V(CELL_RESTING_MEAN, NULL, ON_CELL)                                                            \
@@ -62,6 +65,10 @@
     V(CONTACT_DISTANCE, "distance", ON_CONTACT)                                                    \
     V(CONTACT_REACH, "reach", ON_CONTACT)                                                          \
     V(CONTACT_K, "k", ON_CONTACT)                                                                  \
+    V(CONTACT_LENGTH, "length", ON_CONTACT)                                                        \
+    V(CONTACT_RATE, "rate", ON_CONTACT)                                                            \
+    V(CONTACT_SLIP, "slip", ON_CONTACT)                                                            \
+    V(CONTACT_SHARE, NULL, ON_CONTACT)                                                             \
     V(CONTACT_ALONG, NULL, ON_CONTACT)                                                             \
     V(CONTACT_PER_LENGTH, NULL, ON_CONTACT)                                                        \
     V(CONTACT_END_QUANTITY, NULL, ON_CONTACT)                                                      \
@@ -70,6 +77,7 @@
     V(PAIR_DY, "dy", ON_PAIR)                                                                      \
     V(BOND_LENGTH, "length", ON_BOND)                                                              \
     V(BOND_REST_LENGTH, "rest_length", ON_BOND)                                                    \
+    V(BOND_RATE, "rate", ON_BOND)                                                                  \
     V(BOND_K, "k", ON_BOND)
 
 #define VARIABLE_NUMBER(what, name, site) V_##what,
@@ -78,14 +86,16 @@ typedef enum { VARIABLES(VARIABLE_NUMBER) WHATS } What;
 typedef struct {
     What what;
     int side; // 1 for `b`
-    int row;  // of a quantity; or, of a field, as from world_find_reading
+    int row;  // of a quantity; the column of a state; or, of a field, as from world_find_reading
 } Variable;
 
 extern const char *const variable_names[WHATS];
 extern const Site variable_sites[WHATS];
 
 static inline bool variable_is_velocity(What what) {
-    return what == V_VX || what == V_VY || what == V_CELL_VX || what == V_CELL_VY;
+    return what == V_VX || what == V_VY || what == V_CELL_VX || what == V_CELL_VY ||
+           what == V_EDGE_RATE || what == V_CONTACT_RATE || what == V_CONTACT_SLIP ||
+           what == V_BOND_RATE;
 }
 
 static inline bool variable_is_quantity(What what) {
@@ -94,7 +104,6 @@ static inline bool variable_is_quantity(What what) {
 
 static inline bool variable_is_field(What what) { return what == V_FIELD || what == V_CELL_FIELD; }
 
-static inline bool site_has_sides(Site site) { return site >= ON_CONTACT; }
 static inline bool site_is_on_outline(Site site) { return site <= ON_ANGLE; }
 
 // Looks up a name such as "length" or "a.charge". False if such a law cannot read it.

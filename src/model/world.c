@@ -26,6 +26,7 @@ void world_free(World *w) {
     for (size_t i = 0; i < w->laws.count; i++) law_free(&w->laws.at[i]);
     free(w->laws.at);
     free(w->bonds.at);
+    states_free(&w->states);
     free(w->films.at);
     free(w->books.budgets.at);
     fields_free(&w->fields);

@@ -16,6 +16,7 @@
 #include "model/history.h"
 #include "model/law.h"
 #include "model/material.h"
+#include "model/states.h"
 #include "model/wall.h"
 
 enum { MAX_WORLD_VERTICES = 200000000 };
@@ -121,6 +122,7 @@ struct World {
     ARRAY(Body) groups; // each list is in order of id
     ARRAY(Law) laws;
     ARRAY(Bond) bonds;
+    States states;
     ARRAY(Film) films; // between drops that will coalesce, in order of their cells
     Books books;
     Fields fields;

@@ -74,7 +74,8 @@ static double kinetic_gain(Strain strain, Strain squares, Strain mean_squares) {
 }
 
 // The accounts of the forces that have a stress.
-static const Account STRESSED[] = {WORK_BOX, WORK_NOISE, HEAT_FRICTION, HEAT_CONTACTS, HEAT_BONDS};
+static const Account STRESSED[] = {WORK_BOX,      WORK_FORCES,   WORK_NOISE,
+                                   HEAT_FRICTION, HEAT_CONTACTS, HEAT_BONDS};
 
 static void book_cells(const Sim *sim, const Motion *motion, Books *books) {
     const World *w = &sim->world;

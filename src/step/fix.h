@@ -5,15 +5,16 @@
 
 // Each is the Fix NAME_fix, in fix_NAME.c. Within a stage they act in this order.
 #define FIXES(FIX)                                                                                 \
-    FIX(curves) \
+    FIX(curves)                                                                                    \
     FIX(fluid)                                                                                     \
-    FIX(loads) \
+    FIX(loads)                                                                                     \
     FIX(fields)                                                                                    \
     FIX(barostat)                                                                                  \
     FIX(budget)                                                                                    \
     FIX(deform)                                                                                    \
     FIX(pins)                                                                                      \
     FIX(rates)                                                                                     \
+    FIX(states)                                                                                    \
     FIX(breaking)                                                                                  \
     FIX(headings)                                                                                  \
     FIX(plasticity)                                                                                \

@@ -37,8 +37,9 @@ static bool energy_drifts(const Sim *sim) {
         for (size_t k = 0; law->kind == LAW_ENERGY && k < law->inputs.count; k++) {
             Variable v = law->inputs.at[k];
             const Quantity *q = variable_is_quantity(v.what) ? world_quantity(w, v.row) : NULL;
-            if (v.what == V_TIME || v.what == V_TOUCHING || v.what == V_EDGE_TOUCHING ||
-                variable_is_field(v.what) || (v.what == V_CELL_HELD_PRESSURE && w->fluid) ||
+            if (v.what == V_TIME || v.what == V_STATE || v.what == V_TOUCHING ||
+                v.what == V_EDGE_TOUCHING || variable_is_field(v.what) ||
+                (v.what == V_CELL_HELD_PRESSURE && w->fluid) ||
                 (q && (q->is_angle || (v.row >= BUILT_IN_QUANTITIES && !strchr(q->name, '.')))))
                 return true;
         }

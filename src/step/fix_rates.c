@@ -6,7 +6,7 @@
 static bool is_on(const World *w, const Features *features) {
     (void)features;
     for (size_t i = 0; i < w->laws.count; i++) {
-        if (w->laws.at[i].kind == LAW_RATE) return true;
+        if (w->laws.at[i].kind == LAW_RATE && law_is_kinetic(&w->laws.at[i])) return true;
     }
     return false;
 }

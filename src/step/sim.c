@@ -194,6 +194,7 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
                     .friction = features->friction && !asked.frictionless,
                     .dashpots = features->dashpots && !asked.frictionless,
                     .bond_damping = !asked.frictionless,
+                    .inner_forces = features->inner_forces && !asked.frictionless,
                     .held_pressures =
                         !asked.motion && !asked.frictionless && world_is_immersed(&sim->world),
                     .adhesion = features->adhesion};
@@ -350,7 +351,7 @@ bool sim_level(Sim *sim, Error *err) {
     VecArray velocity;
     if (!FIXES_RUN(sim, pre_change, err)) return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
-    if (sim->neighbours.features.dashpots || w->bonds.count > 0) sim->levelled = 0;
+    if (sim->neighbours.features.dashpots || sim->terms.laws.on) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;
     if (velocity.x != w->velocity.x) vecs_swap(&w->velocity, &sim->trial.velocity);
     if (w->integrator.lag > 0 && !sim->report.overflowed) bodies_level(sim);

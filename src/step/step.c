@@ -53,6 +53,14 @@ static double stable_step(const Sim *sim) {
     return limit * (1 - lesser(sim->terms.laws.all.damping / w->drag, MOST_DAMPING));
 }
 
+// What the damping of laws and bonds allows, and the states of contacts and bonds.
+static double laws_dt(const Sim *sim) {
+    const World *w = &sim->world;
+    const LawLog *laws = &sim->terms.laws.all;
+    double dt = PER_RATE / laws->pace;
+    return is_overdamped(w) ? dt : lesser(dt, w->integrator.safety / laws->damping);
+}
+
 // The longest step that the state of the last evaluation allows, apart from its stiffness.
 static double longest_dt(const Sim *sim) {
     const World *w = &sim->world;
@@ -61,8 +69,7 @@ static double longest_dt(const Sim *sim) {
     if (!is_overdamped(w))
         dt = lesser(dt, 1 / r->damping); // or damping would not slow a steady squeeze in full
     if (w->integrator.method == METHOD_LANGEVIN) dt = lesser(dt, PER_DRAG / w->drag);
-    const LawLog *laws = &sim->terms.laws.all;
-    if (!is_overdamped(w)) dt = lesser(dt, w->integrator.safety / laws->damping);
+    dt = lesser(dt, laws_dt(sim));
     return step_share * lesser(lesser(dt, PER_RATE / sim->neighbours.features.fastest_rate),
                                w->integrator.max_dt);
 }
@@ -214,6 +221,8 @@ static double retry_dt(const Sim *sim, double dt) {
     double aim = sim->attempt.stretch * stiff_dt(sim),
            limit = sim->attempt.stretch * stable_step(sim);
     if (dt > lesser(OVERSHOOT * aim, limit)) return aim;
+    // A contact may bring its damping all at once.
+    if (dt > OVERSHOOT * laws_dt(sim)) return step_share * laws_dt(sim);
     double used = dt * r->speed_per_room.value;
     if (used <= ROOM_LIMIT && r->plunged && sim->world.self_contact) return dt / 2;
     // The root allows for speed that this very step gave.
@@ -227,7 +236,8 @@ static double next_dt(const Sim *sim, double dt) {
     if (r->touching_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
     bool may_grow = sim->world.drag > 0 || sim->attempt.motion.lag == 0 || r->damping > 0 ||
-                    r->body_drag || sim->neighbours.features.dashpots || dt < HELD_DOWN * allowed;
+                    r->body_drag || sim->neighbours.features.dashpots || sim->terms.laws.damps ||
+                    dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
 

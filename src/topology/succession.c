@@ -228,6 +228,57 @@ static void pass_on_bonds(const Estate *e) {
     w->revision.bonds++;
 }
 
+// A contact with a donor becomes one with the heir that is nearest to it.
+static void redirect_contact(const Estate *e, const Cell *c, int vertex, Touched *touched) {
+    const World *w = e->world;
+    const Cell *donor = donor_of(e, (BondEnd){touched->other, 0});
+    if (!donor) return;
+    if (touched->part != NO_DISK) {
+        BondEnd heir = heir_of(e, donor, touched->part < donor->n ? touched->part : 0);
+        *touched = (Touched){heir.cell, heir.vertex};
+        return;
+    }
+    Ring ring = world_ring(w, donor);
+    Vec p = vecs_get(w->position, c->first + vertex), apart = vec_sub(p, ring_mean(&ring));
+    p = vec_add(p, box_shift(&w->box, box_homeward(&w->box, vec_add(box_center(&w->box), apart))));
+    touched->other = nearest_vertex_of(w, e->made, e->heir_count, p).cell;
+}
+
+// Each new vertex has the contacts of the old one that it comes from. False if out of memory.
+static bool inherit_contacts(const Estate *e) {
+    States *states = &e->world->states;
+    const ContactList *from[2] = {contact_list_of(&states->contacts, e->donors[0].id),
+                                  contact_list_of(&states->contacts, e->donors[1].id)};
+    ContactList *first_donors = NULL, *none;
+    bool ok = true;
+    for (int k = 0; ok && k < e->heir_count; k++) {
+        const Cell *c = e->made[k];
+        ok = contact_lists_renew(&states->contacts, c->id, c->n, k == 0 ? &first_donors : &none);
+        for (int i = 0; ok && i < c->n; i++) {
+            Source s = source_of(e, e->heirs[k].draft, PER_VERTEX, i);
+            const ContactList *old = from[s.donor - e->donors];
+            ok = !old || old->vertices != s.donor->n ||
+                 contacts_copy(states->contacts.at[c->id - 1], i, old, s.nearest,
+                               states->contact_count, states->contact_count);
+        }
+    }
+    contact_list_free(first_donors);
+    return ok;
+}
+
+static void pass_on_contacts(const Estate *e) {
+    World *w = e->world;
+    if (w->states.contacts.count == 0) return;
+    w->states.lost |= !inherit_contacts(e);
+    if (e->donor_count == 1 && e->heir_count == 1 && !w->rough) return;
+    for (const Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
+        const ContactList *list = c->shape ? contact_list_of(&w->states.contacts, c->id) : NULL;
+        for (int i = 0; list && list->vertices == c->n && i < c->n; i++) {
+            EACH_CONTACT (contact, list, i) redirect_contact(e, c, i, &contact->touched);
+        }
+    }
+}
+
 // Sums over vertices, with arms from one point.
 typedef struct {
     double mass, inertia, turning;
@@ -342,6 +393,7 @@ void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, 
             locals_scale(w, made[k], 1, cell_mean_edge(made[k]) / cell_mean_edge(e.donors));
     }
     pass_on_bonds(&e);
+    pass_on_contacts(&e);
     pass_on_motion(&e);
     shape_release(e.donors[0].shape);
     anchors_free(e.donors[0].history);

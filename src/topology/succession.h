@@ -11,9 +11,9 @@ typedef struct {
 } Heir;
 
 // The first heir takes the id of the first donor. Room must have been reserved, so nothing fails.
-// Heirs get the donors' momentum, angular momentum, properties, outside forces, pins and bonds,
-// and their host. The caller sees to their contents and their friction history. `made` gets the new
-// cells.
+// Heirs get the donors' momentum, angular momentum, properties, outside forces, pins, bonds,
+// the states of their contacts, and their host. The caller sees to their contents and their
+// friction history. `made` gets the new cells.
 void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, int heir_count,
              Cell **made);
 

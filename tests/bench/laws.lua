@@ -24,8 +24,8 @@ end
 
 local function report(name, ratio) print(("%-58s %.2fx"):format(name, ratio)) end
 
-local function compare(name, plain, laws)
-  local world, ratios = with_laws(plain, laws), {}
+local function compare(name, plain, laws, from)
+  local world, ratios = with_laws(from or plain, laws), {}
   for i = 1, p.turns do
     ratios[i] = seconds(world, 100) / seconds(plain, 100)
   end
@@ -55,6 +55,21 @@ packed:deform(nil)
 compare("packed with Hertz's law, over packed", packed, {
   { on = "contact", replace = true, energy = function(c) return 2 * c.k * c.overlap ^ 2.5 end },
 })
+
+local rubbing = packed:clone()
+for _, cell in ipairs(rubbing:cells()) do
+  cell.friction = 0.3
+end
+local yielding, gripping = packed:clone(), packed:clone()
+yielding:add_property { name = "peak", on = "contact",
+  rate = function(c) return 1e9 * sq.math.max(c.overlap - c.peak, 0) end }
+compare("packed with Walton and Braun's law, over friction", rubbing, {
+  { on = "contact", replace = true, force = function(c) return c.k * sq.math.max(2 * c.overlap - c.peak, 0) end },
+}, yielding)
+gripping:add_property { name = "shift", on = "contact", rate = function(c) return c.slip - c.shift end }
+compare("packed with a tangential spring as a law, over friction", rubbing, {
+  { on = "contact", force = function(c) return 0, -2 / 7 * c.k * c.shift end },
+}, gripping)
 
 local ratios = {}
 for i = 1, p.lammps_turns do

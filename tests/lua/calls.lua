@@ -343,6 +343,12 @@ for _, name in ipairs { "totals", "remove" } do
     return budget[name], { budget }
   end)
 end
+local function loaded(f)
+  local _ = f.world:property "load" or f.world:add_property { name = "load", on = "bond" }
+  return tied(f)
+end
+add("bond:get", function(f) return loaded(f).get, { loaded(f), "load" } end)
+add("bond:set", function(f) return loaded(f).set, { loaded(f), "load", 1 } end)
 add("bond.k", function(f) return function(...) set(tied(f), ...) end, { "k", 1 } end)
 add("law.params", function(f) return function(...) set(ruled(f).params, ...) end, { "k", 1 } end)
 add("law:remove", function(f)

@@ -74,6 +74,7 @@ return function(w, law)
     end
     values[#values + 1] = name:find "^p%." and ("; %s = %s"):format(name, number_text(value)) or nil
   end
-  local results = parts[law.first].text .. (law.kind == "force" and ", " .. parts[law.last].text or "")
+  local two = law.kind == "force" and law.on ~= "edge" and law.on ~= "bond"
+  local results = parts[law.first].text .. (two and ", " .. parts[law.last].text or "")
   return ("%s = %s%s%s"):format(law.kind, results, table.concat(named), table.concat(values))
 end

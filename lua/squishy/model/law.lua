@@ -110,6 +110,7 @@ local OPTIONS = {
   force = kinds.func,
   params = trace.params,
   replace = kinds.boolean,
+  walls = kinds.boolean,
   range = kinds.non_negative,
   tag = kinds.tag,
 }
@@ -121,9 +122,10 @@ local LOGGED = { time = true, steps = true, pressure = true, packing_fraction = 
 ---@field name string
 ---@field on "vertex"|"edge"|"angle"|"cell"|"contact"|"pair"|"bond"
 ---@field energy? fun(q: table, p: table): Scalar
----@field force? fun(q: table, p: table): Scalar, Scalar
+---@field force? fun(q: table, p: table): Scalar, Scalar?
 ---@field params? table<string, number>
 ---@field replace? boolean
+---@field walls? boolean
 ---@field range? number
 ---@field tag? string|number
 
@@ -135,6 +137,8 @@ function WorldCreates:add_law(options)
   local o = check.options(what, options, OPTIONS)
   if (o.energy == nil) == (o.force == nil) then
     check.fail("%s: give one of 'energy' and 'force'", what)
+  elseif o.force and o.on == "angle" then
+    check.fail('%s: a force cannot be on "angle"; give an \'energy\', or put it on "vertex"', what)
   end
   for _, name in ipairs { "gravity", "potential", "kinetic", "total", table.unpack(core.energy_names(self)) } do
     if name == o.name then
@@ -151,6 +155,7 @@ function WorldCreates:add_law(options)
     kind = o.energy and "energy" or "force",
     params = o.params,
     replaces = o.replace and 1 or 0,
+    on_walls = o.walls and 1 or 0,
     range = o.range,
   }
   trace.record(self, what, definition, o.energy or o.force)

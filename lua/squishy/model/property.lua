@@ -1,4 +1,4 @@
--- Users' own numbers on cells, vertices and edges: world:add_property, cell:get and cell:set.
+-- Users' own numbers on cells, vertices, edges, contacts and bonds: world:add_property, cell:get and cell:set.
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
@@ -24,7 +24,7 @@ local property = {}
 
 ---@class PropertyColumn what cell:get can read
 ---@field name string
----@field on "cell"|"vertex"|"edge"
+---@field on "cell"|"vertex"|"edge"|"contact"|"bond"
 ---@field key any how the core knows it: by a row, or by a name
 ---@field kind Kind
 ---@field id? integer of a user's property
@@ -67,6 +67,33 @@ function property.list_for_file(w, memo, first)
   local list = property.list(w)
   memo.properties = first and #list or memo.properties or 0
   return { table.unpack(list, 1, memo.properties) }
+end
+
+---Those of contacts and bonds, which no file holds. Their ids are below 0.
+---@param w World
+---@return PropertyColumn[]
+local function states(w)
+  local list = {}
+  for number = 1, math.maxinteger do
+    local name, on = core.state_property(w, number)
+    if not name then
+      break
+    end
+    list[number] = { name = name, on = on, key = name, kind = kinds.number, id = -number }
+  end
+  return list
+end
+
+---@param w World
+---@param key string
+---@param value any
+---@return PropertyColumn?
+local function find_state(w, key, value)
+  for _, column in ipairs(states(w)) do
+    if column[key] == value then
+      return column
+    end
+  end
 end
 
 ---@param w World
@@ -134,10 +161,12 @@ end
 local function column_of(c, what, name, index)
   core.cell_n(c)
   local w = core.owner(c)
-  local column = property.column(w, name)
-  if not column then
+  local column = property.column(w, name) or find_state(w, "name", name)
+  if column and column.on == "bond" then
+    check.fail("%s: '%s' is a property of bonds; use bond:get or bond:set", what, name)
+  elseif not column then
     local known = {}
-    for _, columns in ipairs { LOCAL, quantities, property.list(w) } do
+    for _, columns in ipairs { LOCAL, quantities, property.list(w), states(w) } do
       for key, own in pairs(columns) do
         known[own.name or key] = true
       end
@@ -155,6 +184,13 @@ end
 ---@return number|number[]
 function CellReads:get(name, index)
   local column, at = column_of(self, "cell:get", name, index)
+  if column.on == "contact" then
+    local values = {}
+    for i = at or 1, at or core.cell_n(self) do
+      values[#values + 1] = core.contact_state(self, name, i)
+    end
+    return at and values[1] or values
+  end
   return column.on == "cell" and core.cell_get(self, column.key) or core.cell_values(self, column.key, at)
 end
 
@@ -163,6 +199,9 @@ end
 ---@param index? integer
 function CellChanges:set(name, value, index)
   local column, at = column_of(self, "cell:set", name, index)
+  if column.on == "contact" then
+    check.fail("cell:set: '%s' is a property of contacts, which only its rate can change", name)
+  end
   local n, kind = count_of(self, column), column.kind
   if column.on ~= "cell" and not at then
     kind = kinds.either(kind, kinds.list(kind, n, n, "such numbers"))
@@ -181,9 +220,42 @@ function CellChanges:set(name, value, index)
   core.cell_set_values(self, column.key, values, at or 1)
 end
 
+---@class Bond
+local BondReads = class.calls("bond", "reads")
+---@class Bond
+local BondChanges = class.calls("bond", "changes")
+
+---@param bond Bond
+---@param what string
+---@param name any
+local function check_bond_property(bond, what, name)
+  local known = {}
+  for _, column in ipairs(states((handles.open(bond, "bond")))) do
+    known[column.name] = column.on == "bond" or nil
+  end
+  if not known[name] then
+    local hint = next(known) and check.hint(name, known) or "world:add_property gives them one"
+    check.fail("%s: bonds have no property %s; %s", what, check.quote(name), hint)
+  end
+end
+
+---@param name string
+---@return number
+function BondReads:get(name)
+  check_bond_property(self, "bond:get", name)
+  return core.bond_state(self, name)
+end
+
+---@param name string
+---@param value number
+function BondChanges:set(name, value)
+  check_bond_property(self, "bond:set", name)
+  core.bond_set_state(self, name, check.value("bond:set", name, value, kinds.number))
+end
+
 ---@class CellProperty
 ---@field name string
----@field on "cell"|"vertex"|"edge"
+---@field on "cell"|"vertex"|"edge"|"contact"|"bond"
 ---@field params table<string, number> of its rate
 local PropertyChanges = class.calls("property", "changes")
 
@@ -191,7 +263,7 @@ local PropertyChanges = class.calls("property", "changes")
 ---@return PropertyColumn, LawRecord? rate, World
 local function open(handle)
   local w, id = handles.open(handle, "property")
-  local column = find(w, "id", id) or check.fail "the world has no such property"
+  local column = find(w, "id", id) or find_state(w, "id", id) or check.fail "the world has no such property"
   return column, law.find(w, function(record)
     return record.kind == "rate" and record.name == column.name
   end), w
@@ -249,7 +321,7 @@ end
 
 local OPTIONS = {
   name = kinds.required(trace.name),
-  on = kinds.default(kinds.one_of("cell", "vertex", "edge"), "cell"),
+  on = kinds.default(kinds.one_of("cell", "vertex", "edge", "contact", "bond"), "cell"),
   default = kinds.default(kinds.number, 0),
   rate = kinds.func,
   params = trace.params,
@@ -267,16 +339,42 @@ end
 ---@param name string
 ---@return boolean
 function property.is_taken(w, name)
-  return property.taken[name] or find(w, "name", name) ~= nil or core.is_field_reading(w, name)
+  local known = find(w, "name", name) or find_state(w, "name", name)
+  return property.taken[name] or known ~= nil or core.is_field_reading(w, name)
 end
 
 ---@class PropertyOptions
 ---@field name string
----@field on? "cell"|"vertex"|"edge"
+---@field on? "cell"|"vertex"|"edge"|"contact"|"bond"
 ---@field default? number
 ---@field rate? fun(q: table, p: table): Scalar
 ---@field params? table<string, number>
 ---@field divide? "copy"|"share"
+
+---@param w World
+---@param what string
+---@param o PropertyOptions
+---@return CellProperty
+local function add_state(w, what, o)
+  if o.divide == "share" then
+    check.fail('%s: a property on "%s" is always copied, so it takes no \'divide\'', what, o.on)
+  elseif core.can_read(w, o.on, "force", o.name) or o.name == "a" or o.name == "b" or property.column(w, o.name) then
+    check.fail("%s: the name '%s' has a meaning already; choose another", what, o.name)
+  end
+  local number, reason = core.add_state(w, o.name, o.on, o.default)
+  number = number or check.fail("%s: %s", what, reason)
+  local _ <close> = setmetatable({}, {
+    __close = function(_, failure)
+      if failure ~= nil then
+        core.drop_state(w, number)
+      end
+    end,
+  })
+  if o.rate then
+    add_rate(w, what, { name = o.name, on = o.on, kind = "rate", params = o.params }, o.rate)
+  end
+  return handles.of(w, "property", -number)
+end
 
 ---@param options PropertyOptions
 ---@return CellProperty
@@ -288,6 +386,8 @@ function WorldCreates:add_property(options)
     check.fail("%s: the name '%s' has a meaning already; choose another", what, o.name)
   elseif o.params and not o.rate then
     check.fail("%s: 'params' are for a 'rate', and there is none", what)
+  elseif o.on == "contact" or o.on == "bond" then
+    return add_state(self, what, o)
   end
   local row, reason = core.add_property(self, o.name, o.on, o.default, o.divide)
   row = row or check.fail("%s: %s", what, reason)
@@ -299,7 +399,8 @@ function WorldCreates:add_property(options)
     end,
   })
   if quantities[o.name] or LOCAL[o.name] or core.variable_names()[o.name] then
-    progress.warn(("the property '%s' hides the built-in one in laws, files and cell:get, and does not change it"):format(o.name))
+    local text = "the property '%s' hides the built-in one in laws, files and cell:get, and does not change it"
+    progress.warn(text:format(o.name))
   end
   if o.rate then
     add_rate(self, what, { name = o.name, on = o.on, kind = "rate", params = o.params }, o.rate)
@@ -311,7 +412,8 @@ end
 ---@return CellProperty? property nil if there is none
 function WorldReads:property(name)
   world.state(self)
-  local column = find(self, "name", check.value("world:property", "name", name, kinds.string))
+  check.value("world:property", "name", name, kinds.string)
+  local column = find(self, "name", name) or find_state(self, "name", name)
   return column and handles.of(self, "property", column.id)
 end
 

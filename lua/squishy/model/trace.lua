@@ -33,6 +33,7 @@ end)
 ---@field kind "energy"|"force"|"rate"|"source"|"reaction"
 ---@field params? table<string, number>
 ---@field replaces? 0|1
+---@field on_walls? 0|1
 ---@field range? number
 ---@field tag? integer
 ---@field nodes? Term[]
@@ -51,6 +52,13 @@ local function readable(w, law, prefix)
   end
   for index = 1, math.maxinteger do
     local _, name = core.property(w, index)
+    if not name then
+      break
+    end
+    names[name] = true
+  end
+  for index = 1, math.maxinteger do
+    local name = core.state_property(w, index)
     if not name then
       break
     end
@@ -100,7 +108,11 @@ local function element(w, law, input, prefix)
       return element(w, law, input, name .. ".")
     elseif law.kind == "energy" and core.can_read(w, law.on, "force", prefix .. name) then
       local noun = name:find "_d[xy]$" and "gradient" or "velocity"
-      check.fail("an energy cannot depend on the %s '%s'; give the law a 'force' instead", noun, name)
+      local place = law.on == "angle" and ' on "vertex"' or ""
+      check.fail("an energy cannot depend on the %s '%s'; give the law a 'force'%s instead", noun, name, place)
+    elseif prefix == "" and name:find "^v[xy]$" and core.can_read(w, law.on, law.kind, "rate") then
+      local advice = "'rate' is the speed at which it lengthens"
+      check.fail("the %s on \"%s\" cannot read '%s'; %s", law.kind, law.on, name, advice)
     end
     local known = readable(w, law, prefix)
     if law.kind == "reaction" then
@@ -129,7 +141,7 @@ end
 ---@param option string that held the function
 ---@param definition Definition|table
 ---@param fn function
----@param results string[] their names, if there are two
+---@param results { [integer]: string, optional?: boolean } their names; whether the last may be left out
 ---@param arguments fun(input: fun(name: string): any): ... those that come before the parameters
 function trace.formula(what, option, definition, fn, results, arguments)
   local recording <close> = symbolic.recording()
@@ -149,19 +161,29 @@ function trace.formula(what, option, definition, fn, results, arguments)
       or check.fail("%s: 'params' has no %s; %s", what, check.quote(key), check.hint(key, params))
   end)
   local returned, count = table.pack(symbolic.call(fn, table.unpack(given))), math.max(#results, 1)
+  if results.optional and returned.n == 1 then
+    returned[2] = 0
+  end
   local nodes, found = symbolic.finish(recording, returned, count)
   if not nodes or returned.n > count then
+    local two = (results.optional and "one or " or "") .. "two finite numbers or expressions"
+    local names = results[1] and ", " .. table.concat(results, " and ") or ""
     check.fail(
       "%s: the function '%s' must return %s, got %s",
       what,
       option,
-      count == 2 and "two finite numbers or expressions, " .. table.concat(results, " and ")
-        or "one finite number or expression",
+      (count == 2 and two or "one finite number or expression") .. names,
       nodes and returned.n .. " values" or check.show(found)
     )
   end
   definition.nodes, definition.symbols, definition.first, definition.last = nodes, symbols, found[1], found[count]
 end
+
+local FORCES = {
+  edge = { "the pull along the edge" },
+  bond = { "the pull along the bond" },
+  contact = { "the push", "the force along the surface", optional = true },
+}
 
 ---The same for a law.
 ---@param w World
@@ -169,7 +191,8 @@ end
 ---@param law Definition
 ---@param fn function
 function trace.record(w, what, law, fn)
-  trace.formula(what, law.kind, law, fn, law.kind == "force" and { "fx", "fy" } or {}, function(input)
+  local results = law.kind == "force" and (FORCES[law.on] or { "fx", "fy" }) or {}
+  trace.formula(what, law.kind, law, fn, results, function(input)
     return element(w, law, input, "")
   end)
 end
