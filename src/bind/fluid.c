@@ -134,7 +134,7 @@ static int l_set_coupled(lua_State *L) {
     bind_level(L, sim);
     w->fluid->coupled = lua_toboolean(L, 2);
     for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].held_pressure = 0;
-    for (size_t i = 0; i < w->groups.count; i++) w->groups.at[i].wetting = (Wetting){0};
+    for (size_t i = 0; i < w->groups.count; i++) w->groups.at[i].immersion = (Immersion){0};
     world_terms_changed(w);
     return 0;
 }

@@ -17,7 +17,7 @@ static int l_material(lua_State *L) {
     def->density = field_number(L, 1, "density");
     def->bulk = field_number(L, 1, "bulk");
     def->given.shell = def->young > 0;
-    def->given.fluid = !def->given.shell && def->given.k_edge == 0;
+    def->given.drop = !def->given.shell && def->given.k_edge == 0;
     return 1;
 }
 

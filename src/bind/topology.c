@@ -39,7 +39,7 @@ static int l_habits(lua_State *L) {
     else
         lua_pushnil(L);
     lua_pushboolean(L, m.habits.pinches_off);
-    lua_pushboolean(L, m.fluid);
+    lua_pushboolean(L, m.drop);
     return 5;
 }
 

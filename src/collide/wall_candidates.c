@@ -24,7 +24,7 @@ static bool list_image(Listing *l, WallCandidate candidate, Vec shift) {
         (cell->material.thickness + wall->thickness) / 2 + bulge + l->cell_margin + l->wall_margin +
         greater(wall->adhesion > 0 ? adhesion_width(cell) : 0, world_wall_range(l->world));
     double longest = 1.1 * sqrt(l->section->longest_edge2), most_stray = 0;
-    for (int k = 0; cell->material.fluid && k < l->section->count; k++)
+    for (int k = 0; cell->material.drop && k < l->section->count; k++)
         most_stray = greater(most_stray, spline_stray(&ring, l->section->first + k));
     double beyond = wall->thickness / 2 + l->wall_margin + most_stray + bulge;
     Bounds local = bounds_grow(frame_bounds_in(frame, l->bounds), beyond);
@@ -39,7 +39,7 @@ static bool list_image(Listing *l, WallCandidate candidate, Vec shift) {
                 gap = vec_sub(a, path_nearest(path, piece, a));
             if (vec_dot(gap, gap) > near_start * near_start) continue;
             Vec b = frame_in(frame, ring_end(&ring, edge));
-            double of_edge = reach + (cell->material.fluid ? spline_stray(&ring, edge) : 0);
+            double of_edge = reach + (cell->material.drop ? spline_stray(&ring, edge) : 0);
             candidate.near_ends = path->is_arc ||
                                   segment_distance(path->points[piece], a, b) < of_edge ||
                                   segment_distance(path->points[piece + 1], a, b) < of_edge;

@@ -226,7 +226,7 @@ double wall_wetted_travel(const World *w, int wall) {
     const Wall *own = &w->walls.at[wall];
     const WettedOutline *outline = &w->fluid->outlines.at[wall];
     if (outline->path.pieces != own->path.pieces) return INFINITY;
-    Pose change = pose_step(own->body.pose, -1, own->body.wetting.pose);
+    Pose change = pose_step(own->body.pose, -1, own->body.immersion.pose);
     return fabs(own->morphed - outline->morphed) +
            (pose_is_zero(change) ? 0 : wall_outline_travel(own, change));
 }
@@ -234,7 +234,7 @@ double wall_wetted_travel(const World *w, int wall) {
 double wall_velocity_change(const World *w, int wall, bool note) {
     const Wall *own = &w->walls.at[wall];
     WettedOutline *outline = &w->fluid->outlines.at[wall];
-    Pose by = pose_step(own->body.velocity, -1, own->body.wetting.velocity);
+    Pose by = pose_step(own->body.velocity, -1, own->body.immersion.velocity);
     double most = 0;
     bool probes = !wall_is_rigid(own) || outline_was_moving(outline);
     for (int k = 0; probes && k < WALL_PROBES; k++) {

@@ -5,7 +5,7 @@
 
 // Where the fluid has a wall.
 static inline Frame wetted_frame(const Wall *wall) {
-    return body_frame(&wall->body, pose_step(wall->body.wetting.pose, -1, wall->body.pose));
+    return body_frame(&wall->body, pose_step(wall->body.immersion.pose, -1, wall->body.pose));
 }
 
 // Nodes are tested a little aside, so that a wall along a row leaves it on one side.

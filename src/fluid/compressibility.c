@@ -69,11 +69,11 @@ static void watch_loaded_walls(const World *w) {
     double most = 0;
     for (const Wall *wall = w->walls.at; wall && wall < w->walls.at + w->walls.count; wall++) {
         const Body *b = &wall->body;
-        if (!wall_is_loaded(w, wall) || !(b->wetting.mass > 0)) continue;
-        Wrench on = b->wetting.wrench;
+        if (!wall_is_loaded(w, wall) || !(b->immersion.mass > 0)) continue;
+        Wrench on = b->immersion.wrench;
         double push = vec_length(on.force) +
                       fabs(on.torque) * wall_arm(wall) / (b->gyration * b->gyration),
-               length = b->wetting.mass / (2 * f->density * f->spacing);
+               length = b->immersion.mass / (2 * f->density * f->spacing);
         most = greater(most, push / length);
     }
     double rate = (most - f->face_pressure) / fluid_pressure_unit(f) / STEPS_BETWEEN_LOOKS;

@@ -91,19 +91,19 @@ bool immersion_prepare(Lattice *l, const World *w, Error *err) {
 
 static void drag_group(World *w, const Cell *c, VecArray drag, double mass) {
     Body *group = world_body(w, world_group_index(w, c->group));
-    group->wetting.mass += 2 * mass;
+    group->immersion.mass += 2 * mass;
     for (int i = 0; i < c->n; i++) {
         Vec force = vecs_get(drag, i),
             arm = vec_sub(vecs_get(w->position, c->first + i), body_pivot(group));
-        group->wetting.wrench =
-            wrench_step(group->wetting.wrench, 1, (Wrench){force, vec_cross(arm, force)});
+        group->immersion.wrench =
+            wrench_step(group->immersion.wrench, 1, (Wrench){force, vec_cross(arm, force)});
     }
 }
 
 void immersion_accept(Lattice *l, World *w, double dt) {
     Fluid *f = w->fluid;
     double scale = dt / (fluid_mass_unit(f) * fluid_speed_unit(f)), hardest = 0;
-    for (size_t i = 0; i < w->groups.count; i++) w->groups.at[i].wetting = (Wetting){0};
+    for (size_t i = 0; i < w->groups.count; i++) w->groups.at[i].immersion = (Immersion){0};
     for (size_t i = 0; i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         Grip grip = l->grips.at[i];

@@ -130,7 +130,7 @@ static void give_slowly(Lattice *l, World *w, bool walls, const Stencils *s, int
         if (!share.hidden && !share.outside) {
             f->impulses[share.node] = vec_step(f->impulses[share.node], share.weight, amount);
         } else if (share.hidden && walls && share.boundary && share.boundary->wall != NO_WALL) {
-            Wrench *sum = &w->walls.at[share.boundary->wall].body.wetting.gathered;
+            Wrench *sum = &w->walls.at[share.boundary->wall].body.immersion.gathered;
             *sum = wrench_step(*sum, share.weight * fluid_mass_unit(f) * fluid_speed_unit(f),
                                (Wrench){amount, vec_cross(share.boundary->arm, amount)});
         }

@@ -142,7 +142,7 @@ static Drive drive_of(const Lattice *l, World *w, double wall_speed) {
     f->fastest_wall = greater(f->fastest_wall, wall_speed);
     for (size_t i = 0; f->fastest_wall > 0 && i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
-        Pose by = pose_step(wall->body.velocity, -1, wall->body.wetting.velocity);
+        Pose by = pose_step(wall->body.velocity, -1, wall->body.immersion.velocity);
         double most = wall_velocity_change(w, (int)i, false);
         if (!(most > ROUND_OFF * f->fastest_wall) || l->by_wall.at[i].count == 0) continue;
         if (!wall_is_loaded(w, wall)) change = greater(change, most / f->fastest_wall);
@@ -199,10 +199,10 @@ static bool ready_step(Lattice *l, World *w, const Pose *given, double wall_spee
         wall_velocity_change(w, (int)i, true);
         Body *b = &w->walls.at[i].body;
         Pose now = velocity_of(w, given, i),
-             last = wall_is_loaded(w, &w->walls.at[i]) ? now : b->wetting.velocity;
+             last = wall_is_loaded(w, &w->walls.at[i]) ? now : b->immersion.velocity;
         l->wall_velocities.at[i] =
             pose_step(NO_POSE, 0.5 / fluid_speed_unit(f), pose_step(now, 1, last));
-        b->wetting.velocity = now;
+        b->immersion.velocity = now;
     }
     return true;
 }

@@ -82,19 +82,19 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
         return false;
     Fluid before = *f;
     Vec *last = (Vec *)doubles_new(2 * fluid_nodes(f));
-    Wetting *wettings = calloc(w->walls.count + 1, sizeof *wettings);
+    Immersion *immersions = calloc(w->walls.count + 1, sizeof *immersions);
     f->populations = doubles_new_grid(DIRECTIONS * f->plane);
     f->impulses = (Vec *)doubles_new_grid(2 * fluid_nodes(f));
     f->fluidity = f->corrections = NULL, f->kicked = f->compressibility = f->yielding = 0;
-    bool ok = (last && wettings && f->populations && f->impulses) || FAIL_MEMORY(err);
+    bool ok = (last && immersions && f->populations && f->impulses) || FAIL_MEMORY(err);
     if (ok) {
         memcpy(f->populations, before.populations, DIRECTIONS * f->plane * sizeof(double));
-        for (size_t i = 0; i < w->walls.count; i++) wettings[i] = w->walls.at[i].body.wetting;
+        for (size_t i = 0; i < w->walls.count; i++) immersions[i] = w->walls.at[i].body.immersion;
         l->settling = true;
         ok = iterate(l, w, wall_velocities, roughly, last, steps, err);
         l->settling = false;
         for (size_t i = 0; !ok && i < w->walls.count; i++)
-            w->walls.at[i].body.wetting = wettings[i];
+            w->walls.at[i].body.immersion = immersions[i];
     }
     Fluid spare = ok ? before : *f;
     if (!ok) *f = before;
@@ -102,7 +102,7 @@ bool fluid_settle(Lattice *l, World *w, const Pose *wall_velocities, bool roughl
         f->steps = 0, f->behind = 0, f->correcting = true, f->settled_walls = (int)w->walls.count,
         f->settled_last_wall = w->last_wall_id;
     void *blocks[] = {spare.populations, spare.impulses, spare.fluidity,
-                      spare.corrections, last,           wettings};
+                      spare.corrections, last,           immersions};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     memset(l->stirred, 1, (size_t)f->rows);
     lattice_forget(l);

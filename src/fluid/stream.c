@@ -129,14 +129,14 @@ static const Cut *press_wall(const Lattice *l, World *w, const Cut *cut, double 
         fx += own.force.x, fy += own.force.y, torque += own.torque, mass += cut->gain;
         power += cut->own * (cut->sent + cut->returned + 2 * WEIGHT[cut->direction] * base);
     }
-    Wetting *sum = &w->walls.at[wall].body.wetting;
+    Immersion *sum = &w->walls.at[wall].body.immersion;
     sum->wrench = wrench_step(sum->wrench, 1, (Wrench){{fx, fy}, torque}), sum->mass += mass,
     sum->power += power;
     return cut;
 }
 
 // These weights cancel what alternates, and add no delay, which would make a loaded wall swing.
-static void smooth_wrench(Wetting *own, Wrench now) {
+static void smooth_wrench(Immersion *own, Wrench now) {
     own->wrench =
         wrench_step(wrench_step(wrench_step((Wrench){{0, 0}, 0}, 0.75, now), 0.5, own->raw[0]),
                     -0.25, own->raw[1]);
@@ -149,7 +149,7 @@ static void return_populations(Lattice *l, World *w) {
            unit = fluid_mass_unit(f) * fluid_speed_unit(f) / f->dt;
     Vec body = fluid_body_force(f);
     for (size_t i = 0; i < w->walls.count; i++) {
-        Wetting *own = &w->walls.at[i].body.wetting;
+        Immersion *own = &w->walls.at[i].body.immersion;
         own->wrench = (Wrench){{0, 0}, 0}, own->mass = own->power = 0;
     }
     leaks_find(l, w);
@@ -162,7 +162,7 @@ static void return_populations(Lattice *l, World *w) {
         cut = cut->kind == LINK_TO_WALL && cut->owner != NO_WALL ? press_wall(l, w, cut, base, body)
                                                                  : cut + 1;
     for (size_t i = 0; i < w->walls.count; i++) {
-        Wetting *own = &w->walls.at[i].body.wetting;
+        Immersion *own = &w->walls.at[i].body.immersion;
         smooth_wrench(own, wrench_step(wrench_step((Wrench){{0, 0}, 0}, unit, own->wrench),
                                        1 / f->dt, own->gathered));
         own->gathered = (Wrench){{0, 0}, 0}, own->mass *= 2 * fluid_mass_unit(f);

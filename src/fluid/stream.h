@@ -3,7 +3,7 @@
 
 #include "fluid/lattice.h"
 
-// Walls move as l->wall_velocities says, and each gets its Wetting. With `for_cells`, the
+// Walls move as l->wall_velocities says, and each gets its Immersion. With `for_cells`, the
 // velocities near the rows that cells have stirred are left up to date.
 void lattice_step(Lattice *l, World *w, bool for_cells);
 

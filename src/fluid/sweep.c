@@ -37,7 +37,7 @@ static bool move_wall(Lattice *l, World *w, int index, SweptList *swept) {
     Wall *wall = &w->walls.at[index];
     Frame before = wetted_frame(wall);
     Boundaries *boundaries = &l->by_wall.at[index];
-    wall->body.wetting.pose = wall->body.pose;
+    wall->body.immersion.pose = wall->body.pose;
     bool morphs = w->fluid->outlines.at[index].morphed != wall->morphed;
     l->stale = true;
     if (!outline_follow(w, index) || !boundary_find(boundaries, w, index)) return false;

@@ -124,7 +124,7 @@ static double holding_pressure(const TileForces *f, const Cell *c, const Sums *s
     const Fluid *fluid = f->world->fluid;
     double yielding = v_sum(sums->yielding);
     if (c->open || !(yielding > 1e-200)) return 0;
-    double wanted = c->rest_area + (f->nests ? f->nests[cell_index(f, c)].crowding : 0),
+    double wanted = c->rest_area + (f->nests ? f->nests[cell_index(f, c)].overfill : 0),
            most = MENDING_SPEED * fluid_speed_unit(fluid) * v_sum(sums->length),
            rate = clamp((wanted - v_sum(sums->twice_area) / 2) / (MENDING_STEPS * fluid->dt), -most,
                         most);
@@ -214,7 +214,7 @@ static void add(const TileForces *f) {
     const World *w = f->world;
     if (w->gravity.x != 0 || w->gravity.y != 0) {
         EACH_CELL (c, f) {
-            if (c->material.fluid && !c->host && !c->group) float_drop(f, c);
+            if (c->material.drop && !c->host && !c->group) float_drop(f, c);
         }
     }
     if (world_is_immersed(w) && f->motion->dt > 0) SIMD_CALL(immerse)(f);

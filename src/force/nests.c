@@ -9,13 +9,13 @@ static void fill_host(Nest *nests, const World *w, const Cell *host) {
     double k = world_replaces(w, ON_CELL, host->kind) ? 0 : host->material.k_area, taken = 0;
     int count = 0;
     EACH_CONTENT (c, w, host) taken += nests[c - w->cells.at].area, count += !c->open;
-    own->crowding = taken - host->displaced;
+    own->overfill = taken - host->displaced;
     own->k_area += count > 0 ? k : 0;
     double density = host_density(w, host);
     EACH_CONTENT (c, w, host) {
         if (c->open) continue;
         own->borne_mass += nests[c - w->cells.at].displaced_mass = displaced_mass(c, density);
-        nests[c - w->cells.at].pressure = k * (host->rest_area + own->crowding - own->area);
+        nests[c - w->cells.at].pressure = k * (host->rest_area + own->overfill - own->area);
         nests[c - w->cells.at].k_area += 2 * count * k;
     }
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     double area;
-    double crowding;                   // as cell_crowding gives it
+    double overfill;                   // as cell_overfill gives it
     double pressure;                   // of the fluid around the cell
     double k_area;                     // adds to the cell's own, in the bound on its stiffness
     double displaced_mass, borne_mass; // of fluid: by the cell, and by its contents

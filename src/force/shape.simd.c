@@ -37,7 +37,7 @@ INLINE Constants constants_of(const TileForces *f, const Cell *c, bool plain) {
                    m->k_bend,
                    m->k_area,
                    m->tension,
-                   m->fluid ? 0 : c->scale,
+                   m->drop ? 0 : c->scale,
                    .rest_length = c->shape->length};
     if (plain) return k;
     k.open = c->open;
@@ -90,7 +90,7 @@ INLINE Lanes measure_turns(const Cell *c, double stiffness, Scratch s, bool plai
     }
     Lanes before_x = ring_load_before_first(s.tx, n), before_y = ring_load_before_first(s.ty, n),
           k_bend = v_set(stiffness);
-    const double *rest = c->material.fluid ? NULL : c->shape->angle;
+    const double *rest = c->material.drop ? NULL : c->shape->angle;
     for (int i = 0; i < n; i += LANES) {
         Lanes tx = v_load(s.tx + i), ty = v_load(s.ty + i), px = v_prev(before_x, tx),
               py = v_prev(before_y, ty);
@@ -170,7 +170,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         const Cell *c = &cells[index];
         __builtin_prefetch(c + 12), __builtin_prefetch(&c[12].material.tension);
         Constants m = constants_of(f, c, plain);
-        bool fluid = c->material.fluid;
+        bool drop = c->material.drop;
         k_bend[index - first] = m.k_bend;
         Ring ring = world_ring(f->world, c);
         Scratch s = scratch_at(f->space, c->first - origin);
@@ -178,10 +178,10 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         int last = ring_last_block(c->n);
         for (int i = 0; i < last; i += LANES) measure_edges(&m, ring, s, i, false, &sums);
         measure_edges(&m, ring, s, last, true, &sums);
-        double mean = fluid ? v_sum(sums.length) / c->n : 0; // what a fluid's edges all want
-        for (int i = 0; fluid && i < c->n; i += LANES)
+        double mean = drop ? v_sum(sums.length) / c->n : 0; // what a drop's edges all want
+        for (int i = 0; drop && i < c->n; i += LANES)
             v_store(s.pull + i, v_load(s.pull + i) - v_set(m.k_edge * mean));
-        double excess = v_sum(sums.twice_area) / 2 - c->rest_area - m.nest.crowding;
+        double excess = v_sum(sums.twice_area) / 2 - c->rest_area - m.nest.overfill;
         pressure[index - first] = -m.k_area * excess - m.nest.pressure;
         f->limits[index].shape_stiffness =
             4 * m.k_edge + v_most(sums.stiffness) + fabs(pressure[index - first]);
@@ -189,7 +189,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         f->limits[index].room = c->material.thickness / 4;
         if (!tally) continue;
         add_energy(f, c, EDGE,
-                   m.k_edge / 2 * (fluid ? unevenness(ring, mean) : v_sum(sums.stretch2)));
+                   m.k_edge / 2 * (drop ? unevenness(ring, mean) : v_sum(sums.stretch2)));
         add_energy(f, c, AREA, m.k_area / 2 * excess * excess);
         add_energy(f, c, TENSION, m.tension * v_sum(sums.length));
     }
@@ -197,7 +197,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         const Cell *c = &cells[index];
         Lanes bent2 =
             measure_turns(c, k_bend[index - first], scratch_at(f->space, c->first - origin), plain);
-        if (!plain && f->adhesion && c->material.fluid) rounding_of(f, c)->bent2 = v_sum(bent2);
+        if (!plain && f->adhesion && c->material.drop) rounding_of(f, c)->bent2 = v_sum(bent2);
         if (tally) add_energy(f, c, BEND, k_bend[index - first] / 2 * v_sum(bent2));
     }
     for (int index = first; index < end; index++) {

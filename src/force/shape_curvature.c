@@ -3,11 +3,11 @@
 #include "force/rounding.h"
 #include "model/nesting.h"
 
-// A fluid's edges have the energy k/2 (sum of l^2 - p^2/n), of which this is the first part.
+// A drop's edges have the energy k/2 (sum of l^2 - p^2/n), of which this is the first part.
 static void add_edges(const TileForces *f, const Cell *c, const Material *m) {
     for (int i = 0; i < cell_edge_count(c); i++) {
         Coordinate length = coordinate_length(edge_arm(f, c, i));
-        double rest = m->fluid ? 0 : c->scale * c->shape->length[i],
+        double rest = m->drop ? 0 : c->scale * c->shape->length[i],
                pull = m->k_edge * (length.jet.value - rest) + m->tension;
         add_curvature(f, c, &length, 1, &pull, &m->k_edge);
     }
@@ -31,18 +31,18 @@ static void add_size(const TileForces *f, const Cell *c, const Material *m) {
     Ring ring = world_ring(f->world, c);
     Coordinate area = hub_coordinate(f, c, HUB_SIZE, false),
                perimeter = hub_coordinate(f, c, HUB_SIZE, true);
-    double excess = ring_area(&ring) - c->rest_area - cell_crowding(f->world, c),
+    double excess = ring_area(&ring) - c->rest_area - cell_overfill(f->world, c),
            evening = -m->k_edge / c->n;
     add_contents(f, c, m->k_area, excess);
     add_curvature(f, c, &area, 1, &(double){m->k_area * excess}, &m->k_area);
-    if (m->fluid)
+    if (m->drop)
         add_curvature(f, c, &perimeter, 1, &(double){evening * ring_perimeter(&ring)}, &evening);
 }
 
 // With how it follows the wetting of a drop, which is the jet's second variable.
 static Jet bending_stiffness(const TileForces *f, const Cell *c, const Material *m) {
     Jet k = jet_constant(0);
-    if (m->fluid && f->adhesion && rounding_left(f, c) > 0) {
+    if (m->drop && f->adhesion && rounding_left(f, c) > 0) {
         Jet onset = jet_line(jet_variable(1, rounding_of(f, c)->wetted), 1 / (2 * m->tension), 0);
         k = jet_line(jet_smooth_step(onset),
                      2 * m->tension * cell_mean_edge(c) * rounding_left(f, c), 0);
@@ -56,7 +56,7 @@ static void add_hinges(const TileForces *f, const Cell *c, const Material *m) {
     Coordinate q[2] = {[1] = hub_coordinate(f, c, HUB_WETTED, false)};
     for (int i = c->open; k.value > 0 && i < cell_edge_count(c); i++) {
         q[0] = vertex_angle(f, c, i);
-        double bent = q[0].jet.value - (m->fluid ? 2 * PI / c->n : c->shape->angle[i]);
+        double bent = q[0].jet.value - (m->drop ? 2 * PI / c->n : c->shape->angle[i]);
         Jet half_square = {bent * bent / 2, {bent}, {1}};
         add_jet(f, c, q, k.slope[1] != 0 ? 2 : 1, jet_mul(k, half_square));
     }

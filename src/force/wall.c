@@ -110,7 +110,7 @@ INLINE void press_spline(const Encounter *e, Presser *press, const void *what, T
 
 INLINE Target edge_target(const Encounter *e, double sign) {
     return (Target){e->a, e->b,
-                    NULL, e->cell->material.fluid ? GUARD * e->range : e->range,
+                    NULL, e->cell->material.drop ? GUARD * e->range : e->range,
                     sign, .alone = e->cell->open && e->candidate->edge == 0};
 }
 
@@ -118,7 +118,7 @@ static void press_corner(const Encounter *e, const Vec *corner, double sign) {
     if (e->survey) return;
     Target t = edge_target(e, sign);
     point_on(e, &t, corner);
-    if (!e->cell->material.fluid) return;
+    if (!e->cell->material.drop) return;
     press_spline(e, point_on, corner, t, segment_distance(*corner, e->a, e->b));
 }
 
@@ -130,7 +130,7 @@ static void press_arc(const Encounter *e, const Path *path, double sign) {
     if (e->survey || (path->closed && within) || e->index_a == e->index_b) return;
     Target t = edge_target(e, sign);
     arc_on(e, &t, path);
-    if (!e->cell->material.fluid) return;
+    if (!e->cell->material.drop) return;
     press_spline(e, arc_on, path, t, path_distance(path, 0, e->a, e->b));
 }
 
@@ -332,7 +332,7 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     const WallCandidate *first = e->candidate;
     const Cell *c = e->cell = &w->cells.at[first->cell];
     const Wall *wall = e->wall = &w->walls.at[first->wall];
-    if (e->survey && !(c->material.fluid && wall->adhesion > 0)) return first + 1;
+    if (e->survey && !(c->material.drop && wall->adhesion > 0)) return first + 1;
     e->frame = wall_frame_at(wall, box_shift(&w->box, first->image));
     e->range = (c->material.thickness + wall->thickness) / 2;
     e->stiffness = c->material.k_contact;
@@ -348,7 +348,7 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
         e->a = frame_in(e->frame, (Vec){ring.x[a], ring.y[a]});
         e->b = frame_in(e->frame, (Vec){ring.x[b], ring.y[b]});
         e->index_a = local + a, e->index_b = local + b;
-        e->stray = c->material.fluid && e->candidate->near_ends ? spline_stray(&ring, a) : 0;
+        e->stray = c->material.drop && e->candidate->near_ends ? spline_stray(&ring, a) : 0;
         meet_piece(e, reach + e->stray);
     }
     return e->candidate;

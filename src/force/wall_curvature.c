@@ -41,7 +41,7 @@ static void adhere(const TileForces *f, const Cell *c, const WallSpring *s, Coor
     double gap = vec_length(s->gap);
     Jet wetting = wetting_jet(gap - s->range, 1 / adhesion_width(c), s->sign * adhesion),
         length = jet_variable(1, q[1].jet.value);
-    if (c->material.fluid) {
+    if (c->material.drop) {
         Exposure e = adhesion_exposure(q[2].jet.value);
         length = jet_mul(length, jet_apply(jet_variable(2, 0), e.share, e.slope, e.curvature));
     }

@@ -12,7 +12,7 @@ static bool reads_vertices(const CompiledLaw *law) {
 }
 
 static bool is_guard(const World *w, const WallSpring *s) {
-    return !s->of_vertex && !s->chord && cell_of(w, s)->material.fluid;
+    return !s->of_vertex && !s->chord && cell_of(w, s)->material.drop;
 }
 
 bool law_suits_wall(const World *w, const CompiledLaw *law, const WallSpring *s) {

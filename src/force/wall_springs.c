@@ -196,7 +196,7 @@ static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, 
     }
     Vec chord = vec_sub(e->b, before);
     double span = vec_length(chord), facing = vec_cross(chord, normal) / span;
-    Exposure exposed = c->material.fluid ? adhesion_exposure(facing) : (Exposure){1, 0, 0};
+    Exposure exposed = c->material.drop ? adhesion_exposure(facing) : (Exposure){1, 0, 0};
     double effective = length * exposed.share - rounding_cost(f, c);
     f->space->wetting[e->index_a] += sign * unit.wetting * exposed.share;
     *stiffness = unit.stiffness * fabs(effective);

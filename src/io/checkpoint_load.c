@@ -205,9 +205,9 @@ static bool check_cells(Loader *l) {
         Error unseen;
         const Material *m = &c->material;
         if (!material_check(m, &unseen) ||
-            (c->open ? m->fluid || m->k_area > 0 : !(c->rest_area >= 1e-200)) ||
+            (c->open ? m->drop || m->k_area > 0 : !(c->rest_area >= 1e-200)) ||
             (m->habits.longest > 0 && !(m->habits.shortest > 0)) ||
-            (!m->fluid && (m->habits.coalesces || m->habits.pinches_off)) ||
+            (!m->drop && (m->habits.coalesces || m->habits.pinches_off)) ||
             !box_admits(&w->box, bounds_scaled(bounds, 0.25)) ||
             !(bounds_reach(bounds, (Vec){0, 0}) < 1e100) ||
             (c->group && world_group_index(w, c->group) < 0))

@@ -59,7 +59,7 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         if (reads[V_CELL_REST_PERIMETER])
             VALUE(V_CELL_REST_PERIMETER) =
                 c->scale * c->n * ring_lanes_mean(c->shape->length, c->n, 0);
-        if (reads[V_CELL_CROWDING]) VALUE(V_CELL_CROWDING) = cell_crowding(w, c);
+        if (reads[V_CELL_OVERFILL]) VALUE(V_CELL_OVERFILL) = cell_overfill(w, c);
         if (reads[V_CELL_HELD_PRESSURE]) VALUE(V_CELL_HELD_PRESSURE) = cell_held_pressure(w, c);
         VALUE(V_CELL_KIND) = c->kind;
         if (reads[V_CELL_STICKY_WIDTH]) VALUE(V_CELL_STICKY_WIDTH) = adhesion_width(c);

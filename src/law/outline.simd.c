@@ -89,7 +89,7 @@ static void measure_rates(Batch *b) {
 static void copy_rest_shape(Batch *b, What what) {
     double *out = batch_values(b, what);
     EACH_OUTLINE (c, b) {
-        bool angle = what == V_REST_ANGLE, round = angle && c->material.fluid;
+        bool angle = what == V_REST_ANGLE, round = angle && c->material.drop;
         const double *rest = angle ? c->shape->angle : c->shape->length;
         Lanes scale = v_set(angle ? 1 : c->scale);
         for (int i = 0, n = c->n, at = outline_offset(b, c); i < n; i += LANES)

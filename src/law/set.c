@@ -201,7 +201,7 @@ static bool check_pressures(const LawSet *set, const World *w, Error *err) {
     EACH_LAW (law, set) {
         bool reads = false;
         for (size_t k = 0; law->kind == LAW_ENERGY && k < law->inputs.count; k++)
-            reads |= law->inputs.at[k].what == V_CELL_CROWDING;
+            reads |= law->inputs.at[k].what == V_CELL_OVERFILL;
         for (size_t i = 0; reads && i < w->cells.count; i++) {
             const Cell *c = &w->cells.at[i];
             if (c->first_content && (law->site == ON_BOND || law_acts_on(law, c->kind)))

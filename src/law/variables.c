@@ -74,7 +74,7 @@ static Expr pressure(CompiledLaw *law, const World *w, int side) {
     Graph *g = &law->graph;
     Expr area = input(law, (Variable){V_CELL_AREA, side, 0}),
          lack = expr_add(g, expr_sub(g, constant_expr(law, "rest_area", side), area),
-                         input(law, (Variable){V_CELL_CROWDING, side, 0})),
+                         input(law, (Variable){V_CELL_OVERFILL, side, 0})),
          spring = expr_mul(g, constant_expr(law, "k_area", side), lack),
          others = input(law, (Variable){V_CELL_HELD_PRESSURE, side, 0});
     LawKind kind = law->kind;

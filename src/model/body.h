@@ -44,7 +44,7 @@ typedef struct {
     Wrench gathered; // the impulse toward the next one
     double mass;     // the least with which a loaded body follows that force stably
     double power;    // of the fluid on the surface of a wall, apart from its rigid motion
-} Wetting;
+} Immersion;
 
 // Where a body that hangs on springs would be without them. Motions move this in its place.
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
     Wrench impulse; // up to the time of the velocities
     double work;    // that it has done, but for that of `lagging`
     Pose lagging;   // half of its last step, whose work needs the next forces
-    Wetting wetting;
+    Immersion immersion;
 } Body;
 
 // Where the step that is being tried takes a body.

@@ -68,7 +68,7 @@ static bool find_place_inside(const World *w, CellDef *def, Error *err) {
 }
 
 static bool suits(const Material *m, const Shape *shape, Error *err) {
-    if (shape->open && m->fluid)
+    if (shape->open && m->drop)
         return FAIL(err,
                     "a fibre cannot be a drop; give it a material from sq.shell or sq.material");
     if (shape->rest_area < shape->area && m->k_area == 0)
@@ -144,7 +144,7 @@ double cell_held_pressure(const World *w, const Cell *c) {
 double cell_pressure(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
     double k_area = world_replaces(w, ON_CELL, c->kind) ? 0 : c->material.k_area;
-    return k_area * (c->rest_area + cell_crowding(w, c) - ring_area(&ring)) + c->law_pressure +
+    return k_area * (c->rest_area + cell_overfill(w, c) - ring_area(&ring)) + c->law_pressure +
            cell_held_pressure(w, c);
 }
 
@@ -153,8 +153,8 @@ double cell_mean(const World *w, const Cell *c, const double *values, Scope scop
     Ring ring = world_ring(w, c);
     double sum = 0, weights = 0;
     for (int i = 0; i < (scope == PER_EDGE ? cell_edge_count(c) : c->n); i++) {
-        double weight = scope == PER_VERTEX || (at_rest && c->material.fluid) ? 1
-                        : at_rest                                             ? c->shape->length[i]
+        double weight = scope == PER_VERTEX || (at_rest && c->material.drop) ? 1
+                        : at_rest                                            ? c->shape->length[i]
                                   : vec_length(ring_edge(&ring, i));
         sum += weight * (values[i] - values[0]), weights += weight;
     }

@@ -24,7 +24,7 @@ Features world_features(const World *w);
 // mean of theirs. A drop's reaches past its next vertices, or its line of contact would catch on
 // each of them, but not past half of its radius.
 static inline double adhesion_width(const Cell *c) {
-    return c->material.thickness * (c->material.fluid ? clamp(c->n / 16.0, 0.5, 2.5) : 0.5);
+    return c->material.thickness * (c->material.drop ? clamp(c->n / 16.0, 0.5, 2.5) : 0.5);
 }
 static inline double adhesion_width_between(const Cell *a, const Cell *b) {
     return (adhesion_width(a) + adhesion_width(b)) / 2;

@@ -33,8 +33,7 @@ const double *cell_pins(const World *w, const Cell *c) {
 
 double local_get(const World *w, const Cell *c, Local local, int index) {
     if (local == LOCAL_REST_LENGTH) return c->scale * c->shape->length[index];
-    if (local == LOCAL_REST_ANGLE)
-        return c->material.fluid ? 2 * PI / c->n : c->shape->angle[index];
+    if (local == LOCAL_REST_ANGLE) return c->material.drop ? 2 * PI / c->n : c->shape->angle[index];
     int row = local_row(w, local);
     double own = row < 0 ? QUANTITIES[local].initial : cell_values(w, c, row)[index];
     return own >= 0 || local == LOCAL_PIN ? own : *cell_values(w, c, local_constant_row(local));
@@ -55,7 +54,7 @@ static bool set_rest_shape(World *w, Cell *c, Local local, int first, int count,
 
 bool local_set(World *w, Cell *c, Local local, int first, int count, const double *values,
                Error *err) {
-    if (c->material.fluid && (local >= LOCALS || local == LOCAL_K_EDGE))
+    if (c->material.drop && (local >= LOCALS || local == LOCAL_K_EDGE))
         return FAIL(err, "cell %d is a drop, whose %s cannot differ along its outline", c->id,
                     local_names[local]);
     if (local >= LOCALS) return set_rest_shape(w, c, local, first, count, values, err);

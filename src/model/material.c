@@ -19,19 +19,19 @@ Material material_resolve(const MaterialDef *def, const Shape *shape) {
     }
     if (shape->open) m.k_area = 0;
     if (m.thickness == 0) m.thickness = m.shell ? def->width : edge;
-    if (m.fluid) {
+    if (m.drop) {
         double bulk =
             def->bulk > 0 ? def->bulk : DROP_BULK * m.tension / sqrt(shape->rest_area / PI);
         m.k_edge = DROP_SPACING * m.tension / edge;
         m.k_area = bulk / shape->rest_area;
         m.mass = def->density * shape->rest_area / shape->n;
     }
-    if (m.k_contact == 0) m.k_contact = m.fluid ? DROP_CONTACT * m.tension / m.thickness : m.k_edge;
+    if (m.k_contact == 0) m.k_contact = m.drop ? DROP_CONTACT * m.tension / m.thickness : m.k_edge;
     return m;
 }
 
 double material_follow(const Material *m, double value, Powers powers, double factor) {
-    int power = m->fluid ? powers.drop : m->shell ? powers.shell : powers.plain;
+    int power = m->drop ? powers.drop : m->shell ? powers.shell : powers.plain;
     double product = 1;
     for (int k = 0; k < abs(power); k++) product *= factor;
     return power < 0 ? value / product : value * product;
@@ -58,7 +58,7 @@ void material_resize(Material *m, double area_factor) {
 // A drop's k_edge is no constant of its own, but follows its tension.
 void material_respace(Material *m, double old_edge, double edge) {
     follow_all(m, offsetof(Quantity, by_edge), edge / old_edge);
-    if (m->fluid && m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
+    if (m->drop && m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
 }
 
 double *material_constant(const Material *m, int row) {

@@ -15,9 +15,9 @@ typedef struct {
 
 typedef struct {
     MATERIAL_CONSTANTS(MATERIAL_MEMBER)
-    // What it was derived from decides how the constants follow when the cell is scaled. A fluid's
+    // What it was derived from decides how the constants follow when the cell is scaled. A drop's
     // edges have no rest length: k_edge only keeps them equal.
-    bool shell, fluid;
+    bool shell, drop;
     bool deep; // a shell whose depth is not 1
     Habits habits;
 } Material;
@@ -28,7 +28,7 @@ double *material_constant(const Material *m, int row);
 // A material as a user states it. A k_contact or thickness of 0 asks for the default.
 typedef struct {
     Material given;
-    double young, width, depth, density, bulk; // of a shell; a fluid has the last two
+    double young, width, depth, density, bulk; // of a shell; a drop has the last two
 } MaterialDef;
 
 Material material_resolve(const MaterialDef *def, const Shape *shape);

@@ -43,8 +43,8 @@ static double area_of(const World *w, const Cell *c) {
 
 double host_density(const World *w, const Cell *host) {
     double filled = host->rest_area;
-    EACH_CONTENT (c, w, host) filled -= c->material.fluid ? c->rest_area : 0;
-    return host->material.fluid
+    EACH_CONTENT (c, w, host) filled -= c->material.drop ? c->rest_area : 0;
+    return host->material.drop
                ? host->material.mass * host->n / greater(filled, LEAST_FILLED * host->rest_area)
                : 0;
 }
@@ -67,7 +67,7 @@ void cell_leave_host(const World *w, Cell *c) {
     host->displaced = 0;
 }
 
-double cell_crowding(const World *w, const Cell *host) {
+double cell_overfill(const World *w, const Cell *host) {
     double taken = 0;
     EACH_CONTENT (c, w, host) taken += area_of(w, c);
     return taken - host->displaced;

@@ -28,11 +28,11 @@ void cell_leave_host(const World *w, Cell *c);
 // of. Only drops have a fluid with a mass.
 double host_density(const World *w, const Cell *host);
 static inline double displaced_mass(const Cell *c, double density) {
-    return c->material.fluid ? density * c->rest_area : 0;
+    return c->material.drop ? density * c->rest_area : 0;
 }
 
 // How much more area the contents take than the fluid made way for.
-double cell_crowding(const World *w, const Cell *host);
+double cell_overfill(const World *w, const Cell *host);
 
 // Makes the lists from each cell's `host`. False if those lead nowhere, or in a circle.
 bool nesting_restore(World *w);

@@ -57,7 +57,7 @@
     V(CELL_EDGE_SQUARES, NULL, ON_CELL)                                                            \
     V(CELL_TURN_SQUARES, NULL, ON_CELL)                                                            \
     V(CELL_PER_LENGTH, NULL, ON_CELL)                                                              \
-    V(CELL_CROWDING, NULL, ON_CELL)                                                                \
+    V(CELL_OVERFILL, NULL, ON_CELL)                                                                \
     V(CELL_HELD_PRESSURE, NULL, ON_CELL)                                                           \
     V(CELL_KIND, NULL, ON_CELL)                                                                    \
     V(CELL_STICKY_WIDTH, NULL, ON_CELL)                                                            \

@@ -130,7 +130,7 @@ int world_group_index(const World *w, int id) {
 void world_dry(World *w) {
     for (size_t i = 0; i < w->cells.count; i++) w->cells.at[i].held_pressure = 0;
     for (int i = 0; i < world_body_count(w); i++)
-        world_body(w, i)->wetting = (Wetting){.pose = world_body(w, i)->pose};
+        world_body(w, i)->immersion = (Immersion){.pose = world_body(w, i)->pose};
     world_terms_changed(w);
 }
 

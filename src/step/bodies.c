@@ -89,7 +89,7 @@ bool bodies_prescribe(Sim *sim, Motion *motion, Error *err) {
 
 // Until the fluid has met a wall, that is taken to carry a layer of it.
 static double wetted_mass(const World *w, const Wall *wall) {
-    if (wall->body.wetting.mass > 0 || !world_is_immersed(w)) return wall->body.wetting.mass;
+    if (wall->body.immersion.mass > 0 || !world_is_immersed(w)) return wall->body.immersion.mass;
     return 4 * w->fluid->density * w->fluid->spacing *
            (2 * wall_arm(wall) + wall->thickness + w->fluid->spacing);
 }
@@ -97,7 +97,7 @@ static double wetted_mass(const World *w, const Wall *wall) {
 static double least_mass(const World *w, int index) {
     const Body *b = world_body(w, index);
     if (world_body_wall(w, index)) return wetted_mass(w, world_body_wall(w, index));
-    double mass = b->wetting.mass;
+    double mass = b->immersion.mass;
     for (size_t i = 0; w->fluid && i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
         if (wall->group != b->id) continue;

@@ -31,7 +31,7 @@ static bool prepare(Sim *sim, Error *err) {
 static bool press_on_bodies(Sim *sim, Error *err) {
     (void)err;
     for (int i = 0; !sim->asked.frictionless && i < world_body_count(&sim->world); i++) {
-        const Wetting *own = &world_body(&sim->world, i)->wetting;
+        const Immersion *own = &world_body(&sim->world, i)->immersion;
         sim_react(sim, (Reaction){i, {.wrench = own->wrench, .power = own->power}});
     }
     return true;

@@ -19,7 +19,7 @@ void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift
     d->n = c->n, d->open = c->open, d->lead = 0;
     draft_set_points(d, &ring);
     for (int i = 0; i < c->n; i++) {
-        bool corner = ring_is_tip(&ring, i) || (!c->material.fluid && is_corner(c, i));
+        bool corner = ring_is_tip(&ring, i) || (!c->material.drop && is_corner(c, i));
         d->origins[i] = (Origin){donor, corner * MARK_CORNER | (pins && pins[i] > 0) * MARK_TIED, i,
                                  .span = i < cell_edge_count(c)};
     }

@@ -40,7 +40,7 @@ bool draft_even_out(Draft *to, const Draft *from, const World *w, const Cell *li
 
 // A solid's vertices are even along its rest shape, so that one k_edge suits all of its edges.
 static void follow(Draft *now, const Draft *was, const Cell *c, int n, double *places) {
-    draft_choose_places(was, c->material.fluid ? NULL : c->shape->length, n, places);
+    draft_choose_places(was, c->material.drop ? NULL : c->shape->length, n, places);
     draft_follow(now, was, places, n);
 }
 

@@ -83,11 +83,11 @@ static Shape *solid_shape(const Shape *old, const Draft *rest, int start) {
 // The rest outline is made as long as the rest lengths are, so that it tells the length of an edge.
 static bool adopt(Cell *heir, const Cell *old, Shape *s, double scale) {
     if (!s) return false;
-    double stretch = old->material.fluid ? 1 : rest_perimeter(s) / s->perimeter;
+    double stretch = old->material.drop ? 1 : rest_perimeter(s) / s->perimeter;
     for (int i = 0; i < s->n; i++) s->length[i] /= stretch;
     heir->n = s->n, heir->shape = s, heir->scale = scale * stretch;
     heir->history = NULL;
-    double old_edge = old->material.fluid
+    double old_edge = old->material.drop
                           ? cell_mean_edge(old)
                           : old->scale * rest_perimeter(old->shape) / cell_edge_count(old);
     material_respace(&heir->material, old_edge, cell_mean_edge(heir));
@@ -96,7 +96,7 @@ static bool adopt(Cell *heir, const Cell *old, Shape *s, double scale) {
 
 bool rest_follow(Cell *heir, const World *w, const Cell *old, const Draft *marked,
                  const double *places, const Draft *outline) {
-    if (old->material.fluid)
+    if (old->material.drop)
         return adopt(heir, old,
                      round_shape(w, old, outline, old->scale * rest_perimeter(old->shape)), 1);
     Draft was = *marked, rest;
@@ -108,7 +108,7 @@ bool rest_follow(Cell *heir, const World *w, const Cell *old, const Draft *marke
 
 bool rest_refit(Cell *heir, const World *w, const Cell *old, const Draft *outline) {
     double scale = old->scale * sqrt(heir->rest_area / old->rest_area), places[MAX_VERTICES];
-    if (old->material.fluid)
+    if (old->material.drop)
         return adopt(heir, old, round_shape(w, old, outline, scale * rest_perimeter(old->shape)),
                      1);
     Draft was, rest;
