@@ -3,8 +3,8 @@ local sq = require "squishy"
 local features = require "features"
 local hash = require "hash"
 
-for _, name in ipairs { "chemistry", "fluid", "walls", "contacts", "tissue", "implicit" } do
-  local more = package.searchpath("features_of_" .. name, package.path) and require("features_of_" .. name) or {}
+for _, name in ipairs { "chemistry", "fluid", "walls", "contacts" } do
+  local more = require("features_of_" .. name)
   table.move(more, 1, #more, #features + 1, features)
 end
 
