@@ -324,7 +324,9 @@ double coarse_steepest(const Coarse *c, const double *x) {
     for (const Strip *s = c->strips.at; s && s < c->strips.at + c->strips.count; s++) {
         double left = x[s->corners[2]] - x[s->corners[0]],
                right = x[s->corners[3]] - x[s->corners[1]];
-        Vec slope = {strip_line(s, x).y, (left + s->first.x * (right - left)) * s->step.y};
+        double up = greater(fabs(left + s->first.x * (right - left)),
+                            fabs(left + place_in(s, s->count - 1).x * (right - left)));
+        Vec slope = {strip_line(s, x).y, up * s->step.y};
         most2 = greater(most2, vec_dot(slope, slope));
     }
     return sqrt(most2);

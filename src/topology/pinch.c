@@ -30,7 +30,7 @@ typedef struct {
     double thickness;
     const double *swept, *length; // from the first vertex up to each, and then all the way round
     double width;                 // of the narrowest neck so far
-    int sides[2];                 // its vertices, in rising order
+    int sides[2];                 // its edges, in rising order
     double area;                  // of the lobe from the first to the second
 } Neck;
 
@@ -41,11 +41,11 @@ static bool note_neck(const Ring *r, int i, const Ring *same, int j, void *conte
     Vec a = ring_point(r, i), b = ring_point(r, j), origin = ring_point(r, 0);
     Vec c = ring_end(r, i), d = ring_end(r, j);
     // Two edges tie where their common vertex is the nearest, and their middles then decide.
-    double width =
-        segments_distance(a, c, b, d) + 1e-6 * vec_distance(vec_add(a, c), vec_add(b, d));
+    Vec across = vec_sub(vec_add(b, d), vec_add(a, c));
+    double width = segments_distance(a, c, b, d) + 1e-6 * vec_length(across);
     if (width >= neck->width || j - i < LEAST_LOBE_VERTICES ||
-        r->n - (j - i) < LEAST_LOBE_VERTICES || vec_cross(ring_edge(r, i), vec_sub(b, a)) <= 0 ||
-        vec_cross(ring_edge(r, j), vec_sub(a, b)) <= 0)
+        r->n - (j - i) < LEAST_LOBE_VERTICES || vec_cross(ring_edge(r, i), across) <= 0 ||
+        vec_cross(ring_edge(r, j), across) >= 0)
         return false;
     double area = (neck->swept[j] - neck->swept[i] + neck->swept[j + 1] - neck->swept[i + 1]) / 2 +
                   (vec_cross(vec_sub(b, origin), vec_sub(a, origin)) +
@@ -89,11 +89,11 @@ static Outcome make_parts(const Surgery *s, const Cell *c, const Draft *whole, c
     int held = 0, all = 0;
     for (int k = 0; k < 2; k++) {
         int from = neck->sides[k], to = neck->sides[1 - k];
-        if (ring_places(from, to, c->n) < 2 * cut + 2) return REFUSED;
+        if (ring_places(from, to, c->n) < 2 * cut + 3) return REFUSED;
         Draft rough;
         rough.n = 0, rough.open = false;
         draft_append(&rough, whole, ring_ahead(from, cut + 1, c->n),
-                     ring_ahead(to, c->n + 1 - cut, c->n));
+                     ring_ahead(to, c->n - cut, c->n));
         if (!draft_even_out(&parts[k], &rough, s->world, c)) return REFUSED;
         draft_swell(&parts[k], k == 0 ? neck->area : ring_area(&old) - neck->area);
         rings[k] = draft_ring(&parts[k]);
@@ -152,7 +152,7 @@ Outcome cell_pinch(const Surgery *s, int id) {
     Draft whole, parts[2];
     draft_of_cell(&whole, w, c, 0, (Vec){0, 0});
     Outcome outcome = REFUSED;
-    for (int cut = 1; outcome == REFUSED && cut <= MOST_CUT; cut++)
+    for (int cut = 0; outcome == REFUSED && cut <= MOST_CUT; cut++)
         outcome = make_parts(s, c, &whole, &neck, cut, parts);
     if (outcome != DONE) return outcome;
     if (!surgery_reserve(s, 2, parts[0].n > parts[1].n ? parts[0].n : parts[1].n)) return FAILED;

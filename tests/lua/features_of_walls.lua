@@ -3,8 +3,9 @@ local sq = require "squishy"
 
 local m = sq.math
 
+-- Its points are off the fluid's links, where round-off would decide whether it cuts one.
 local function fin(s, w)
-  return w:add_wall { points = { s.at(3.9, 1.8), s.at(4.5, 1.81), s.at(4.5, 2.4) }, friction = 0.3 }
+  return w:add_wall { points = { s.at(3.907, 1.804), s.at(4.497, 1.81), s.at(4.493, 2.396) }, friction = 0.3 }
 end
 
 return {
@@ -32,7 +33,7 @@ return {
     build = function(s, w)
       w:add_wall {
         name = "rounded",
-        points = { s.at(3.9, 1.8), s.at(4.5, 1.81), s.at(4.5, 2.4) },
+        points = { s.at(3.907, 1.804), s.at(4.497, 1.81), s.at(4.493, 2.396) },
         fillet = s.of(0.1, 1),
         friction = 0.3,
       }
@@ -41,7 +42,7 @@ return {
       local start = w.time
       w:wall("rounded"):reshape(function(time)
         local out = 0.06 * math.sin((start + time) / s.leg)
-        return { points = { s.at(3.9 - out, 1.8), s.at(4.5 + out, 1.81 - out), s.at(4.5, 2.4) } }
+        return { points = { s.at(3.907 - out, 1.804), s.at(4.497 + out, 1.81 - out), s.at(4.493, 2.396) } }
       end, { finish = start + s.leg })
     end,
   },

@@ -256,6 +256,9 @@ print(#curve, sum)
   assert(sizes[2] < 5 * sizes[1])
 end)
 
+-- What release 1.0.0 prints when it runs each sample's script without a stop.
+local RELEASED = { "-0.050000 -0.200000 2.430000 2 30 3", "0.500000 3.500000 -0.466919 4.161815 91 16 0.002 true" }
+
 for version, stop in ipairs { 2.2, 1.7 } do
   t.test(("a run that version %d saved goes on, and again after another stop"):format(version), function()
     local sample = sq.here(("../samples/version%d-resume"):format(version))
@@ -268,11 +271,12 @@ for version, stop in ipairs { 2.2, 1.7 } do
     local words, resumed_once = from_sample(old), shell.must(from_sample("once" .. version))
     t.equal(shell.run { "env", "STOP_AT=" .. stop, table.unpack(words) }, 143)
     t.equal(shell.must(words), resumed_once)
-    -- The sample's first part was stepped by the methods of its release, so the numbers may be a little apart.
+    -- The rest was stepped by today's methods, so the numbers may be a little apart.
     local found = resumed_once:gmatch "%S+"
-    for word in shell.must { t.program, sample .. ".lua", "--out", sq.out(new) }:gmatch "%S+" do
+    for word in RELEASED[version]:gmatch "%S+" do
       if word:find "%.%d%d%d%d" then t.close(tonumber(found()), tonumber(word), 0.005) else t.equal(found(), word) end
     end
+    shell.must { t.program, sample .. ".lua", "--out", sq.out(new) }
     t.equal(t.read(sq.out(old .. "/log.csv")), t.read(sq.out(new .. "/log.csv")))
   end)
 end

@@ -301,7 +301,8 @@ function Attachments:marks()
       self.unkeyed[path] = nil
     else
       marks.recordings[key .. INNER] = recording:mark()
-      trouble = trouble or not is_within(key) and ("'%s' is recorded outside the checkpoint's folder"):format(key)
+      local outside = not is_within(key) or self.folder .. key ~= path
+      trouble = trouble or outside and ("'%s' is recorded outside the checkpoint's folder"):format(key)
     end
   end
   return marks, trouble and trouble .. "; " .. REMEDY or nil
