@@ -27,30 +27,29 @@ static int nearer_end(const World *w, const WallSpring *s) {
     return wall_spring_place(s) > 0.5 ? cell_next(cell_of(w, s), edge) : edge;
 }
 
-static bool is_within_edge(const WallSpring *s) {
-    return wall_spring_place(s) > 0 && wall_spring_place(s) < 1;
-}
-
-// The walls of a group are one body. An edge keeps its states with its first vertex.
-static Touched touched_by(const World *w, const WallSpring *s, bool within_edge) {
+// The walls of a group are one body. A corner's states are kept with the nearer end of its edge,
+// apart from that vertex's own.
+static Touched touched_by(const World *w, const WallSpring *s, bool of_vertex) {
     const Wall *wall = &w->walls.at[s->candidate->wall];
     return (Touched){wall->group ? -wall->group : -wall->body.id,
-                     2 * (wall->group != 0) + within_edge};
+                     2 * (wall->group != 0) + !of_vertex};
 }
 
-// A corner that comes onto an edge brings the states of the edge before, or else of the vertex.
+// Terms that cancel leave states too, so within an edge those of the deeper contact count. A corner
+// that has none takes the vertex's own.
 const ContactState *wall_contact_find(const World *w, const ContactLists *lists,
                                       const WallSpring *s) {
     const Cell *cell = cell_of(w, s);
     const ContactList *list = lists->at[cell->id - 1];
     int edge = s->candidate->edge, vertex = nearer_end(w, s);
-    const ContactState *c = NULL;
-    if (is_within_edge(s)) {
-        Touched touched = touched_by(w, s, true);
-        c = contact_find(list, edge, touched);
-        if (!c) c = contact_find(list, vertex == edge ? cell_prior(cell, edge) : vertex, touched);
+    Touched touched = touched_by(w, s, s->of_vertex);
+    const ContactState *c = contact_find(list, vertex, touched);
+    if (wall_spring_place(s) > 0 && wall_spring_place(s) < 1) {
+        const ContactState *other =
+            contact_find(list, vertex == edge ? cell_next(cell, edge) : edge, touched);
+        if (other && (!c || other->overlap > c->overlap)) c = other;
     }
-    return c ? c : contact_find(list, vertex, touched_by(w, s, false));
+    return c ? c : contact_find(list, vertex, touched_by(w, s, true));
 }
 
 // A corner stands for half an edge, as it would if it were a cell's.
@@ -81,9 +80,8 @@ static void advance_states(const TileForces *f, const WallSpring *s, Batch *b, i
     recall_contact(b, 0, wall_contact_find(w, &w->states.contacts, s));
     SIMD_CALL(batch_advance)(b, ON_CONTACT, overlap);
     if (s->sign > 0 && *overlap + f->laws->state_range > 0)
-        remember_contact(f, b, 0, f->laws->contacts.at[cell_of(w, s)->id - 1],
-                         is_within_edge(s) ? s->candidate->edge : vertex,
-                         touched_by(w, s, is_within_edge(s)), *overlap);
+        remember_contact(f, b, 0, f->laws->contacts.at[cell_of(w, s)->id - 1], vertex,
+                         touched_by(w, s, s->of_vertex), *overlap);
 }
 
 // Returns its energy, if that is wanted.
