@@ -90,7 +90,7 @@ t.test("a changed file that finished runs required is warned of", function()
   t.write("project/laws/late.lua", "return 2")
   t.write("project/s.lua", 'require "early"; if require("squishy").params().seed > 1 then require "laws.late" end')
   local function warnings(project)
-    local _, errors = t.command(0, { "sweep", project .. "/s.lua", "seed=1:3", "--out", "required", "--quiet" })
+    local _, errors = t.command(0, { "sweep", project .. "/s.lua", "seed=1:3", "--out=required", "--quiet", "--keep" })
     return (errors:gsub("squishy: warning: (%S+) has changed, and (%d+) finished[^\n]*\n", "%1 %2;"))
   end
   t.equal(warnings "project" .. warnings "project", "")
@@ -100,6 +100,34 @@ t.test("a changed file that finished runs required is warned of", function()
   t.equal(warnings "moved", "moved/laws/late.lua 2;")
   t.write("moved/early.lua", "return 0")
   t.equal(warnings "moved", "moved/early.lua 3;moved/laws/late.lua 2;")
+end)
+
+t.test("runs of a changed scenario or input are never mixed", function()
+  local text = [[
+    local sq = require "squishy"
+    sq.params()
+    sq.motion.from_file(sq.here "path.csv")
+    sq.result { n = io.open(sq.here "n.txt"):read "n", time = sq.load(sq.here "w.sq").time }
+    io.open(sq.here "log.txt"):close()
+    io.open(sq.here "log.txt", "a"):write("x"):close()]]
+  local world = sq.world { box = { 1, 1 } }
+  for name, change in pairs {
+    ["s.lua"] = function() t.write("data/s.lua", text .. " print(1)") end,
+    ["path.csv"] = function() t.write("data/path.csv", "t,x,y\n0,0,0\n1,2,0\n") end,
+    ["n.txt"] = function() t.write("data/n.txt", "2") end,
+    ["w.sq"] = function() sq.world({ box = { 2, 2 } }):save(sq.out "data/w.sq") end,
+  } do
+    t.write("data/s.lua", text)
+    t.write("data/path.csv", "t,x,y\n0,0,0\n1,1,0\n")
+    t.write("data/n.txt", "1")
+    t.write("data/log.txt", "x")
+    world:save(sq.out "data/w.sq")
+    t.command(0, { "sweep", "data/s.lua", "seed=1", "--out=mixed" })
+    t.command(0, { "sweep", "data/s.lua", "seed=1:2", "--out=mixed" })
+    change()
+    t.command(1, { "sweep", "data/s.lua", "seed=1:3", "--out=mixed" }, name .. " has changed since 2 runs")
+    t.equal(#reader.csv(sq.out "mixed/results.csv"), 2)
+  end
 end)
 
 -- Stand-ins for Slurm's commands. The queue is a file, with a line for each job: its id, its tasks and

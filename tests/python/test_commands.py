@@ -56,6 +56,23 @@ def test_a_later_run_leaves_an_earlier_one_its_files():
     raises(squishy.SquishyError, "damaged", squishy.open, first.folder)
 
 
+def test_runs_that_share_a_folder_never_give_each_others_files():
+    first = squishy.run(write("a.lua", ECHO), {"word": "1.10"}, out="a")
+    assert first.params["word"] == "1.10"
+    second = squishy.run(source=START + 'sq.write(sq.out "u.csv", { u = 1 })', out="a")
+    raises(squishy.SquishyError, "a later run", first.table, "t.csv")
+    for run in (second, squishy.open("a")):
+        raises(FileNotFoundError, "wrote no 't.csv'", run.table, "t.csv")
+        assert run.files == ["provenance.lua", "provenance.txt", "u.csv"]
+
+
+def test_a_run_that_failed_does_not_open_as_a_success():
+    for ending, text in {"error 'boom'": "boom", "os.exit(3)": "has not ended"}.items():
+        raises(squishy.SquishyError, "", squishy.run, source=START + "sq.result { a = 1 }" + ending, out="a")
+        raises(squishy.SquishyError, text, squishy.open, "a")
+        assert squishy.open("a", strict=False).results == {"a": 1}
+
+
 def test_a_failure_has_the_line_of_the_scenario():
     for name in ("a.lua", "long" * 30 + ".lua"):
         error = raises(squishy.SquishyError, '3 | assert(p.x >= 0, "x', squishy.run, write(name, ECHO), {"x": -1})
@@ -100,15 +117,17 @@ def test_a_sweep_skips_what_it_or_the_shell_has_done():
     assert squishy.open("out/a").drop(columns="grid").equals(table.drop(columns="grid"))
     assert squishy.open(table.folder[7]).params["seed"] == 2
     write("a.lua", ECHO + "-- changed")
+    raises(squishy.SquishyError, "another out=, or keep=True", squishy.sweep, "a.lua", {"x": 1, "seed": [1, 3]})
     for _ in range(2):
         with warns("has changed, and 1 finished"):
-            squishy.sweep("a.lua", {"x": 1, "seed": [1, 3]})
+            squishy.sweep("a.lua", {"x": 1, "seed": [1, 3]}, keep=True)
 
 
 def test_a_sweep_of_text_never_finds_the_runs_of_other_text():
     words = ["a,b", "1:2", "-x", "007", ""]
     table = squishy.sweep(source=START + ECHO, params={"word": words})
     assert list(table.word) == list(table.echo) == words
+    assert list(squishy.sweep(write("a.lua", ECHO), {"word": ["1.10", "1.1"]}).word) == ["1.10", "1.1"]
     for factor in (2, 3):
         table = squishy.sweep(source=START + ECHO.replace("2 *", f"{factor} *"), params={"x": "1:100:log3"})
         assert list(table.twice) == [factor, 10 * factor, 100 * factor]
@@ -153,7 +172,7 @@ def interrupted(started, call, *args, **options):
 
 def test_an_interrupt_stops_a_run_which_can_then_go_on():
     interrupted(Path("a/going").exists, squishy.run, write("a.lua", ENDLESS), out="a")
-    frames = squishy.open("a").frames("state.npz")
+    frames = squishy.open("a", strict=False).frames("state.npz")
     assert [round(frame["time"]) for frame in frames[:2]] == [0, 50] and frames[-1]["vertices"].shape == (32, 2)
     Path("enough").touch()
     assert squishy.run("a.lua", out="a", resume=True).results["time"] > 60

@@ -91,6 +91,24 @@ def test_data_may_be_at_other_places_have_gaps_and_be_of_several_results():
     assert fit.dof == 2 and fit.chi2 < 1e-6 and abs(fit.values["b"] + 1) < 1e-4
 
 
+def test_what_a_mask_hides_is_left_out():
+    y = np.where(X == 1, 99, 3 * X)
+    for change in (
+        {"data": {"y": np.ma.array(y, mask=X == 1)}},
+        {"sigma": np.ma.array(X, mask=X == 1)},
+        {"at": {"x": np.ma.array(X, mask=X == 1)}},
+    ):
+        fit = squishy.fit(**{"source": model("a * x"), "start": {"a": 3}, "data": {"y": y}, "sigma": 1} | change)
+        assert fit.dof == 10 and fit.chi2 < 1e-6
+
+
+def test_a_positive_parameter_that_should_be_negative_says_how_to_free_it():
+    options = {"source": model("3 * x + b"), "start": {"b": 3}, "data": {"y": 3 * X - 0.5}, "sigma": 0.5}
+    with warns("b ran down to 0"):
+        assert squishy.fit(**options).at_bound == ["b"]
+    assert abs(squishy.fit(**options, bounds={"b": (None, None)}).values["b"] + 0.5) < 1e-4
+
+
 def test_mistakes_in_a_fit_are_named():
     for kind, text, change in [
         (squishy.SquishyError, "no numbers named 'z'", {"data": {"z": X}}),

@@ -22,6 +22,7 @@ local ORIGINALS, RECORD = "/.originals", "<s4Bs4" -- a name, whether there was s
 
 local disk = {
   trouble = nil, ---@type string? why no checkpoint can be saved
+  on_use = function(_, _) end, ---@type fun(path: string, mode: string) told of each file that is opened or loaded
   opened = setmetatable({}, { __mode = "k" }), ---@type table<file*, ScriptFile|false> false for a device
 }
 
@@ -129,6 +130,7 @@ function disk.use(path, mode)
   if not file then
     return nil
   end
+  disk.on_use(path, mode)
   local size = touch(file, mode ~= "r" and (mode == "a" and math.maxinteger or 0) or nil)
   local builds_on = mode == "a" or mode == "r+" or mode == "w" and file.read
     or mode == "r" and file.written and file.own

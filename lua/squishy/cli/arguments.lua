@@ -22,6 +22,7 @@ local FLAGS = {
   quiet = {},
   resume = {},
   profile = {},
+  keep = {},
   slurm = {},
   help = {},
 }

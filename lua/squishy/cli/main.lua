@@ -36,6 +36,7 @@ Squishy simulates 2D deformable particles, from scenarios in Lua.
   --threads N    the most threads that a run uses (default: one a core)
   --quiet        no progress line and no summary
   --resume       goes on from the scenario's checkpoint, if there is one
+  --keep         a sweep keeps its finished runs, though the scenario or an input has changed
   --profile      says at the end where the time went
 
 Exit status: 0 done, 1 the scenario or the simulation failed, 2 wrong usage, 128+n after signal n.

@@ -78,7 +78,7 @@ function members.start(plan, index, seconds)
   local words = { "_member", plan.scenario, "--out=" .. folder, "--threads=" .. plan.threads, table.unpack(settings) }
   words[#words + 1] = seconds and "--time=" .. seconds
   os.remove(folder .. OUTCOME)
-  os.remove(folder .. changes.FILE)
+  changes.forget(folder)
   return members.spawn(words, folder), folder
 end
 

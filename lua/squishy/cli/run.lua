@@ -165,7 +165,13 @@ function run.scenario(given)
   io.stdout:flush()
   local failure = session.finish(ok)
   if not ok or failure then
-    error(core.signal() ~= 0 and interruption() or message or failure, 0)
+    failure = core.signal() ~= 0 and interruption() or message or failure
+    if session.has_folder() then
+      pcall(provenance.note_state, session, false, failure) -- the disk may be why it failed
+    end
+    error(failure, 0)
+  elseif session.has_folder() then
+    provenance.note_state(session, true)
   end
   summarise()
 end

@@ -55,7 +55,7 @@ local function main(given)
   local plan = grid.plan(given[1], folder, given.settings, run.declarations(given))
   session.out "."
   local todo, finished = members.unfinished(plan)
-  changes.report(plan, finished)
+  changes.report(plan, finished, given.keep)
   if given.slurm then
     return slurm.submit(plan, todo, given)
   end
@@ -67,7 +67,7 @@ end
 
 ---@type Command
 sweep.command = {
-  flags = "out jobs threads quiet slurm partition time account sbatch",
+  flags = "out jobs threads quiet keep slurm partition time account sbatch",
   operands = { "FILE" },
   settings = true,
   main = main,

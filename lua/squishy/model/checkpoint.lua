@@ -5,6 +5,7 @@ local class = require "squishy.base.class"
 local codec = require "squishy.base.codec"
 local color = require "squishy.base.color"
 local core = require "squishy.core"
+local disk = require "squishy.base.disk"
 local handles = require "squishy.model.handles"
 local kinds = require "squishy.base.kinds"
 local session = require "squishy.base.session"
@@ -275,6 +276,7 @@ end
 ---@param path string
 ---@return World? world, any progress_or_reason
 function checkpoint.read(path)
+  disk.on_use(path, "r")
   return complete(core.load(path))
 end
 

@@ -19,6 +19,14 @@ function provenance.note_earlier_paths(earlier, last)
   end
 end
 
+---Keeps the parameters with their types, and whether the run has ended well, for programs to read.
+---@param session Session
+---@param ended boolean
+---@param failure? string
+function provenance.note_state(session, ended, failure)
+  files.store(session.folder .. "/.run", { parameters = session.parameters, ended = ended, failure = failure })
+end
+
 ---@param session Session
 function provenance.write(session)
   local before = table.concat(provenance.earlier_paths, ", ")
@@ -44,6 +52,7 @@ function provenance.write(session)
     end
     files.write(("%s.%d.lua"):format(stem, number), earlier)
   end
+  provenance.note_state(session, false)
   files.write(stem .. ".lua", session.text)
   files.write(stem .. ".txt", table.concat(lines, "\n") .. "\n")
 end

@@ -33,7 +33,7 @@ function result.field(value)
   if value == nil or value ~= value or type(value) == "table" then
     return ""
   end
-  return value
+  return value --[[@as number|string|boolean]]
 end
 
 ---Removes result.npz if it holds the arrays of an earlier run. A scenario may write such a file itself.

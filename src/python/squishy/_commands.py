@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ._errors import warn
-from ._folders import Run, read_sweep
+from ._folders import Run, note_leftovers, read_sweep
 from ._process import WARNING, Job, execute
 from ._progress import Bar
 from ._scenario import PathLike, Scenario, options, settings
@@ -47,6 +47,8 @@ def run(
     if resume and out is None:
         raise TypeError("resume=True needs out=, the folder of the run to go on with")
     folder = fresh_folder(script.name) if out is None else Path(out)
+    if not resume:
+        note_leftovers(folder)
     script.place(folder)
     with Bar(progress) as bar:
         words += options(out=folder, threads=threads, resume=resume, quiet=not bar.on)
@@ -91,12 +93,15 @@ def sweep(
     threads: int | None = None,
     slurm: bool | Mapping[str, Any] = False,
     strict: bool = True,
+    keep: bool = False,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Runs every combination of the values in `params`, and returns a row for each run.
 
     Runs that have finished in `out` (by default out/NAME) are not done again. If any run fails, the others
     still finish; then it raises SquishyError or, with `strict=False`, warns.
+
+    It is an error if the scenario or an input has changed since those runs, unless `keep=True`.
 
     `slurm` is True, or sbatch's options, as in {"time": "4:00:00", "mem": "2G"}. The call then returns once
     the runs are submitted, and `squishy.open` reads them later.
@@ -106,7 +111,7 @@ def sweep(
     folder = Path("out", script.name) if out is None else Path(out)
     script.place(folder)
     with Bar(progress) as bar:
-        job = Job(["sweep", script.word, *words, *options(out=folder, jobs=jobs, threads=threads)], bar=bar)
+        job = Job(["sweep", script.word, *words, *options(out=folder, jobs=jobs, threads=threads, keep=keep)], bar=bar)
         execute([job])
     advice, said, reason = job.sort_errors()
     for message in advice:

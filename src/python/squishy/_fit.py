@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ._errors import warn
 from ._least_squares import Problem, Solution, Vector
-from ._objective import Bounds, Measurement, Objective, Variable, numbers
+from ._objective import Bounds, Measurement, Objective, Variable, floats, numbers
 from ._process import cores
 from ._progress import Bar
 from ._scenario import PathLike, Scenario, options, settings
@@ -51,8 +51,12 @@ class Fit:
         self.correlation = pd.DataFrame(covariance / np.outer(spread, spread), index=names, columns=names)
         spread = np.where(np.isnan(spread), np.inf, spread)
         self.errors = {v.name: float(v.slope(x) * s) for v, x, s in zip(variables, found.x, spread, strict=True)}
-        self.unfixed = [v.name for v, s in zip(variables, spread, strict=True) if not v.is_fixed_by(s)]
-        self.at_bound = [name for name, held in zip(names, found.at_bound, strict=True) if held]
+        self._vanished = [v.name for v, x, s in zip(variables, found.x, spread, strict=True) if v.has_vanished(x, s)]
+        loose = [v.name for v, s in zip(variables, spread, strict=True) if not v.is_fixed_by(s)]
+        self.unfixed = [name for name in loose if name not in self._vanished]
+        self.at_bound = [
+            name for name, held in zip(names, found.at_bound, strict=True) if held or name in self._vanished
+        ]
         self.converged = bool(found.gain / self._scale**2 < 0.1 + 1e-5 * self.chi2 + 4 * (noise @ noise) + self.noise)
         self.doubts = [f"at the best values: {message}" for message in advice] + self._doubts(sigma_known)
 
@@ -62,9 +66,11 @@ class Fit:
         doubts = []
         if self.unfixed:
             doubts.append(f"the data do not fix {', '.join(self.unfixed)}; hold one in params=, or measure more")
-        if self.at_bound:
-            doubts.append(f"the fit is held by the bounds of {', '.join(self.at_bound)}, so its errors mean little")
-        if not self.converged:
+        for name in self._vanished:
+            doubts.append(f"{name} ran down to 0; if it may be negative, give bounds={{{name!r}: (None, None)}}")
+        if held := [name for name in self.at_bound if name not in self._vanished]:
+            doubts.append(f"the fit is held by the bounds of {', '.join(held)}, so its errors mean little")
+        if not (self.converged or self.unfixed or self._vanished):
             doubts.append("the fit stopped short of a minimum; try another start, or raise max_steps")
         if sigma_known and self.noise > 1:
             doubts.append(f"the model's own noise is {self.noise:.2g} times sigma; use more cells or a longer time")
@@ -122,7 +128,7 @@ def measurements_of(
     names = list(data.keys())
     if at is not None and len(at.keys()) != 1:
         raise ValueError("`at` takes one result and its measured values, as in {'displacement': x}")
-    axis = None if at is None else next((name, np.asarray(at[name], dtype=float)) for name in at)
+    axis = None if at is None else next((name, floats(at[name])) for name in at)
     if isinstance(sigma, Mapping):
         if set(sigma) != set(names):
             raise ValueError(f"sigma has {list(sigma)}, but data has {names}")
@@ -148,7 +154,7 @@ def fit(
 ) -> Fit:
     """Finds the parameters with which the scenario's results best match the data, by least squares.
 
-    start:     a first guess for each parameter to fit. A positive one stays positive, unless its lower bound is not
+    start:     a first guess for each parameter to fit. A positive one stays positive, unless `bounds` lets it go lower
     data:      the measured values, by the names of the results
     sigma:     their standard errors: a number, an array, or a dict like `data`. By default, what makes χ² = dof
     params:    the parameters to hold fixed

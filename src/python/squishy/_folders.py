@@ -1,8 +1,9 @@
 """The folder of a run or of a sweep."""
 
 import csv
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any, overload
 
@@ -10,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from ._display import page
-from ._results import read_results
+from ._errors import SquishyError
+from ._results import read_results, read_stored
 from ._scenario import PathLike
 
 NUMBER = re.compile(r"[+-]?((0|[1-9]\d*)(\.\d*)?(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)  # a label such as 007 is not one
+LEFTOVERS = ".leftovers"
 Frame = dict[str, Any]
 
 
@@ -32,9 +35,11 @@ def typed(texts: list[str]) -> list[Any]:
     return [unguarded(text) for text in texts]
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path, of_text: Container[str] = ()) -> pd.DataFrame:
     texts = pd.read_csv(path, dtype=str, na_filter=False, encoding_errors="replace")
-    return pd.DataFrame({unguarded(name): typed(texts[name].tolist()) for name in texts})
+    return pd.DataFrame(
+        {unguarded(k): texts[k].map(unguarded) if k in of_text else typed(texts[k].tolist()) for k in texts}
+    )
 
 
 class Frames(Sequence[Frame]):
@@ -65,25 +70,49 @@ class Frames(Sequence[Frame]):
         return f"<{len(self)} frames of {self.path}>"
 
 
+def stamp(path: Path) -> list[int]:
+    """It changes whenever the file is written."""
+    status = path.stat()
+    return [status.st_ino, status.st_size, status.st_mtime_ns]
+
+
+def note_leftovers(folder: Path) -> None:
+    """Before a run: lists the files of an earlier one. Those that it does not write again are not its own."""
+    if (folder / "provenance.txt").exists():
+        stamps = {str(path.relative_to(folder)): stamp(path) for path in folder.rglob("*") if path.is_file()}
+        draft = folder / f"{LEFTOVERS}.new"
+        draft.write_text(json.dumps(stamps))
+        draft.replace(folder / LEFTOVERS)
+
+
 class Run:
     """One run: its `results`, its `params` with the defaults, what it printed (`stdout`) and its `folder`."""
 
     def __init__(self, folder: Path, stdout: str = "") -> None:
         self.folder, self.stdout = folder.absolute(), stdout
         self.results = read_results(folder)
-        provenance = folder / "provenance.txt"
-        text = provenance.read_text("utf8", "replace") if provenance.exists() else ""
-        found = re.findall(r"(?m)^  (\w+)=(.*)$", text.partition("\nparameters:")[2])
-        self.params: dict[str, Any] = {name: typed([value])[0] for name, value in found}
+        self.params: dict[str, Any] = dict(read_stored(folder / ".run").get("parameters", {}))
+        self._stamp = stamp(folder / "provenance.txt")
+        self._leftovers = json.loads((folder / LEFTOVERS).read_text()) if (folder / LEFTOVERS).exists() else {}
+
+    def _require_folder(self) -> None:
+        if stamp(self.folder / "provenance.txt") != self._stamp:
+            raise SquishyError(f"a later run has replaced this one's files in {self.folder}; give each its own out=")
+
+    def _owns(self, name: PathLike) -> bool:
+        path = self.folder / name
+        return path.is_file() and self._leftovers.get(str(Path(name))) != stamp(path)
 
     @property
     def files(self) -> list[str]:
-        """The names of the files in its folder."""
-        return sorted(path.name for path in self.folder.iterdir() if path.is_file() and not path.name.startswith("."))
+        """The names of the files that it wrote into its folder."""
+        self._require_folder()
+        return sorted(path.name for path in self.folder.iterdir() if path.name[0] != "." and self._owns(path.name))
 
     def _path(self, name: PathLike) -> Path:
-        if not (self.folder / name).is_file():
-            raise FileNotFoundError(f"{self.folder} has no file {str(name)!r}; it has {', '.join(self.files)}")
+        self._require_folder()
+        if not self._owns(name):
+            raise FileNotFoundError(f"this run wrote no {str(name)!r}; in {self.folder} it has {', '.join(self.files)}")
         return self.folder / name
 
     def table(self, name: PathLike) -> pd.DataFrame:
@@ -113,7 +142,9 @@ def is_sweep(folder: Path) -> bool:
 
 def read_sweep(folder: Path) -> pd.DataFrame:
     """results.csv, but with each run's own results, which keep their types and their arrays."""
-    table = read_table(folder / "results.csv")
+    any_run = read_stored(next(folder.glob("*/.run"), folder / ".run"))
+    of_text = [name for name, value in dict(any_run.get("parameters", {})).items() if isinstance(value, str)]
+    table = read_table(folder / "results.csv", [*of_text, "message", "folder"])
     front = list(table.columns[: list(table.columns).index("status") + 1])
     table["folder"] = [str(folder.absolute() / name) for name in table["folder"]]
     finished = zip(table["folder"], table["status"] == "ok", strict=True)
@@ -125,12 +156,19 @@ def read_sweep(folder: Path) -> pd.DataFrame:
     return pd.concat([table[front], pd.DataFrame(columns, index=table.index), table[["message", "folder"]]], axis=1)
 
 
-def open(folder: PathLike) -> Run | pd.DataFrame:
-    """Reads a folder made earlier, from Python or the shell: a Run for a run, and the table for a sweep."""
+def open(folder: PathLike, *, strict: bool = True) -> Run | pd.DataFrame:
+    """Reads a folder made earlier, from Python or the shell: a Run for a run, and the table for a sweep.
+
+    A run that failed or has not ended is an error. With `strict=False`, it gives what that run has written.
+    """
     path = Path(folder)
     if is_sweep(path):
         return read_sweep(path)
     if not (path / "provenance.txt").exists():
         raise FileNotFoundError(f"{str(folder)!r} is not the folder of a run or a sweep")
+    state = read_stored(path / ".run")
+    if strict and state.get("ended") is False:
+        reason = f"failed: {state['failure']}" if "failure" in state else "has not ended"
+        raise SquishyError(f"the run in {path} {reason}\nTo read what it has written, give strict=False.")
     printed = path / "stdout.txt"
     return Run(path, printed.read_text("utf8", "replace") if printed.exists() else "")

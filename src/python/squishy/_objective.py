@@ -20,13 +20,18 @@ Bounds = tuple[float | None, float | None]
 REACH = 1e12  # the factor by which a positive parameter may move, if it has no bounds
 
 
+def floats(values: ArrayLike) -> Vector:
+    """With NaN for what a NumPy mask hides."""
+    return np.asarray(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
+
+
 class Variable:
     """A parameter, as a scaled distance from its start. For a positive one, it is a distance in the logarithm."""
 
     def __init__(self, name: str, start: float, bounds: Bounds | None) -> None:
         low, high = bounds or (None, None)
         self.name, self.start = name, float(start)
-        self.logarithmic = start > 0 and (low is None or low >= 0)
+        self.logarithmic = start > 0 and (bounds is None or (low is not None and low >= 0))
         self.low, self.high = -math.inf if low is None else float(low), math.inf if high is None else float(high)
         if not (math.isfinite(start) and self.low <= start <= self.high and self.low < self.high):
             raise ValueError(f"{name!r} must start at a finite value between its bounds, got {start} and {bounds}")
@@ -48,6 +53,10 @@ class Variable:
     def slope(self, x: float) -> float:
         return self.unit * (self.value(x) if self.logarithmic else 1)
 
+    def has_vanished(self, x: float, error: float) -> bool:
+        """Whether it ran toward 0, which its logarithm cannot pass, until it had no effect."""
+        return self.logarithmic and self.value(x) < 1e-3 * self.start and not self.is_fixed_by(error)
+
     def is_fixed_by(self, error: float) -> bool:
         """Whether that error in x is less than a factor of e, and than half the span of the bounds."""
         return error < (self.upper - self.lower) / 2 and not (self.logarithmic and error * self.unit > 1)
@@ -57,7 +66,7 @@ class Measurement:
     """The data for one result. A NaN among them is left out."""
 
     def __init__(self, name: str, data: ArrayLike, sigma: ArrayLike | None, at: tuple[str, Vector] | None) -> None:
-        self.name, self.data = name, np.atleast_1d(np.asarray(data, dtype=float))
+        self.name, self.data = name, np.atleast_1d(floats(data))
         self.used = ~np.isnan(self.data)
         self.at = at if np.ndim(data) > 0 else None
         if np.isinf(self.data).any() or not self.used.any():
@@ -70,7 +79,8 @@ class Measurement:
             sigma = np.abs(self.data[self.used]).max() or 1.0
         if np.shape(sigma) not in ((), self.data.shape):
             raise ValueError(f"sigma has the shape {np.shape(sigma)}, but the data for {name!r} have {self.data.shape}")
-        self.sigma = np.broadcast_to(np.asarray(sigma, dtype=float), self.data.shape)
+        self.sigma = np.broadcast_to(floats(sigma), self.data.shape)
+        self.used &= ~np.ma.getmaskarray(np.ma.asarray(sigma))
         if not (np.isfinite(self.sigma) & (self.sigma > 0))[self.used].all():
             raise ValueError(f"sigma for {name!r} must be positive and finite at every point")
 

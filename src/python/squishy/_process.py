@@ -20,6 +20,11 @@ from ._progress import Bar
 WARNING = "squishy: warning: "
 
 
+def in_python(message: str) -> str:
+    """Names the command's options as the package takes them."""
+    return re.sub(r" --(keep|resume)\b", r" \1=True", re.sub(r" --out(?=[,;]|$)", " out=", message))
+
+
 class Job:
     """One process. With a `bar`, its progress is shown there; with `echo`, so is what it prints."""
 
@@ -75,8 +80,9 @@ class Job:
 
     def sort_errors(self) -> tuple[list[str], str, str]:
         """Its warnings, whatever else it said, and why it failed, if it did."""
-        lines = [line for line in self.said if not line.startswith(WARNING)]
-        advice = [line.removeprefix(WARNING) for line in self.said if line.startswith(WARNING)]
+        said = [in_python(line) if line.startswith("squishy: ") else line for line in self.said]
+        lines = [line for line in said if not line.startswith(WARNING)]
+        advice = [line.removeprefix(WARNING) for line in said if line.startswith(WARNING)]
         starts = [i for i, line in enumerate(lines) if line.startswith("squishy: ")]
         if self.status > 0 and starts:
             return advice, "\n".join(lines[: starts[-1]]), "\n".join(lines[starts[-1] :]).removeprefix("squishy: ")

@@ -32,14 +32,16 @@ def take(stream: io.BytesIO) -> Any:
     raise ValueError("unknown tag")
 
 
-def read_results(folder: Path) -> dict[str, Any]:
-    path = folder / ".result"
-    if not path.exists():
-        return {}
+def read_stored(path: Path) -> dict[str, Any]:
+    """A file that is not there holds nothing."""
     try:
-        return {
-            name: np.array(value["values"]).reshape(value["shape"]) if isinstance(value, dict) else value
-            for name, value in dict(take(io.BytesIO(path.read_bytes()))).items()
-        }
-    except (ValueError, TypeError, KeyError, RecursionError, struct.error):
+        return dict(take(io.BytesIO(path.read_bytes()))) if path.exists() else {}
+    except (ValueError, TypeError, RecursionError, struct.error):
         raise SquishyError(f"{path} is damaged; run the scenario again") from None
+
+
+def read_results(folder: Path) -> dict[str, Any]:
+    return {
+        name: np.array(value["values"]).reshape(value["shape"]) if isinstance(value, dict) else value
+        for name, value in read_stored(folder / ".result").items()
+    }
