@@ -16,7 +16,8 @@ typedef struct {
 } Parts;
 
 static void parts_free(Parts *p) {
-    void *arrays[] = {p->paths.at, p->defs.at, p->points.at, p->curves.at, p->nodes.at, p->symbols.at};
+    void *arrays[] = {p->paths.at,  p->defs.at,  p->points.at,
+                      p->curves.at, p->nodes.at, p->symbols.at};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
 }
 
@@ -32,14 +33,17 @@ static const RunColumn RATES = {"path.rates", rate_run, 0};
 
 static bool gather(Parts *p, Buffer *names, const Wall *wall) {
     const Path *path = &wall->path;
-    bool ok = ARRAY_PUSH(p->paths, (PathRecord){path->given_count, path->closed, path->arc, path->fillet, path->jointed,
-                                                path->moving, path->smooth, path->arc_rate}) &&
-              ARRAY_PUSH(p->defs, (PathDef){.points = path->given, .point_count = path->given_count});
+    bool ok =
+        ARRAY_PUSH(p->paths,
+                   (PathRecord){path->given_count, path->closed, path->arc, path->fillet,
+                                path->jointed, path->moving, path->smooth, path->arc_rate}) &&
+        ARRAY_PUSH(p->defs, (PathDef){.points = path->given, .point_count = path->given_count});
     if (!wall->curve) return ok;
     const Law *f = &wall->curve->formula;
     for (int i = 0; ok && i < f->node_count; i++) ok = ARRAY_PUSH(p->nodes, f->nodes[i]);
     for (int i = 0; ok && i < f->symbol_count; i++)
-        ok = ARRAY_PUSH(p->symbols, f->symbols[i]) && buffer_put(names, f->symbols[i].name, SYMBOL_NAME_SIZE);
+        ok = ARRAY_PUSH(p->symbols, f->symbols[i]) &&
+             buffer_put(names, f->symbols[i].name, SYMBOL_NAME_SIZE);
     return ok && ARRAY_PUSH(p->curves, *wall->curve);
 }
 
@@ -68,14 +72,16 @@ void walls_save(ArchiveWriter *out, const World *w) {
 static bool damaged(Error *err) { return FAIL_DAMAGED(err, "its walls do not add up"); }
 
 #define ZEROED(array, length, err)                                                                 \
-    ((array).count = (length), ((array).at = calloc((array).count + 1, sizeof *(array).at)) || FAIL_MEMORY(err))
+    ((array).count = (length),                                                                     \
+     ((array).at = calloc((array).count + 1, sizeof *(array).at)) || FAIL_MEMORY(err))
 #define LOAD(archive, prefix, array, length, table, err)                                           \
     (ZEROED(array, length, err) && records_load(archive, RECORDS(prefix, array), table, err))
 
 static bool load_curves(Archive *archive, Parts *p, World *w, Error *err) {
     for (size_t i = 0; i < w->walls.count; i++) w->curve_count += p->paths.at[i].smooth;
     if (w->curve_count == 0) return true;
-    if (!LOAD(archive, "curve", p->curves, (size_t)w->curve_count, curve_attributes, err)) return false;
+    if (!LOAD(archive, "curve", p->curves, (size_t)w->curve_count, curve_attributes, err))
+        return false;
     size_t nodes = 0, symbols = 0;
     for (size_t i = 0; i < p->curves.count; i++) {
         nodes += (size_t)p->curves.at[i].formula.node_count;
@@ -89,7 +95,8 @@ static bool load_curves(Archive *archive, Parts *p, World *w, Error *err) {
         !LOAD(archive, "curve_symbol", p->symbols, symbols, symbol_attributes, err))
         return false;
     for (size_t i = 0; i < symbols; i++)
-        memcpy(p->symbols.at[i].name, (const char *)names->data + i * SYMBOL_NAME_SIZE, SYMBOL_NAME_SIZE - 1);
+        memcpy(p->symbols.at[i].name, (const char *)names->data + i * SYMBOL_NAME_SIZE,
+               SYMBOL_NAME_SIZE - 1);
     Curve *c = p->curves.at;
     nodes = symbols = 0;
     for (size_t i = 0; i < w->walls.count; i++) {
@@ -110,11 +117,19 @@ static bool load_points(Archive *archive, Parts *p, const World *w, Error *err) 
     for (size_t i = 0; i < w->walls.count; i++) {
         PathRecord r = p->paths.at[i];
         const Wall *wall = &w->walls.at[i];
-        p->defs.at[i] = (PathDef){r.point_count ? p->points.at + used : NULL, r.point_count, r.closed, r.arc, r.fillet, r.jointed, NULL};
+        p->defs.at[i] = (PathDef){r.point_count ? p->points.at + used : NULL,
+                                  r.point_count,
+                                  r.closed,
+                                  r.arc,
+                                  r.fillet,
+                                  r.jointed,
+                                  NULL};
         used += (size_t)r.point_count;
         bool formless = r.point_count == 0 && r.arc.radius == 0;
-        if (used > p->points.count || formless != r.smooth || (r.point_count == 0 && wall->side != SIDE_NONE) ||
-            (r.moving && r.point_count > 0 && !r.jointed) || (wall->group && world_group_index(w, wall->group) < 0))
+        if (used > p->points.count || formless != r.smooth ||
+            (r.point_count == 0 && wall->side != SIDE_NONE) ||
+            (r.moving && r.point_count > 0 && !r.jointed) ||
+            (wall->group && world_group_index(w, wall->group) < 0))
             return damaged(err);
     }
     return runs_load(archive, point_columns[0], p->defs.at, p->defs.count, err);
@@ -128,7 +143,9 @@ static bool build(Archive *archive, const Parts *p, World *w, Error *err) {
         Error unseen;
         if (!wall_init(wall, &p->defs.at[i], w->time, &w->box, &unseen)) return damaged(err);
         wall->body.gyration = gyration;
-        if (!wall->curve) wall->path.moving = p->paths.at[i].moving, wall->path.arc_rate = p->paths.at[i].arc_rate;
+        if (!wall->curve)
+            wall->path.moving = p->paths.at[i].moving,
+            wall->path.arc_rate = p->paths.at[i].arc_rate;
         rates |= rate_run(w->walls.at, i, 0).count > 0;
     }
     // A group's seams are found all at once, so the first of its walls stands for the others.

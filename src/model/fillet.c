@@ -35,11 +35,13 @@ static Vec point_on(const Corner *c, double radius, double part) {
 static bool find_corners(const PathDef *def, int count, bool closed, Corners *corners,
                          const char *label, Error *err) {
     for (int i = 0; i < count; i++) {
-        if ((closed || i + 1 < count) && vec_distance(def->points[i], def->points[(i + 1) % count]) == 0)
+        if ((closed || i + 1 < count) &&
+            vec_distance(def->points[i], def->points[(i + 1) % count]) == 0)
             return FAIL(err, "point %d of %s coincides with the next", i + 1, label);
         Corner c = corner_at(def->points, count, i, closed, def->fillet);
         bool is_end = !closed && (i == 0 || i == count - 1);
-        if ((is_end || fabs(c.turn) > ROUND_OFF) && !ARRAY_PUSH(*corners, c)) return FAIL_MEMORY(err);
+        if ((is_end || fabs(c.turn) > ROUND_OFF) && !ARRAY_PUSH(*corners, c))
+            return FAIL_MEMORY(err);
     }
     return true;
 }
@@ -57,7 +59,8 @@ static bool round_corners(const PathDef *def, int count, const Corners *corners,
                         def->fillet, before->number + 1, c->number + 1, label,
                         def->fillet * side / cuts);
         apart = greater(apart, 2 * ROUND_OFF * side);
-        Corner was = def->earlier ? corner_at(def->earlier, count, c->number, out->closed, def->fillet) : *c;
+        Corner was =
+            def->earlier ? corner_at(def->earlier, count, c->number, out->closed, def->fillet) : *c;
         int pieces = (int)ceil(fabs(c->turn) / LARGEST_TURN * (1 - ROUND_OFF));
         for (int k = 0; k <= pieces; k++) {
             double part = pieces > 0 ? (double)k / pieces : 0;

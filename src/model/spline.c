@@ -16,7 +16,8 @@ void spline_points(const Vec vertices[BLENDED], Vec points[SPLINE_CHORDS + 1]) {
 #pragma GCC unroll 18
     for (int k = 0; k <= SPLINE_CHORDS; k++) {
         double u = (double)k / SPLINE_CHORDS, v = 1 - u;
-        points[k] = vec_step(vec_step(vec_step(vertices[1], u, edge), v * v * v, first), u * u * u, second);
+        points[k] =
+            vec_step(vec_step(vec_step(vertices[1], u, edge), v * v * v, first), u * u * u, second);
     }
 }
 
@@ -26,7 +27,8 @@ static double cornerness(Vec own, Vec beside, double edge) {
     return slope / CORNER_SLOPE * u * u * (3 - 2 * u);
 }
 
-double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge, double *growth) {
+double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge,
+                        double *growth) {
     *growth = 0;
     if (!bow->smooth[end]) return 1;
     Vec own = vec_sub(bow->points[1], bow->points[0]), beside = bow->beside[end];
@@ -36,7 +38,10 @@ double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, do
     Vec of_own = vec_sub(a[1], a[0]), of_beside = vec_sub(b[1], b[0]);
     double dt = 1e-7 * vec_length(own) / (vec_length(of_own) + vec_length(of_beside));
     if (isfinite(dt))
-        *growth = (cornerness(vec_step(own, dt, of_own), vec_step(beside, dt, of_beside), edge) / weight - 1) / dt;
+        *growth =
+            (cornerness(vec_step(own, dt, of_own), vec_step(beside, dt, of_beside), edge) / weight -
+             1) /
+            dt;
     return weight;
 }
 
@@ -57,9 +62,10 @@ static Cubic cubic_of(const Bow *bow) {
 static inline BowPoint cubic_at(const Cubic *c, double u) {
     double v = 1 - u;
     Vec bulge = vec_step(vec_scale(c->first, u * v * v), -u * u * v, c->second);
-    return (BowPoint){vec_add(c->start, vec_step(bulge, u, c->chord)),
-                      vec_step(vec_step(c->chord, v * (v - 2 * u), c->first), u * (u - 2 * v), c->second),
-                      vec_step(vec_scale(c->first, 6 * u - 4), 6 * u - 2, c->second)};
+    return (BowPoint){
+        vec_add(c->start, vec_step(bulge, u, c->chord)),
+        vec_step(vec_step(c->chord, v * (v - 2 * u), c->first), u * (u - 2 * v), c->second),
+        vec_step(vec_scale(c->first, 6 * u - 4), 6 * u - 2, c->second)};
 }
 
 BowPoint bow_at(const Bow *bow, double place) {

@@ -51,13 +51,15 @@ static inline Bow curve_bow(const Path *path, int piece) {
     others[1] = piece < last ? piece + 1 : loops ? 0 : -1;
     for (int end = 0; end < 2; end++) {
         if (others[end] >= 0) bow.beside[end] = vec_sub(p[others[end] + 1], p[others[end]]);
-        bow.smooth[end] = fabs(vec_cross(own, bow.beside[end])) < CORNER_SLOPE * vec_dot(own, bow.beside[end]);
+        bow.smooth[end] =
+            fabs(vec_cross(own, bow.beside[end])) < CORNER_SLOPE * vec_dot(own, bow.beside[end]);
         bow.tangents[end] = bow.smooth[end] ? vec_add(own, bow.beside[end]) : own;
     }
     for (int end = 0; end < 2; end++) { // at a corner or a free end, it bends as a circle would
         Vec other = bow.tangents[!end];
         if (!bow.smooth[end] && bow.smooth[!end])
-            bow.tangents[end] = vec_step(vec_scale(other, -1), 2 * vec_dot(other, own) / vec_dot(own, own), own);
+            bow.tangents[end] =
+                vec_step(vec_scale(other, -1), 2 * vec_dot(other, own) / vec_dot(own, own), own);
     }
     return bow;
 }
@@ -65,7 +67,8 @@ static inline Bow curve_bow(const Path *path, int piece) {
 // How much of a corner a sample is, to a cell whose edges have some length: in proportion to its
 // turn, so that the sum does not depend on the sampling. It fades out from a radius of one edge to
 // one of ten, which the vertices alone can follow. `growth` is its logarithm's rate of change.
-double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge, double *growth);
+double curve_cornerness(const Path *path, int piece, const Bow *bow, int end, double edge,
+                        double *growth);
 
 typedef struct {
     Vec point, tangent, bend; // and its first two derivatives

@@ -29,7 +29,8 @@ static bool bear(Sim *sim, Error *err) {
     World *w = &sim->world;
     for (int i = 0; i < world_body_count(w); i++) {
         const Wall *wall = world_body_wall(w, i);
-        if (wall && wall->group && sim->on_bodies.at[i].listed) pass_to_group(sim, wall, sim->on_bodies.at[i]);
+        if (wall && wall->group && sim->on_bodies.at[i].listed)
+            pass_to_group(sim, wall, sim->on_bodies.at[i]);
         if (varies(world_body(w, i))) world_body(w, i)->varying = load_varying(w, i);
     }
     return true;

@@ -111,8 +111,9 @@ static bool line_search(Descent *d, const double *from, const double *direction,
         *taken = amount;
         double fall = energy - land->energy;
         // Beside a saddle the way gets steeper, and the next try goes further.
-        if (d->balanced.place && fall > -land->noise && landscape_dot(land, land->force, direction) > slope &&
-            tries + 1 < MAX_BACKTRACKS && !descent_has_escaped(d) && landscape_reach(land, direction) > 3 * amount) {
+        if (d->balanced.place && fall > -land->noise &&
+            landscape_dot(land, land->force, direction) > slope && tries + 1 < MAX_BACKTRACKS &&
+            !descent_has_escaped(d) && landscape_reach(land, direction) > 3 * amount) {
             amount *= 4;
             continue;
         }

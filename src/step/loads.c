@@ -11,10 +11,10 @@ typedef struct {
 // What is known of the walls that cross a body, measured along `across`.
 typedef struct {
     Vec across;
-    double from, to;           // the ends of the body's walls
-    double low, high;          // those of the cells
-    Crossing first, last;      // the outermost crossings
-    Crossing below, above;     // the nearest on each side of the cells
+    double from, to;       // the ends of the body's walls
+    double low, high;      // those of the cells
+    Crossing first, last;  // the outermost crossings
+    Crossing below, above; // the nearest on each side of the cells
 } Stretch;
 
 static void note_crossing(Stretch *s, Crossing c) {
@@ -36,15 +36,17 @@ static void cross_with(Stretch *s, const Path *own, const Wall *other, Frame fra
             Vec at = path_point(own, 0, common[k].from), along = path_direction(own, 0, at);
             double sine = fabs(vec_cross(along, path_direction(&part, 0, at)));
             if (sine < GRAZING) continue;
-            note_crossing(s, (Crossing){vec_dot(at, s->across),
-                                        other->thickness / 2 * fabs(vec_dot(along, s->across)) / sine});
+            note_crossing(
+                s, (Crossing){vec_dot(at, s->across),
+                              other->thickness / 2 * fabs(vec_dot(along, s->across)) / sine});
         }
     }
 }
 
 static void survey_wall(Stretch *s, const World *w, const Wall *wall) {
     const Body *body = world_wall_body(w, wall);
-    Frame turned = {vec_unturn(wall->frame.turn, s->across), vec_unturn(wall->frame.shift, s->across)};
+    Frame turned = {vec_unturn(wall->frame.turn, s->across),
+                    vec_unturn(wall->frame.shift, s->across)};
     for (int piece = 0; piece < wall->path.pieces; piece++) {
         Vec ends[2];
         Bounds extent = path_part(&wall->path, piece, (Portion){0, 1}, turned, ends).bounds;
@@ -62,7 +64,8 @@ static void survey_wall(Stretch *s, const World *w, const Wall *wall) {
 // The clear width of a body across its axis, between the crossing walls that hold the cells.
 static double pressed_width(const World *w, const Body *b) {
     const Crossing least = {-INFINITY, 0}, most = {INFINITY, 0};
-    Stretch s = {vec_perp(b->load.axis), INFINITY, -INFINITY, INFINITY, -INFINITY, most, least, least, most};
+    Stretch s = {
+        vec_perp(b->load.axis), INFINITY, -INFINITY, INFINITY, -INFINITY, most, least, least, most};
     for (size_t i = 0; i < w->cells.count; i++) {
         double at = vec_dot(vecs_get(w->position, w->cells.at[i].first), s.across);
         s.low = lesser(s.low, at), s.high = greater(s.high, at);
@@ -74,8 +77,12 @@ static double pressed_width(const World *w, const Body *b) {
     }
     if (!(s.from < s.to)) return 0;
     bool several = s.last.at - s.first.at > TOUCH * (s.to - s.from);
-    Crossing below = isfinite(s.below.at) ? s.below : several ? s.first : (Crossing){s.from, 0},
-             above = isfinite(s.above.at) ? s.above : several ? s.last : (Crossing){s.to, 0};
+    Crossing below = isfinite(s.below.at) ? s.below
+                     : several            ? s.first
+                                          : (Crossing){s.from, 0},
+             above = isfinite(s.above.at) ? s.above
+                     : several            ? s.last
+                                          : (Crossing){s.to, 0};
     return greater(above.at - above.skin - below.at - below.skin, 0);
 }
 

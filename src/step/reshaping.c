@@ -22,12 +22,15 @@ static void carry_bonds(World *w, const Wall *wall, const Move *move, double dt)
     for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
         if (bond->wall != wall->body.id) continue;
         if (move->renumbered) {
-            bond->point = vec_step(bond->point, dt, path_velocity(next, path_nearest_piece(next, bond->point), bond->point));
+            bond->point =
+                vec_step(bond->point, dt,
+                         path_velocity(next, path_nearest_piece(next, bond->point), bond->point));
             continue;
         }
         int piece = path_nearest_piece(now, bond->point);
         double place = path_place(now, piece, bond->point);
-        bond->point = vec_add(bond->point, vec_sub(path_point(next, piece, place), path_point(now, piece, place)));
+        bond->point = vec_add(
+            bond->point, vec_sub(path_point(next, piece, place), path_point(now, piece, place)));
     }
 }
 
@@ -44,18 +47,22 @@ void wall_take_move(Sim *sim, int index, Move *move, bool new_box) {
     bool endless = wall->path.endless, turned = wall->body.pose.angle != wall->seat.angle;
     sim->neighbours.walls_stale |= wall_accept(wall, move, &w->box);
     if (move->listed) wall_index_note_move(&sim->overlap_search.walls, index);
-    bool regrouped = wall->group && (new_box || turned != (wall->body.pose.angle != wall->seat.angle));
-    if (wall->morphed != morphed || wall->path.endless != endless || regrouped) seams_find(w, index);
+    bool regrouped =
+        wall->group && (new_box || turned != (wall->body.pose.angle != wall->seat.angle));
+    if (wall->morphed != morphed || wall->path.endless != endless || regrouped)
+        seams_find(w, index);
 }
 
 static bool refine(Sim *sim, int index, double tolerance, Error *err) {
     World *w = &sim->world;
     Wall *wall = &w->walls.at[index];
     Curve finer = *wall->curve;
-    if (!curve_refine(&finer, w->time, tolerance, wall->morphed, wall->body.label, err)) return false;
+    if (!curve_refine(&finer, w->time, tolerance, wall->morphed, wall->body.label, err))
+        return false;
     Move move = move_nowhere(&wall->body);
     move.listed = true;
-    if (finer.pieces != wall->curve->pieces && !wall_aim_curve(wall, &move, &finer, w->time, err)) return false;
+    if (finer.pieces != wall->curve->pieces && !wall_aim_curve(wall, &move, &finer, w->time, err))
+        return false;
     *wall->curve = finer;
     if (!move.path.points) return true;
     budget_before(sim, WORK_CHANGES);
@@ -67,11 +74,12 @@ static bool refine(Sim *sim, int index, double tolerance, Error *err) {
 bool curves_refine(Sim *sim, Error *err) {
     const World *w = &sim->world;
     if (w->curve_count == 0) return true;
-    double tolerance =
-        CURVE_SAGITTA * lesser(sim_features(sim).least_thickness, w->fluid ? w->fluid->spacing : INFINITY);
+    double tolerance = CURVE_SAGITTA * lesser(sim_features(sim).least_thickness,
+                                              w->fluid ? w->fluid->spacing : INFINITY);
     for (size_t i = 0; i < w->walls.count; i++) {
         const Wall *wall = &w->walls.at[i];
-        if (wall->curve && (tolerance < wall->curve->tolerance || wall->morphed > wall->curve->due) &&
+        if (wall->curve &&
+            (tolerance < wall->curve->tolerance || wall->morphed > wall->curve->due) &&
             !refine(sim, (int)i, tolerance, err))
             return false;
     }
