@@ -135,8 +135,10 @@ static int l_tether(lua_State *L) {
 
 static int l_velocity(lua_State *L) {
     BodyRef ref = arg_body(L);
-    const Wall *wall = world_body_wall(&ref.sim->world, ref.index);
-    if (body_is_loaded(wall ? world_wall_body(&ref.sim->world, wall) : ref.body)) measured_body(L);
+    const World *w = &ref.sim->world;
+    bool carried = world_body_is_carried(w, ref.index);
+    if (body_is_loaded(carried ? world_wall_body(w, &w->walls.at[ref.index]) : ref.body))
+        measured_body(L);
     return push_pose(L, body_velocity(ref.sim, ref.index));
 }
 

@@ -24,8 +24,9 @@ static void recall_slowly(const World *w, const SpringBatch *s, int i, Anchors *
         anchors_find(w->cells.at[link->vertex_cell].history,
                      s->candidate[i]->vertex - link->vertex_first, now.other, now.disk);
     Ring ring = world_ring(w, &w->cells.at[link->outline_cell]);
-    a->held[i] = last && anchor_vertex(last->edge) < ring.n;
-    if (a->held[i] == 0) return;
+    bool held = last && anchor_vertex(last->edge) < ring.n;
+    a->held[i] = held;
+    if (!held) return;
     Vec start = vec_sub(ring_point(&ring, anchor_vertex(last->edge)),
                         ring_point(&ring, anchor_vertex(now.edge)));
     a->at[i] =

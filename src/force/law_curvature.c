@@ -100,7 +100,7 @@ static bool moves_by_distance(const CompiledLaw *law, int *u) {
 static void add_element(const Pass *p, const double *const *inputs, int i, const Element *e) {
     const CompiledLaw *law = p->law;
     Coordinate q[MOST];
-    double slopes[MOST], curvatures[MOST_PAIRS], weight = e->weight;
+    double slopes[MOST], curvatures[MOST_PAIRS] = {0}, weight = e->weight;
     int count = law->moving_count;
     run_program(p, inputs, i, curvatures);
     int only;

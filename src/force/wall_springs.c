@@ -12,7 +12,7 @@ static void record(const Encounter *e, Vec at, Vec gap, double sign, Spring spri
     const TileForces *f = e->forces;
     add_energy(f, e->cell, 0, sign * spring.energy);
     Vec way = vec_turn(gap, e->frame.turn);
-    add_virial(f, e->cell, way, force);
+    if (f->tally) add_virial(f, e->cell, way, force);
     add_image_force(f, e->cell, box_shift(&f->world->box, e->candidate->image), force);
     if (!f->touches) return;
     Touch touch = {e->candidate->cell,
