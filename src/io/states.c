@@ -10,7 +10,7 @@
 typedef struct {
     int id, vertex; // of a cell; or the id of a bond, and 0
     Touched touched;
-    double value;
+    double value, overlap;
 } Entry;
 
 typedef ARRAY(Entry) Entries;
@@ -25,6 +25,7 @@ static const Attribute ENTRY[] = {
     {"other", offsetof(Entry, touched.other), AS_INT, -INT_MAX, INT_MAX},
     {"part", offsetof(Entry, touched.part), AS_INT, NO_DISK, MAX_VERTICES},
     {"value", offsetof(Entry, value), AS_DOUBLE, -DBL_MAX, DBL_MAX},
+    {"overlap", offsetof(Entry, overlap), AS_DOUBLE, -DBL_MAX, DBL_MAX},
     {0}};
 
 static bool list_contacts(const World *w, const Cell *cell, Entries *out) {
@@ -32,7 +33,8 @@ static bool list_contacts(const World *w, const Cell *cell, Entries *out) {
     for (int i = 0; list && list->vertices == cell->n && i < cell->n; i++) {
         EACH_CONTACT (c, list, i) {
             for (int k = 0; k < w->states.contact_count; k++) {
-                if (!ARRAY_PUSH(*out, (Entry){cell->id, i, c->touched, c->values[k]})) return false;
+                Entry entry = {cell->id, i, c->touched, c->values[k], c->overlap};
+                if (!ARRAY_PUSH(*out, entry)) return false;
             }
         }
     }
@@ -82,6 +84,7 @@ static bool add_contacts(World *w, const Entries *entries, Error *err) {
         ContactState *c =
             contact_add(w->states.contacts.at[e->id - 1], e->vertex, e->touched, (int)count);
         if (!c) return FAIL_MEMORY(err);
+        c->overlap = e->overlap;
         for (size_t k = 0; k < count; k++) c->values[k] = e[k].value;
     }
     return true;

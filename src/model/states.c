@@ -77,6 +77,7 @@ bool contacts_copy(ContactList *to, int vertex, const ContactList *from, int sou
     EACH_CONTACT (old, from, source) {
         ContactState *c = contact_add(to, vertex, old->touched, count);
         if (!c) return false;
+        c->overlap = old->overlap;
         memcpy(c->values, old->values, (size_t)kept * sizeof(double));
     }
     return true;
@@ -86,10 +87,14 @@ bool contacts_copy(ContactList *to, int vertex, const ContactList *from, int sou
 static void set_contact_count(States *states, int count, double initial) {
     int kept = count < states->contact_count ? count : states->contact_count;
     for (size_t i = 0; i < states->contacts.count; i++) {
-        ContactList *old = states->contacts.at[i];
+        ContactList *old = states->contacts.at[i], *same;
         if (!old) continue;
-        bool ok = contact_lists_renew(&states->contacts, (int)i + 1, old->vertices, &old);
+        if (!contact_lists_renew(&states->contacts, (int)i + 1, old->vertices, &same)) {
+            contact_list_clear(old), states->lost = true;
+            continue;
+        }
         ContactList *list = states->contacts.at[i];
+        bool ok = true;
         for (int v = 0; ok && v < list->vertices; v++) {
             ok = contacts_copy(list, v, old, v, kept, count);
             EACH_CONTACT (c, list, v) {

@@ -11,6 +11,8 @@ local quantities = require "squishy.model.quantities"
 local trace = require "squishy.model.trace"
 local world = require "squishy.model.world"
 
+local STATE_IDS = 1 << 20 -- those of the properties of contacts and bonds follow this; the rest are below it
+
 ---@class World
 local WorldCreates = class.calls("world", "creates")
 ---@class World
@@ -79,7 +81,7 @@ local function states(w)
     if not name then
       break
     end
-    list[number] = { name = name, on = on, key = name, kind = kinds.number, id = -number }
+    list[number] = { name = name, on = on, key = name, kind = kinds.number, id = STATE_IDS + number }
   end
   return list
 end
@@ -373,7 +375,7 @@ local function add_state(w, what, o)
   if o.rate then
     add_rate(w, what, { name = o.name, on = o.on, kind = "rate", params = o.params }, o.rate)
   end
-  return handles.of(w, "property", -number)
+  return handles.of(w, "property", STATE_IDS + number)
 end
 
 ---@param options PropertyOptions
