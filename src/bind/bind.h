@@ -8,6 +8,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "collide/junctions.h"
 #include "io/output.h"
 #include "measure/contacts.h"
 #include "model/cell.h"
@@ -78,15 +79,23 @@ int push_points(lua_State *L, Ring ring);
 typedef struct {
     Sim sim;
     Contacts contacts;
+    Junctions junctions;
     size_t accounted; // bytes
     bool alive;
 } WorldHandle;
 
-// A cell, a wall, a group, a law, a property, a bond or an integrator.
+// A cell, a wall, a group, a law, a property, a bond, a junction or an integrator.
 typedef struct {
     WorldHandle *owner;
     int id;
+    int first_id; // of a junction's first cell, while `id` is that of its second; else 0
 } Member;
+
+// The one number by which Lua knows a member.
+enum { MEMBER_ID_BITS = 31 };
+static inline lua_Integer member_number(const Member *m) {
+    return ((lua_Integer)m->first_id << MEMBER_ID_BITS) + m->id;
+}
 
 WorldHandle *world_new(lua_State *L); // with a zeroed world
 Sim *handle_sim(lua_State *L, WorldHandle *handle);
@@ -141,6 +150,7 @@ void bind_trace(lua_State *L);
 void bind_property(lua_State *L);
 void bind_bond(lua_State *L);
 void bind_states(lua_State *L);
+void bind_junction(lua_State *L);
 void bind_budget(lua_State *L);
 void bind_field(lua_State *L);
 void bind_fluid(lua_State *L);

@@ -96,11 +96,22 @@ static int l_ids(lua_State *L) {
 
 // A new userdata for the member of a type that has an id. A removed cell's is negated.
 static int l_member(lua_State *L) {
-    static const char *const types[] = {"squishy.cell",     "squishy.wall",   "squishy.group",
-                                        "squishy.law",      "squishy.params", "squishy.curve",
-                                        "squishy.property", "squishy.bond",   "squishy.budget",
-                                        "squishy.field",    "squishy.fluid",  NULL};
-    member_new(L, 1, types[luaL_checkoption(L, 2, NULL, types)])->id = (int)luaL_checkinteger(L, 3);
+    static const char *const types[] = {"squishy.cell",
+                                        "squishy.wall",
+                                        "squishy.group",
+                                        "squishy.law",
+                                        "squishy.params",
+                                        "squishy.curve",
+                                        "squishy.property",
+                                        "squishy.bond",
+                                        "squishy.budget",
+                                        "squishy.field",
+                                        "squishy.fluid",
+                                        "squishy.junction",
+                                        NULL};
+    lua_Integer number = luaL_checkinteger(L, 3), first = number > 0 ? number >> MEMBER_ID_BITS : 0;
+    Member *member = member_new(L, 1, types[luaL_checkoption(L, 2, NULL, types)]);
+    member->first_id = (int)first, member->id = (int)(number - (first << MEMBER_ID_BITS));
     return 1;
 }
 

@@ -196,7 +196,7 @@ static int l_variable_names(lua_State *L) {
 static int l_member_id(lua_State *L) {
     const char *type = luaL_checkstring(L, 2);
     member_sim(L, 1, type);
-    lua_pushinteger(L, ((Member *)lua_touserdata(L, 1))->id);
+    lua_pushinteger(L, member_number(lua_touserdata(L, 1)));
     return 1;
 }
 

@@ -62,6 +62,7 @@ static void open_core(lua_State *L) {
     bind_property(L);
     bind_bond(L);
     bind_states(L);
+    bind_junction(L);
     bind_budget(L);
 }
 

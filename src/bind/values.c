@@ -126,7 +126,8 @@ static Key key_on_top(lua_State *L, lua_Integer place) {
                luaL_getmetafield(L, top, "__name") == LUA_TSTRING) {
         key.kind = KEY_MEMBER;
         key.text = arg_bytes(L, lua_gettop(L));
-        key.number = abs(((const Member *)lua_touserdata(L, top))->id); // a removed cell's is < 0
+        key.exact = llabs(member_number(lua_touserdata(L, top))); // a removed cell's is < 0
+        key.number = (double)key.exact;
     }
     lua_settop(L, top);
     return key;

@@ -45,6 +45,7 @@ static int l_collect(lua_State *L) {
     if (handle->alive) {
         sim_free(&handle->sim);
         free(handle->contacts.at);
+        junctions_free(&handle->junctions);
     }
     handle->alive = false;
     return 0;

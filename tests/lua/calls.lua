@@ -335,6 +335,12 @@ local function set(object, key, value) object[key] = value end
 for _, name in ipairs { "force", "ends", "remove" } do
   add("bond:" .. name, function(f) return tied(f)[name], { tied(f) } end)
 end
+method("world", "junctions")
+add("world:junction", function(f) return f.world.junction, { f.world, f.cell, f.world:cell(1) } end)
+add("junction:ends", function(f)
+  local junction = f.world:junction(f.cell, f.world:cell(1))
+  return junction.ends, { junction }
+end)
 method("world", "budget")
 method("world", "budgets")
 for _, name in ipairs { "totals", "remove" } do

@@ -15,6 +15,7 @@ local function exported()
   end
   local world, shape = sq.world { box = { 9, 9 } }, sq.shapes.circle { radius = 1 }
   local cell = world:add_cell { shape = shape }
+  local x, y = cell:center()
   for noun, object in pairs {
     world = world,
     cell = cell,
@@ -27,6 +28,7 @@ local function exported()
     field = world:add_field { name = "field", diffusion = 1, spacing = 1 },
     fluid = world:set_fluid { viscosity = 1, spacing = 1 },
     bond = world:add_bond { a = { cell, 1 }, b = { 0, 0 }, k = 1 },
+    junction = world:junction(cell, world:add_cell { shape = shape, at = { x + 2.2, y } }),
     material = sq.materials.soft,
     budget = sq.world({ box = { 1, 1 } }):budget(),
   } do

@@ -20,6 +20,7 @@ local WorldReads = class.calls("world", "reads")
 local checkpoint = {}
 
 local ID = kinds.integer(1, 0x7FFFFFFF)
+local PAIR = kinds.integer(1 << 31, (1 << 62) - 1) -- a junction's id holds those of two cells
 
 ---What is kept of the state of a world and of each kind of member.
 ---@type table<string, table<string, Kind>>
@@ -118,7 +119,7 @@ function checkpoint.named(w, name)
     return w
   end
   local owner, noun, number = world.state(w), name:match "^(%a+) (%d+)$"
-  local id = assert(ID.accept(tonumber(number)))
+  local id = assert((noun == "junction" and PAIR or ID).accept(tonumber(number)))
   if handles.nouns[noun] then
     return handles.of(w, noun, id)
   end

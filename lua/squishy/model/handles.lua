@@ -1,4 +1,4 @@
--- Laws, their parameters, properties, bonds, budgets, fields and the fluid live in the core alone.
+-- Laws, their parameters, properties, bonds, junctions, budgets, fields and the fluid live in the core alone.
 -- A script's userdata for one is made when it is asked for, and is the same for as long as anything holds it.
 local core = require "squishy.core"
 local world = require "squishy.model.world"
@@ -10,6 +10,7 @@ local handles = {
     curve = true,
     property = true,
     bond = true,
+    junction = true,
     budget = true,
     field = true,
     fluid = true,

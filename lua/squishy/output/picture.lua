@@ -11,6 +11,7 @@ local core = require "squishy.core"
 local keys = require "squishy.output.picture.key"
 local kinds = require "squishy.base.kinds"
 local layouts = require "squishy.output.picture.layout"
+local links = require "squishy.output.picture.links"
 local streamlines = require "squishy.output.picture.streamlines"
 local strokes = require "squishy.output.picture.strokes"
 local ticks = require "squishy.base.ticks"
@@ -30,6 +31,10 @@ local FAINT, CHAIN, MARK = 0xB8BDC4, 0xB3162B, 0x101418
 ---@field background? string the name of a field, or "speed" or "pressure" for the fluid's
 ---@field background_range? number[] {low, high} of its scale
 ---@field streamlines? boolean|integer
+---@field junctions? string|number[]|fun(junction: Junction): number|Color
+---@field junction_range? number[] {low, high} of their scale
+---@field bonds? string|number[]|fun(bond: Bond): number|Color
+---@field bond_range? number[]
 ---@field vertices? boolean
 ---@field forces? boolean|number draws force chains; a number is the force of a full-width line
 ---@field voronoi? boolean
@@ -48,6 +53,10 @@ picture.options = {
   background = kinds.string,
   background_range = kinds.interval,
   streamlines = streamlines.kind,
+  junctions = links.kind,
+  junction_range = kinds.interval,
+  bonds = links.kind,
+  bond_range = kinds.interval,
   vertices = kinds.boolean,
   voronoi = kinds.boolean,
   rattlers = kinds.boolean,
@@ -63,15 +72,15 @@ picture.options = {
 ---@param w World
 ---@param full number|true
 local function draw_chains(surface, layout, w, full)
-  local links, sum = {}, 0
+  local chains, sum = {}, 0
   for i = 1, core.find_contacts(w) do
     local _, _, _, _, _, fx, fy, _, _, x0, y0, x1, y1 = core.contact(w, i)
-    links[i] = { x0, y0, x1, y1, math.sqrt(fx * fx + fy * fy) }
-    sum = sum + links[i][5]
+    chains[i] = { x0, y0, x1, y1, math.sqrt(fx * fx + fy * fy) }
+    sum = sum + chains[i][5]
   end
-  full = full == true and 3 * sum / #links or full
+  full = full == true and 3 * sum / #chains or full
   local widest = math.sqrt(core.covered_area(w, true) / math.max(w.cell_count, 1)) / 6 * layout.scale
-  for _, link in ipairs(sum > 0 and links or {}) do
+  for _, link in ipairs(sum > 0 and chains or {}) do
     local width = math.min(widest * math.min(link[5] / full, 2), layout.width / 20)
     if width > layout.line / 4 then
       surface:path({ { link[1], link[2] }, { link[3], link[4] } }, width, CHAIN)
@@ -108,6 +117,7 @@ end
 ---@field values any[] what a colour function returned
 ---@field key? Key
 ---@field strokes Stroke[]
+---@field link_keys Key[]
 ---@field caption string
 ---@field arrows? Arrows
 ---@field background? Background
@@ -119,6 +129,7 @@ function picture.check(w, style)
   coloring.check(w, style)
   background.check(w, style)
   streamlines.check(w, style)
+  links.check(w, style)
   if style.arrow_scale and not style.arrows then
     check.fail "a picture's 'arrow_scale' needs 'arrows'"
   end
@@ -156,16 +167,19 @@ function picture.shoot(w, style, memo, time_step)
   end
   memo.view = kinds.rectangle.accept(memo.view) or style.view or layouts.default_view(w)
   layouts.check_view(w, memo.view)
+  local lines = strokes.of(cells, coloring.column(w, style), key)
+  local link_keys = links.add(lines, w, style, memo)
   return {
     world = w,
     style = style,
-    layout = layouts.new(style.width, memo.view, style.background and 2 or 1),
+    layout = layouts.new(style.width, memo.view, (style.background and 2 or 1) + #link_keys),
     cells = cells,
     order = hosts_first(cells),
     colors = colors,
     values = values or {},
     key = key,
-    strokes = strokes.of(w, cells, coloring.column(w, style), key),
+    strokes = lines,
+    link_keys = link_keys,
     caption = caption,
     arrows = style.arrows and cells[1] and arrows.measure(w, cells, style, memo),
     background = style.background and background.measure(w, style, memo),
@@ -208,8 +222,13 @@ local function draw(shot, surface)
     surface:line(left, y, right, y, layout.line, FAINT)
   end
   keys.draw(surface, layout, shot.caption, shot.key)
+  for i, key in ipairs(shot.link_keys) do
+    if key.low then
+      keys.draw_bar(surface, layout, key, 1 + i, color.on_scale)
+    end
+  end
   if shot.background then
-    keys.draw_second(surface, layout, shot.background.key, background.on_scale)
+    keys.draw_bar(surface, layout, shot.background.key, 2 + #shot.link_keys, background.on_scale)
   end
 end
 

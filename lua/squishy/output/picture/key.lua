@@ -150,13 +150,14 @@ function keys.draw(surface, layout, caption, key)
   end
 end
 
----A colour bar in the second strip.
+---A colour bar in a later strip.
 ---@param surface Surface
 ---@param layout PictureLayout
 ---@param key Key
+---@param strip integer counted from 1, which is the caption's
 ---@param on_scale fun(fraction: number): integer
-function keys.draw_second(surface, layout, key, on_scale)
-  draw_bar(surface, layout, key, layout.margin, layout.footer + layout.strip, on_scale)
+function keys.draw_bar(surface, layout, key, strip, on_scale)
+  draw_bar(surface, layout, key, layout.margin, layout.footer + (strip - 1) * layout.strip, on_scale)
 end
 
 return keys

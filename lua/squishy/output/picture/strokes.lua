@@ -1,17 +1,14 @@
 -- The lines that a picture or a movie draws over its cells: outlines in the colours of a property
--- of vertices or edges, and bonds.
+-- of vertices or edges, and then the links of links.lua.
 local color = require "squishy.base.color"
-local core = require "squishy.core"
 
 local strokes = {}
-
-local BOND = 0xC2182B
 
 ---@class Stroke
 ---@field points number[] x1, y1, x2, y2
 ---@field thickness number in the world's units; it is drawn no thinner than a line
 ---@field rgb integer
----@field value? number that chose its colour; a bond has none
+---@field value? number that chose its colour; a link has none
 
 ---@param list Stroke[]
 ---@param cell Cell
@@ -31,20 +28,16 @@ local function along_outline(list, cell, column, key)
   end
 end
 
----@param w World
 ---@param cells Cell[]
 ---@param column? PropertyColumn that colours the picture
 ---@param key? Key
 ---@return Stroke[]
-function strokes.of(w, cells, column, key)
+function strokes.of(cells, column, key)
   local list = {}
   if column and key and column.on ~= "cell" then
     for _, cell in ipairs(cells) do
       along_outline(list, cell, column, key)
     end
-  end
-  for _, bond in ipairs(w:bonds()) do
-    list[#list + 1] = { points = { select(6, core.bond_ends(bond)) }, thickness = 0, rgb = BOND }
   end
   return list
 end
