@@ -43,15 +43,14 @@ bool grid_reset(Grid *grid, const Box *box, double typical_size, size_t expected
     return true;
 }
 
-bool grid_insert(Grid *grid, Bounds bounds) {
+static bool place(Grid *grid, int item, Bounds bounds) {
     Image image = box_homeward(&grid->box, bounds_center(bounds));
     bounds = bounds_shift(bounds, box_shift(&grid->box, image));
     Bins bins = bins_of(grid, bounds);
-    int item = (int)grid->items.count;
     if (!ARRAY_RESERVE(grid->nodes, grid->nodes.count + MAX_BINS_PER_ITEM) ||
-        !ARRAY_RESERVE(grid->large, grid->large.count + 1) ||
-        !ARRAY_PUSH(grid->items, (GridItem){bounds, image, bins.first_column, bins.first_row}))
+        !ARRAY_RESERVE(grid->large, grid->large.count + 1))
         return false;
+    grid->items.at[item] = (GridItem){bounds, image, bins.first_column, bins.first_row};
     grid->all = bounds_join(grid->all, bounds);
     if (bin_count(bins) > MAX_BINS_PER_ITEM) return ARRAY_PUSH(grid->large, item);
     for (int row = bins.first_row; row <= bins.last_row; row++) {
@@ -62,6 +61,39 @@ bool grid_insert(Grid *grid, Bounds bounds) {
         }
     }
     return true;
+}
+
+bool grid_insert(Grid *grid, Bounds bounds) {
+    if (!ARRAY_RESERVE(grid->items, grid->items.count + 1) ||
+        !place(grid, (int)grid->items.count, bounds))
+        return false;
+    grid->items.count++;
+    return true;
+}
+
+static void unchain(Grid *grid, int *link, int item) {
+    while (*link >= 0) {
+        GridNode *node = &grid->nodes.at[*link];
+        if (node->item == item)
+            *link = node->next;
+        else
+            link = &node->next;
+    }
+}
+
+bool grid_move(Grid *grid, int item, Bounds bounds) {
+    Bins bins = bins_of(grid, grid->items.at[item].bounds);
+    if (bin_count(bins) > MAX_BINS_PER_ITEM) {
+        int *large = grid->large.at;
+        while (*large != item) large++;
+        *large = grid->large.at[--grid->large.count];
+        return place(grid, item, bounds);
+    }
+    for (int row = bins.first_row; row <= bins.last_row; row++) {
+        for (int column = bins.first_column; column <= bins.last_column; column++)
+            unchain(grid, &grid->heads.at[head_of(grid, column, row)], item);
+    }
+    return place(grid, item, bounds);
 }
 
 typedef struct {

@@ -36,6 +36,7 @@ typedef ARRAY(Found) FoundList;
 // Each returns false if memory runs out.
 bool grid_reset(Grid *grid, const Box *box, double typical_size, size_t expected_items);
 bool grid_insert(Grid *grid, Bounds bounds);
+bool grid_move(Grid *grid, int item, Bounds bounds);
 
 // Replaces `found` with the overlaps among the items outside [skip_from, skip_to), in order of item
 // and then of image.

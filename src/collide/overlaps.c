@@ -36,6 +36,17 @@ static bool update(OverlapSearch *search, const World *w) {
     return true;
 }
 
+bool overlaps_near(OverlapSearch *search, const World *w, Bounds bounds) {
+    return update(search, w) && grid_query(&search->grid, bounds, 0, 0, &search->found);
+}
+
+void overlaps_note_move(OverlapSearch *search, const World *w, const Cell *c) {
+    size_t item = (size_t)(c - w->cells.at);
+    if (search->places == w->revision.places && item < search->grid.items.count &&
+        !grid_move(&search->grid, (int)item, skin_bounds(w, c)))
+        search->places = 0;
+}
+
 typedef struct {
     double range;
     bool rough, touch_is_enough;

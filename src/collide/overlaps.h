@@ -38,6 +38,13 @@ typedef struct {
 // and its contents, since it belongs there.
 bool overlaps_find(OverlapSearch *search, const World *w, const OverlapQuery *query, Error *err);
 
+// Fills search->found with the cells, removed ones too, whose skins' bounds overlap these. False if
+// out of memory.
+bool overlaps_near(OverlapSearch *search, const World *w, Bounds bounds);
+
+// Call after moving one cell without raising revision.places.
+void overlaps_note_move(OverlapSearch *search, const World *w, const Cell *c);
+
 // Fails, naming the bodies, if a cell or wall placed by hand crosses or nests with another, or
 // if a cell has left its host.
 bool overlaps_check(OverlapSearch *search, World *w, Error *err);

@@ -29,6 +29,7 @@ void sim_free(Sim *sim) {
     lattice_free(&sim->lattice);
     neighbours_free(&sim->neighbours);
     overlaps_free(&sim->overlap_search);
+    bond_ends_free(&sim->bond_ends);
     for (size_t i = 0; i < sim->spaces.count; i++) workspace_free(&sim->spaces.at[i]);
     for (size_t i = 0; i < sim->logs.count; i++) {
         free(sim->logs.at[i].reactions.at);

@@ -74,6 +74,7 @@ typedef struct {
     Neighbours neighbours;
     Nests nests;
     OverlapSearch overlap_search;
+    BondEnds bond_ends;
     Events events;      // that the script has yet to hear of
     Kinetics *kinetics; // made when first needed
     Lattice lattice;
@@ -104,7 +105,7 @@ static inline Features sim_features(const Sim *sim) {
 }
 
 static inline Surgery sim_surgery(Sim *sim, Error *err) {
-    return (Surgery){&sim->world, &sim->overlap_search, &sim->events, err};
+    return (Surgery){&sim->world, &sim->overlap_search, &sim->bond_ends, &sim->events, err};
 }
 
 // Forgets the last trial, and makes room for the next.

@@ -218,16 +218,20 @@ static Cell *lodger_cell(const World *w, const Plan *p, size_t i, const int halv
     return world_cell(w, p->lodgers.at[i].id ? p->lodgers.at[i].id : halves[i == 1]);
 }
 
-static void shift_cell(World *w, Cell *c, Vec shift) {
+static void shift_cell(const Surgery *s, Cell *c, Vec shift) {
+    World *w = s->world;
     if (shift.x == 0 && shift.y == 0) return;
     for (int i = c->first; i < c->first + c->n; i++)
         vecs_set(w->position, i, vec_add(vecs_get(w->position, i), shift));
     c->uprooted = true;
-    for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
+    overlaps_note_move(s->search, w, c);
+    for (int end = bond_ends_first(s->bond_ends, c->id); end != NO_END;
+         end = s->bond_ends->next.at[end]) {
+        Bond *bond = &w->bonds.at[end / 2];
         int sign = (bond->ends[1].cell == c->id) - (bond->ends[0].cell == c->id);
         if (sign != 0 && bond_is_alive(w, bond)) bond_keep_stretch(w, bond, vec_scale(shift, sign));
     }
-    EACH_CONTENT (inner, w, c) shift_cell(w, inner, shift);
+    EACH_CONTENT (inner, w, c) shift_cell(s, inner, shift);
 }
 
 // Each daughter's fluid has made way for the contents that she gets, in the measure that the
@@ -255,14 +259,14 @@ static Cell *carry_out(const Surgery *s, const Plan *p) {
     }
     share_displaced(w, mother, halves, p, heirs);
     Cell *made[2];
-    succeed(w, &mother, 1, heirs, 2, made);
+    succeed(s, &mother, 1, heirs, 2, made);
     made[0]->unchecked = made[1]->unchecked = heirs[0].cell.unchecked; // they are known to fit
     Cell *second = made[1];
     mother = made[0];
     for (size_t i = 0; i < p->lodgers.count; i++) {
         const Lodger *l = &p->lodgers.at[i];
         Cell *c = lodger_cell(w, p, i, halves);
-        shift_cell(w, c, l->ring.shift);
+        shift_cell(s, c, l->ring.shift);
         nesting_unlink(w, c);
         nesting_link(w, c, l->side ? second : mother);
     }
@@ -294,8 +298,6 @@ Outcome cell_divide(const Surgery *s, int id, Vec axis) {
         if (outcome == DONE && remeshes && *roundness != AS_CUT) outcome = check_room(s, plan);
         if (outcome == DONE) carry_out(s, plan);
         plan_free(plan);
-        // Whatever has left the mother's bounds is not where the search has it.
-        if (outcome == DONE && (remeshes || is_host)) w->revision.places++;
         if (outcome != REFUSED || *roundness == AS_CUT) return outcome;
     }
 }

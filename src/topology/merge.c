@@ -129,10 +129,11 @@ static Outcome check_pair(const Surgery *s, const Cell *a, const Cell *b) {
 }
 
 // The host's fluid has made way for both already.
-static void absorb(World *w, Cell *a, Cell *b, const Heir *heir, Image image) {
+static void absorb(const Surgery *s, Cell *a, Cell *b, const Heir *heir, Image image) {
+    World *w = s->world;
     Cell *made;
     cell_take_image(w, b, image);
-    succeed(w, (Cell *[]){a, b}, 2, heir, 1, &made);
+    succeed(s, (Cell *[]){a, b}, 2, heir, 1, &made);
     while (b->first_content) {
         Cell *inner = world_cell(w, b->first_content);
         nesting_unlink(w, inner);
@@ -168,7 +169,7 @@ Outcome cell_merge(const Surgery *s, int id, int other) {
         shape_release(c->shape);
         return REFUSED;
     }
-    absorb(w, a, b, &heir, meeting.image);
+    absorb(s, a, b, &heir, meeting.image);
     s->events->at[s->events->count++] = (Event){EVENT_MERGE, id, other, .bond = {0}};
     return DONE;
 }

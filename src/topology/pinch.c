@@ -129,9 +129,10 @@ static bool make_heirs(const World *w, const Cell *c, const Draft *larger, const
     return rest_refit(&heirs[0].cell, w, c, larger) && rest_refit(&heirs[1].cell, w, c, smaller);
 }
 
-static void give_birth(World *w, Cell *c, Heir heirs[2]) {
+static void give_birth(const Surgery *s, Cell *c, Heir heirs[2]) {
+    World *w = s->world;
     Cell *made[2];
-    succeed(w, &c, 1, heirs, 2, made);
+    succeed(s, &c, 1, heirs, 2, made);
     Ring smaller = world_ring(w, made[1]);
     for (int id = made[0]->first_content; id;) {
         Cell *inner = world_cell(w, id);
@@ -168,7 +169,7 @@ Outcome cell_pinch(const Surgery *s, int id) {
         shape_release(heirs[0].cell.shape), shape_release(heirs[1].cell.shape);
         return outcome;
     }
-    give_birth(w, c, heirs);
+    give_birth(s, c, heirs);
     s->events->at[s->events->count++] = (Event){EVENT_SPLIT, id, (int)w->slots.count, .bond = {0}};
     return DONE;
 }

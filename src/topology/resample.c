@@ -67,7 +67,7 @@ static Outcome take(const Surgery *s, int id, const Draft *was, const double *pl
               : anchors_follow(s, c, now, &heir.cell.history) ? DONE
                                                               : FAILED;
     if (outcome == DONE)
-        succeed(w, &c, 1, &heir, 1, &made);
+        succeed(s, &c, 1, &heir, 1, &made);
     else
         shape_release(heir.cell.shape);
     return outcome;

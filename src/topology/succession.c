@@ -8,6 +8,7 @@
 // Donors are copies, whose values are still in storage.
 typedef struct {
     World *world;
+    const Surgery *surgery;
     Cell donors[2];
     int donor_count, heir_count;
     const Heir *heirs;
@@ -205,27 +206,47 @@ static const Cell *donor_of(const Estate *e, BondEnd end) {
                                          : NULL;
 }
 
-// A bond keeps its stretch, and so its force. One whose two ends become one vertex is over.
-static void pass_on_bonds(const Estate *e) {
-    World *w = e->world;
-    for (Bond *bond = w->bonds.at; bond && bond < w->bonds.at + w->bonds.count; bond++) {
-        if (!(donor_of(e, bond->ends[0]) || donor_of(e, bond->ends[1])) || !bond_is_alive(w, bond))
-            continue;
-        Vec moved[2] = {{0, 0}, {0, 0}};
-        for (int k = 0; k < 2; k++) {
-            BondEnd *end = &bond->ends[k];
-            const Cell *donor = donor_of(e, *end);
-            if (!donor) continue;
-            Vec was = vecs_get(w->position, donor->first + end->vertex);
-            *end = heir_of(e, donor, end->vertex);
-            moved[k] =
-                vec_sub(vecs_get(w->position, world_cell(w, end->cell)->first + end->vertex), was);
+// Takes the donors' bonds out of their chains, and returns one chain that has an end of each.
+static int unchain_bonds(const Estate *e) {
+    BondEnds *ends = e->surgery->bond_ends;
+    int chain = NO_END;
+    for (const Cell *donor = e->donors; donor < e->donors + e->donor_count; donor++) {
+        for (int end; (end = bond_ends_first(ends, donor->id)) != NO_END;) {
+            const Bond *bond = &e->world->bonds.at[end / 2];
+            ends->first.at[donor->id - 1] = ends->next.at[end];
+            if (bond_is_alive(e->world, bond) && (end % 2 == 0 || !donor_of(e, bond->ends[0])))
+                ends->next.at[end] = chain, chain = end;
         }
-        bond_keep_stretch(w, bond, vec_sub(moved[1], moved[0]));
-        bond->removed |= bond->ends[0].cell == bond->ends[1].cell &&
-                         bond->ends[0].vertex == bond->ends[1].vertex && image_is_home(bond->image);
     }
-    w->revision.bonds++;
+    return chain;
+}
+
+// A bond keeps its stretch, and so its force. One whose two ends become one vertex is over.
+static void pass_on_bond(const Estate *e, int index) {
+    const World *w = e->world;
+    Bond *bond = &w->bonds.at[index];
+    Vec moved[2] = {{0, 0}, {0, 0}};
+    for (int k = 0; k < 2; k++) {
+        BondEnd *end = &bond->ends[k];
+        const Cell *donor = donor_of(e, *end);
+        if (!donor) continue;
+        Vec was = vecs_get(w->position, donor->first + end->vertex);
+        *end = heir_of(e, donor, end->vertex);
+        bond_ends_chain(e->surgery->bond_ends, 2 * index + k, end->cell);
+        moved[k] =
+            vec_sub(vecs_get(w->position, world_cell(w, end->cell)->first + end->vertex), was);
+    }
+    bond_keep_stretch(w, bond, vec_sub(moved[1], moved[0]));
+    bond->removed |= bond->ends[0].cell == bond->ends[1].cell &&
+                     bond->ends[0].vertex == bond->ends[1].vertex && image_is_home(bond->image);
+}
+
+static void pass_on_bonds(const Estate *e) {
+    for (int end = unchain_bonds(e), next; end != NO_END; end = next) {
+        next = e->surgery->bond_ends->next.at[end];
+        pass_on_bond(e, end / 2);
+    }
+    e->world->revision.bonds++;
 }
 
 // A contact with a donor becomes one with the heir that is nearest to it.
@@ -266,13 +287,36 @@ static bool inherit_contacts(const Estate *e) {
     return ok;
 }
 
+// Finds the cells that may have contacts with the donors. False if out of memory.
+static bool find_partners(const Estate *e) {
+    const World *w = e->world;
+    double range = 0;
+    for (size_t i = 0; i < w->states.list.count; i++)
+        range = greater(range, state_range(w, w->states.list.at[i].name));
+    Bounds near = bounds_empty();
+    for (const Cell *donor = e->donors; donor < e->donors + e->donor_count; donor++) {
+        Ring ring = world_ring(w, donor); // the contacts are a step old, so a thickness is added
+        near = bounds_join(
+            near, bounds_grow(ring_bounds(&ring), range + 1.5 * donor->material.thickness));
+    }
+    for (int k = 0; k < e->heir_count; k++) {
+        Ring ring = world_ring(w, e->made[k]);
+        near = bounds_join(near, ring_bounds(&ring));
+    }
+    return overlaps_near(e->surgery->search, w, near);
+}
+
 static void pass_on_contacts(const Estate *e) {
     World *w = e->world;
     if (w->states.contacts.count == 0) return;
     w->states.lost |= !inherit_contacts(e);
     if (e->donor_count == 1 && e->heir_count == 1 && !w->rough) return;
-    for (const Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
-        const ContactList *list = c->shape ? contact_list_of(&w->states.contacts, c->id) : NULL;
+    w->states.lost |= !find_partners(e);
+    const FoundList *found = &e->surgery->search->found;
+    for (size_t k = 0; !w->states.lost && k < found->count; k++) {
+        const Cell *c = &w->cells.at[found->at[k].item];
+        if (!c->shape || (k > 0 && found->at[k].item == found->at[k - 1].item)) continue;
+        const ContactList *list = contact_list_of(&w->states.contacts, c->id);
         for (int i = 0; list && list->vertices == c->n && i < c->n; i++) {
             EACH_CONTACT (contact, list, i) redirect_contact(e, c, i, &contact->touched);
         }
@@ -374,9 +418,10 @@ static void enter_heirs(Estate *e, Cell *first_donor) {
     }
 }
 
-void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, int heir_count,
-             Cell **made) {
-    Estate e = {w, {*donors[0], *donors[donor_count - 1]}, donor_count, heir_count, heirs, made};
+void succeed(const Surgery *s, Cell *const *donors, int donor_count, const Heir *heirs,
+             int heir_count, Cell **made) {
+    World *w = s->world;
+    Estate e = {w, s, {*donors[0], *donors[donor_count - 1]}, donor_count, heir_count, heirs, made};
     enter_heirs(&e, donors[0]);
     for (int row = 0; row < world_quantity_count(w); row++) {
         const Quantity *q = world_quantity(w, row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "topology/draft.h"
+#include "topology/surgery.h"
 
 typedef struct {
     Cell cell; // with its constants and its shape, which the world takes over
@@ -14,8 +15,8 @@ typedef struct {
 // Heirs get the donors' momentum, angular momentum, properties, outside forces, pins, bonds,
 // the states of their contacts, and their host. The caller sees to their contents and their
 // friction history. `made` gets the new cells.
-void succeed(World *w, Cell *const *donors, int donor_count, const Heir *heirs, int heir_count,
-             Cell **made);
+void succeed(const Surgery *s, Cell *const *donors, int donor_count, const Heir *heirs,
+             int heir_count, Cell **made);
 
 // The sum of a value of each edge over a stretch of an outline, which may start before it does.
 double sum_along(const double *values, int n, double from, double length);

@@ -8,7 +8,9 @@ static const double LEAST_KEPT = 0.4; // of a gap
 
 bool surgery_reserve(const Surgery *s, int cells, int n) {
     return world_reserve(s->world, cells, n, s->err) &&
-           (ARRAY_RESERVE(*s->events, s->events->count + (size_t)cells) || FAIL_MEMORY(s->err));
+           ((ARRAY_RESERVE(*s->events, s->events->count + (size_t)cells) &&
+             bond_ends_update(s->bond_ends, s->world, cells)) ||
+            FAIL_MEMORY(s->err));
 }
 
 bool surgery_gap(const Surgery *s, const Ring *outline, const Cell *a, const Cell *b, double *gap) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collide/overlaps.h"
+#include "topology/bond_ends.h"
 
 typedef enum { EVENT_DIVIDE, EVENT_MERGE, EVENT_SPLIT, EVENT_BREAK } EventKind;
 
@@ -18,6 +19,7 @@ typedef ARRAY(Event) Events;
 typedef struct {
     World *world;
     OverlapSearch *search;
+    BondEnds *bond_ends; // up to date after surgery_reserve
     Events *events;
     Error *err;
 } Surgery;
