@@ -13,6 +13,7 @@
 #include "measure/contacts.h"
 #include "model/cell.h"
 #include "render/shades.h"
+#include "step/remeasure.h"
 
 // Raises the message at the line of the innermost function that is not part of the library.
 _Noreturn void bind_raise(lua_State *L, const char *message);
@@ -111,6 +112,8 @@ Habits arg_habits(lua_State *L, int first); // from four arguments
 Shape *arg_shape(lua_State *L, int index);
 const MaterialDef *arg_material(lua_State *L, int index);
 Cell *arg_cell(lua_State *L, int index, Sim **sim);
+// For a change of constants, after which the caller calls setting_end.
+Cell *cell_to_set(lua_State *L, World **w, Setting *setting);
 Cell *cell_to_change(lua_State *L, World **w);      // the first argument, after bind_level
 Cell *free_cell_to_change(lua_State *L, World **w); // the same, unless it is held rigid
 // The expression of the table that is the second argument. Its arrays are left on the stack.

@@ -17,12 +17,21 @@ static Bond *arg_bond(lua_State *L, Sim **sim) {
 }
 
 // Evaluating forces may move the bond in storage, so it is looked up again afterwards.
-static Bond *bond_to_change(lua_State *L, World **w) {
+static Bond *bond_to_set(lua_State *L, World **w, Setting *setting) {
     Sim *sim;
     arg_bond(L, &sim);
     bind_level(L, sim);
     *w = &sim->world;
-    return arg_bond(L, &sim);
+    Bond *bond = arg_bond(L, &sim);
+    *setting = setting_begin(sim, bond->ends[0].cell);
+    return bond;
+}
+
+static const Bond *measured_bond(lua_State *L, Sim **sim) {
+    Error err;
+    int id = arg_bond(L, sim)->ends[0].cell;
+    bind_must(L, sim_measure_cell(*sim, id, &err), &err);
+    return arg_bond(L, sim);
 }
 
 static BondEnd arg_end(lua_State *L, int index, const Sim *sim) {
@@ -65,8 +74,10 @@ static int l_alive(lua_State *L) {
 
 static int l_remove(lua_State *L) {
     World *w;
-    Bond *bond = bond_to_change(L, &w);
+    Setting setting;
+    Bond *bond = bond_to_set(L, &w, &setting);
     world_remove_bond(w, bond);
+    setting_end(&setting);
     return 0;
 }
 
@@ -78,11 +89,8 @@ static int l_kind(lua_State *L) {
 
 static int l_force(lua_State *L) {
     Sim *sim;
-    Error err;
-    arg_bond(L, &sim);
-    bind_must(L, sim_measure(sim, &err), &err);
-    return push_number(L,
-                       sim->terms.laws.bonds.tensions.at[arg_bond(L, &sim) - sim->world.bonds.at]);
+    const Bond *bond = measured_bond(L, &sim);
+    return push_number(L, sim->terms.laws.bonds.tensions.at[bond - sim->world.bonds.at]);
 }
 
 // The ids and vertices of its two cells, the id of its wall, and where its ends are.
@@ -113,22 +121,23 @@ static int l_get(lua_State *L) {
 static int l_set(lua_State *L) {
     World *w;
     double value = arg_number(L, 3);
-    *constant_of(L, bond_to_change(L, &w)) = value;
+    Setting setting;
+    *constant_of(L, bond_to_set(L, &w, &setting)) = value;
     w->revision.bonds++;
     world_terms_changed(w);
+    setting_end(&setting);
     return 0;
 }
 
 static int l_state(lua_State *L) {
     Sim *sim;
-    Error err;
     arg_bond(L, &sim);
     const World *w = &sim->world;
     State state = arg_state(L, 2, w, ON_BOND);
     if (w->states.lag == 0)
         return push_number(L, bond_state(&w->states, &state, arg_bond(L, &sim)->id));
-    bind_must(L, sim_measure(sim, &err), &err);
-    ptrdiff_t index = arg_bond(L, &sim) - w->bonds.at;
+    const Bond *bond = measured_bond(L, &sim);
+    ptrdiff_t index = bond - w->bonds.at;
     return push_number(
         L, sim->terms.laws.bonds.states.at[index * w->states.bond_count + state.column]);
 }
@@ -136,12 +145,14 @@ static int l_state(lua_State *L) {
 static int l_set_state(lua_State *L) {
     World *w;
     double value = arg_number(L, 3);
-    int id = bond_to_change(L, &w)->id;
+    Setting setting;
+    int id = bond_to_set(L, &w, &setting)->id;
     State state = arg_state(L, 2, w, ON_BOND);
     Error err;
     bind_must(L, states_reserve_bonds(&w->states, id) || FAIL_MEMORY(&err), &err);
     w->states.bonds[state.column].at[id - 1] = value;
     world_terms_changed(w);
+    setting_end(&setting);
     return 0;
 }
 

@@ -26,6 +26,12 @@ Cell *cell_to_change(lua_State *L, World **w) {
     return arg_cell(L, 1, &sim);
 }
 
+Cell *cell_to_set(lua_State *L, World **w, Setting *setting) {
+    Cell *cell = cell_to_change(L, w);
+    *setting = setting_begin(member_sim(L, 1, TYPE), cell->id);
+    return cell;
+}
+
 Cell *free_cell_to_change(lua_State *L, World **w) {
     Sim *sim;
     const Cell *cell = arg_cell(L, 1, &sim);
@@ -131,11 +137,11 @@ static int push_measured(lua_State *L, double (*measure)(const World *, const Ce
 static int l_pressure(lua_State *L) {
     Sim *sim;
     Error err;
-    arg_cell(L, 1, &sim);
+    int id = arg_cell(L, 1, &sim)->id;
     const World *w = &sim->world;
     for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
         if (law->site == ON_CELL && law->kind == LAW_ENERGY)
-            bind_must(L, sim_measure(sim, &err), &err);
+            bind_must(L, sim_measure_cell(sim, id, &err), &err);
     }
     return push_measured(L, cell_pressure);
 }
@@ -160,8 +166,8 @@ static int l_velocities(lua_State *L) {
 static int l_forces(lua_State *L) {
     Sim *sim;
     Error err;
-    arg_cell(L, 1, &sim);
-    bind_must(L, sim_measure(sim, &err), &err);
+    int id = arg_cell(L, 1, &sim)->id;
+    bind_must(L, sim_measure_cell(sim, id, &err), &err);
     const Cell *cell = arg_cell(L, 1, &sim);
     return push_points(L, vecs_ring(sim->force, cell));
 }
@@ -199,11 +205,13 @@ static int l_set_velocity(lua_State *L) {
 
 static int l_set_force(lua_State *L) {
     World *w;
-    Cell *cell = cell_to_change(L, &w);
+    Setting setting;
+    Cell *cell = cell_to_set(L, &w, &setting);
     lua_Integer vertex = luaL_optinteger(L, 4, 0);
     Error err;
     luaL_argcheck(L, vertex >= 0 && vertex <= cell->n, 4, "no such vertex");
     bind_must(L, cell_set_push(w, cell, arg_vec(L, 2), (int)vertex - 1, &err), &err);
+    setting_end(&setting);
     return 0;
 }
 
@@ -230,8 +238,11 @@ static int l_set_kind(lua_State *L) {
     int kind = (int)luaL_checkinteger(L, 2);
     if (arg_cell(L, 1, &sim)->kind == kind) return 0;
     World *w;
-    cell_to_change(L, &w)->kind = kind;
-    world_restructured(w);
+    Setting setting;
+    Cell *cell = cell_to_set(L, &w, &setting);
+    cell->kind = kind;
+    world_cell_changed(w, cell);
+    setting_end(&setting);
     return 0;
 }
 

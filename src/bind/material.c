@@ -56,9 +56,11 @@ static int l_cell_get(lua_State *L) {
 
 static int l_cell_set(lua_State *L) {
     World *w;
-    Cell *cell = cell_to_change(L, &w);
+    Setting setting;
+    Cell *cell = cell_to_set(L, &w, &setting);
     Error err;
     bind_must(L, cell_set(w, cell, arg_row(L, w), 0, arg_number(L, 3), &err), &err);
+    setting_end(&setting);
     return 0;
 }
 

@@ -119,7 +119,8 @@ static int l_set_values(lua_State *L) {
     double values[MAX_VERTICES];
     luaL_checktype(L, 3, LUA_TTABLE);
     World *w;
-    Cell *c = cell_to_change(L, &w);
+    Setting setting;
+    Cell *c = cell_to_set(L, &w, &setting);
     lua_Integer first = luaL_checkinteger(L, 4) - 1, count = (lua_Integer)lua_rawlen(L, 3);
     luaL_argcheck(L, first >= 0 && count <= c->n - first, 3, "too many values");
     for (int i = 0; i < count; i++) {
@@ -133,6 +134,7 @@ static int l_set_values(lua_State *L) {
     if (row < 0) bind_must(L, local_set(w, c, local, (int)first, (int)count, values, &err), &err);
     for (int i = 0; row >= 0 && i < count; i++)
         bind_must(L, cell_set(w, c, row, (int)first + i, values[i], &err), &err);
+    setting_end(&setting);
     return 0;
 }
 
@@ -140,11 +142,13 @@ static int l_set_forces(lua_State *L) {
     Points room;
     Ring given = arg_points(L, 2, &room);
     World *w;
-    Cell *c = cell_to_change(L, &w);
+    Setting setting;
+    Cell *c = cell_to_set(L, &w, &setting);
     Error err;
     luaL_argcheck(L, given.n == c->n, 2, "one force a vertex");
     for (int i = 0; i < c->n; i++)
         bind_must(L, cell_set_push(w, c, ring_point(&given, i), i, &err), &err);
+    setting_end(&setting);
     return 0;
 }
 

@@ -46,9 +46,9 @@ State arg_state(lua_State *L, int index, const World *w, Site site) {
 static int l_contact_state(lua_State *L) {
     Sim *sim;
     Error err;
-    arg_cell(L, 1, &sim);
+    int id = arg_cell(L, 1, &sim)->id;
     State state = arg_state(L, 2, &sim->world, ON_CONTACT);
-    bind_must(L, sim_measure(sim, &err), &err);
+    bind_must(L, sim_measure_cell(sim, id, &err), &err);
     const Cell *cell = arg_cell(L, 1, &sim);
     lua_Integer vertex = luaL_checkinteger(L, 3) - 1;
     luaL_argcheck(L, vertex >= 0 && vertex < cell->n, 3, "no such vertex");

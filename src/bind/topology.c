@@ -51,8 +51,9 @@ Habits arg_habits(lua_State *L, int first) {
 static int l_set_habits(lua_State *L) {
     Habits habits = arg_habits(L, 2);
     World *w;
-    cell_to_change(L, &w)->material.habits = habits;
-    world_restructured(w);
+    Cell *cell = cell_to_change(L, &w);
+    cell->material.habits = habits;
+    world_cell_changed(w, cell);
     return 0;
 }
 

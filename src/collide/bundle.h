@@ -51,6 +51,11 @@ INLINE bool bundle_add(Bundle *b, Stored points, Stored outline, Candidate c) {
     return true;
 }
 
+// For when the two outlines have moved in storage by so many places.
+INLINE void bundle_move(Bundle *b, int points, int outline) {
+    for (int i = 0; i < 4; i++) b->of.windows.first[i] += i < 2 ? points : outline;
+}
+
 INLINE Lanes pick_from(const double *at, const Bundle *b, Pick which) {
     const int *windows = b->of.windows.first + (which == PICK_VERTEX ? 0 : 2);
     Lanes first = v_load(at + windows[0]), second = v_load(at + windows[1]);
@@ -74,6 +79,12 @@ INLINE bool bundle_add(Bundle *b, Stored points, Stored outline, Candidate c) {
     lane[PICK_VERTEX] = points.first + c.vertex, lane[PICK_START] = outline.first + c.start;
     lane[PICK_BEFORE] = outline.first + c.before, lane[PICK_END] = outline.first + c.end;
     return true;
+}
+
+INLINE void bundle_move(Bundle *b, int points, int outline) {
+    for (int lane = 0; lane < b->count; lane++) {
+        for (int i = 0; i < 4; i++) b->of.points[lane][i] += i == PICK_VERTEX ? points : outline;
+    }
 }
 
 INLINE Lanes pick_from(const double *at, const Bundle *b, Pick which) {

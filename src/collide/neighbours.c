@@ -5,12 +5,8 @@
 
 #include "collide/sections.h"
 #include "collide/tile_lists.h"
+#include "collide/tiling.h"
 #include "collide/wall_candidates.h"
-
-enum {
-    TILE_VERTICES = 6144,       // a tile's state and forces then stay in the second-level cache
-    VERTICES_PER_THREAD = 2048, // with fewer, starting a thread costs more than it saves
-};
 
 // Each is a part of a cell's margin.
 static const double ROAMING = 6;  // that a section may move before pairs are found again
@@ -22,6 +18,8 @@ static const double SHORT_LIFE = 9, WIDEST = 2.8; // in evaluations; in narrowes
 void neighbours_free(Neighbours *nb) {
     for (size_t i = 0; i < nb->tiles.count; i++) tile_free(&nb->tiles.at[i]);
     for (size_t i = 0; i < nb->spares.count; i++) tile_free(&nb->spares.at[i]);
+    tile_free(&nb->single);
+    free(nb->listed.at);
     free(nb->tiles.at);
     free(nb->spares.at);
     vecs_free(nb->reference);
@@ -30,82 +28,18 @@ void neighbours_free(Neighbours *nb) {
     grid_free(&nb->grid);
 }
 
-static bool add_sections(Neighbours *nb, int cell, int n) {
-    int parts = (n + SECTION_VERTICES - 1) / SECTION_VERTICES,
-        each = padded((n + parts - 1) / parts);
-    for (int first = 0; first < n; first += each) {
-        if (!ARRAY_PUSH(nb->sections, (Section){.cell = cell,
-                                                .first = first,
-                                                .count = n - first < each ? n - first : each,
-                                                .range = bounds_empty()}))
-            return false;
-    }
-    return true;
-}
-
-static bool resize_tiles(Neighbours *nb, size_t count) {
-    if (!ARRAY_RESERVE(nb->tiles, count)) return false;
-    while (nb->tiles.count > count) tile_free(&nb->tiles.at[--nb->tiles.count]);
-    while (nb->tiles.count < count) nb->tiles.at[nb->tiles.count++] = (Tile){0};
-    return true;
-}
-
-static bool reserve(Neighbours *nb, const World *w) {
-    while (nb->spares.count < (size_t)nb->threads)
-        if (!ARRAY_PUSH(nb->spares, (Tile){0})) return false;
-    if (nb->reference_capacity >= w->capacity) return true;
-    if (!vecs_grow(&nb->reference, 0, (size_t)w->capacity)) return false;
-    nb->reference_capacity = w->capacity;
-    return true;
-}
-
-// Gives each thread the same number of tiles, of about the same size.
-static bool partition(Neighbours *nb, const World *w) {
-    nb->threads =
-        (int)clamp(floor((double)w->vertex_count / VERTICES_PER_THREAD), 1, machine.threads);
-    team_limit(&nb->team, nb->threads);
-    int per_round = nb->threads * TILE_VERTICES;
-    int tiles = nb->threads * ((w->stored + per_round - 1) / per_round);
-    if (!resize_tiles(nb, (size_t)tiles) || !ARRAY_RESERVE(nb->slack, w->cells.count)) return false;
-    nb->sections.count = 0;
-    nb->paired = false;
-    nb->widening.factor = w->rough ? 1 : greater(nb->widening.factor, 1);
-    if (!reserve(nb, w)) return false;
-    TypicalSize margin = {0};
-    int cell = 0, vertex = 0;
-    for (int i = 0; i < tiles; i++) {
-        Tile *t = &nb->tiles.at[i];
-        t->first_cell = cell;
-        t->first_vertex = vertex;
-        t->first_section = (int)nb->sections.count;
-        for (; vertex < (int64_t)w->stored * (i + 1) / tiles; cell++) {
-            if (!add_sections(nb, cell, w->cells.at[cell].n)) return false;
-            nb->slack.at[cell] = (Slack){0, 0};
-            typical_size_add(&margin, cell_margin(&w->cells.at[cell]));
-            vertex += padded(w->cells.at[cell].n);
-        }
-        t->end_cell = cell;
-        t->end_vertex = vertex;
-        t->end_section = (int)nb->sections.count;
-    }
-    nb->wall_margin = 2 * typical_size(&margin);
-    nb->layout = w->revision.layout;
-    nb->features = world_features(w);
-    nb->thread_limit = machine.threads;
-    nb->simd = machine.simd;
-    return true;
-}
-
 static double strained_gap(const Neighbours *nb, const Cell *c) {
     return cell_strained_gap(c) + 2 * (list_margin(nb, c) - cell_margin(c));
 }
 
-static bool fill_grid(Neighbours *nb, const World *w, Error *err) {
+// The sections from `first` on get new ranges.
+static bool fill_grid(Neighbours *nb, const World *w, size_t first, Error *err) {
     TypicalSize size = {0};
     for (size_t i = 0; i < nb->sections.count; i++) {
         Section *section = &nb->sections.at[i];
-        section->range =
-            bounds_grow(section->bounds, ROAMING * list_margin(nb, &w->cells.at[section->cell]));
+        if (i >= first)
+            section->range = bounds_grow(section->bounds,
+                                         ROAMING * list_margin(nb, &w->cells.at[section->cell]));
         if (!box_admits(&w->box, bounds_scaled(section->bounds, 0.5)))
             return FAIL(err, "cell %d spans more than %d periods of the box",
                         w->cells.at[section->cell].id, MAX_PERIODS);
@@ -157,12 +91,13 @@ static bool renew_tile(Neighbours *nb, const World *w, const Tile *t, bool all) 
         double *slack = &nb->slack.at[s->cell].lists;
         if (s->first == 0) {
             double least = RENEW * list_margin(nb, c);
-            if (!all && *slack < least) *slack = neighbours_slack(nb, c, w->position, &w->box);
-            renewed = all || *slack < least;
+            renewed = all || s->changed;
+            if (!renewed && *slack < least) *slack = neighbours_slack(nb, c, w->position, &w->box);
+            renewed |= *slack < least;
             if (renewed) SIMD_CALL(sections_renew)(nb, w, s);
             if (renewed) *slack = neighbours_slack(nb, c, w->position, &w->box);
         }
-        s->renewed = renewed;
+        s->renewed = renewed, s->changed = false;
         within = within && (!renewed || bounds_contain(s->range, s->bounds));
     }
     return within;
@@ -176,10 +111,10 @@ static bool build_cell_lists(Neighbours *nb, const World *w, Error *err) {
 #pragma omp parallel for num_threads(nb->team.size) if (nb->team.size > 1) reduction(&& : within)
     for (int i = 0; i < tiles; i++) within = renew_tile(nb, w, &nb->tiles.at[i], all) && within;
     nb->paired = within && !afresh;
-    if (!nb->paired && !fill_grid(nb, w, err)) return false;
+    if (!nb->paired && !fill_grid(nb, w, 0, err)) return false;
 #pragma omp parallel for num_threads(nb->team.size) if (nb->team.size > 1) reduction(&& : ok)
     for (int i = 0; i < tiles; i++)
-        ok = ok && (nb->paired || tile_find_pairs(nb, w, &nb->tiles.at[i])) &&
+        ok = ok && (nb->paired ? tile_relocate : tile_find_pairs)(nb, w, &nb->tiles.at[i]) &&
              tile_list_pairs(nb, w, &nb->tiles.at[i], &nb->spares.at[omp_get_thread_num()]);
     nb->paired = ok;
     nb->largest_tile = 0;
@@ -215,12 +150,72 @@ static void adapt_margins(Neighbours *nb, const World *w) {
     *now = (Widening){.factor = factor};
 }
 
-bool neighbours_update(Neighbours *nb, const World *w, WallIndex *walls, Error *err) {
-    if (nb->layout != w->revision.layout || nb->thread_limit != machine.threads ||
-        nb->simd != machine.simd) {
-        nb->cells_stale = nb->walls_stale = true;
-        if (!partition(nb, w)) return FAIL_MEMORY(err);
+static bool start_afresh(Neighbours *nb, const World *w) {
+    TypicalSize margin = {0};
+    for (size_t i = 0; i < w->cells.count; i++)
+        typical_size_add(&margin, cell_margin(&w->cells.at[i]));
+    nb->wall_margin = 2 * typical_size(&margin);
+    nb->widening.factor = w->rough ? 1 : greater(nb->widening.factor, 1);
+    nb->layout = 0, nb->walls_stale = true;
+    nb->lists = w->revision.lists, nb->thread_limit = machine.threads, nb->simd = machine.simd;
+    return tiling_make(nb, w);
+}
+
+static bool list_alike(const Features *a, const Features *b) {
+    return a->friction == b->friction && a->dashpots == b->dashpots && a->adhesion == b->adhesion &&
+           a->local_adhesion == b->local_adhesion;
+}
+
+static bool pair_newcomers(Neighbours *nb, const World *w, size_t first, Error *err) {
+    for (Section *s = nb->sections.at + first; s < nb->sections.at + nb->sections.count; s++) {
+        if (s->first == 0) SIMD_CALL(sections_renew)(nb, w, s);
     }
+    return fill_grid(nb, w, first, err) && (tiles_add_pairs(nb, first) || FAIL_MEMORY(err));
+}
+
+// Keeps the lists of the cells that have not changed, if it can.
+static bool follow_layout(Neighbours *nb, const World *w, bool same_machine, Error *err) {
+    Features was = nb->features;
+    nb->features = world_features(w);
+    bool keeps = same_machine && nb->paired && nb->tiles.count > 0 &&
+                 nb->lists == w->revision.lists && list_alike(&was, &nb->features);
+    size_t sections = nb->sections.count, first_new = 0;
+    nb->paired = false, nb->cells_stale = true; // as a failure leaves it
+    if (keeps && !tiling_follow(nb, w, &first_new)) return FAIL_MEMORY(err);
+    if (keeps && tiling_is_even(nb, w)) {
+        bool same = first_new == sections && nb->sections.count == sections;
+        if (!same && !pair_newcomers(nb, w, first_new, err)) return false;
+        nb->paired = true;
+    } else if (!start_afresh(nb, w)) {
+        return FAIL_MEMORY(err);
+    }
+    nb->layout = w->revision.layout;
+    return true;
+}
+
+bool neighbours_remeasure(Neighbours *nb, const World *w, int cell) {
+    const Cell *c = &w->cells.at[cell];
+    if (c->changed <= nb->layout) return true;
+    Tile own;
+    tile_set_cells(&own, nb, cell, cell + 1);
+    nb->slack.at[cell].left_out = 0;
+    return renew_tile(nb, w, &own, true);
+}
+
+bool neighbours_single_out(Neighbours *nb, const World *w, const WallIndex *walls, int cell) {
+    Tile *t = &nb->single;
+    tile_set_cells(t, nb, cell, cell + 1);
+    for (int i = t->first_section; i < t->end_section; i++) nb->sections.at[i].renewed = true;
+    t->walls.count = 0;
+    return tile_find_pairs(nb, w, t) && tile_list_pairs(nb, w, t, &nb->spares.at[0]) &&
+           wall_candidates_list(nb, w, walls, t);
+}
+
+bool neighbours_update(Neighbours *nb, const World *w, WallIndex *walls, Error *err) {
+    bool same_machine = nb->thread_limit == machine.threads && nb->simd == machine.simd;
+    if ((nb->layout != w->revision.layout || !same_machine) &&
+        !follow_layout(nb, w, same_machine, err))
+        return false;
     adapt_margins(nb, w);
     if (nb->cells_stale && !build_cell_lists(nb, w, err)) return false;
     if ((nb->cells_stale || nb->walls_stale) && !build_wall_lists(nb, w, walls, err)) return false;

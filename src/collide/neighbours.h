@@ -9,7 +9,7 @@
 //
 // The lists are made from reference positions, and hold while every cell is within its margin of
 // those, apart from the strain of the box. A cell that strays gets new ones, and only the pairs
-// that it is in are listed again.
+// that it is in are listed again. So it is too with a cell that is added, removed or changed.
 #pragma once
 
 #include "base/team.h"
@@ -24,11 +24,18 @@ typedef struct {
     int cell;
     int first, count;     // vertices within the ring; the section has the edge that starts at each
     bool may_fold;        // self-contact is not ruled out for the cell
+    bool changed;         // since it was measured; the first of a cell speaks for all
     bool renewed;         // since the pairs were last listed
     double longest_edge2; // of the cell, squared
     Bounds bounds;        // grown by how far its laws reach, and by the margin
     Bounds range;         // within which `bounds` may roam before the pairs must be found again
 } Section;
+
+// A cell, as it was when the lists were last brought up to date.
+typedef struct {
+    int id, first, n;
+    int section; // its first
+} Listed;
 
 // A cell of another tile that this one has pairs with. A tile gives its own vertices local numbers
 // from 0, and those of its guests the next ones.
@@ -90,12 +97,14 @@ typedef struct {
 } WallCandidate;
 
 typedef struct {
+    int index; // of its logs
     int first_cell, end_cell, first_section, end_section;
     int first_vertex, end_vertex;
     ARRAY(SectionPair) pairs; // in the fixed order
     ARRAY(Guest) guests;      // in order of cell
     int local_vertices;
-    int relisted; // links, in the last build
+    bool regrouped; // cells or pairs came or went, so the local numbers are out of date
+    int relisted;   // links, in the last build
     ARRAY(Link) links;
     CandidateList disks; // vertex against vertex
     CandidateList edges; // the smooth law
@@ -120,7 +129,7 @@ typedef struct {
 } Widening;
 
 typedef struct {
-    uint64_t layout; // the world's revision that the tiles were made for
+    uint64_t layout, lists; // the world's revisions that the tiles are for
     Features features;
     int thread_limit;
     SimdPath simd;
@@ -137,14 +146,22 @@ typedef struct {
     int64_t builds; // of the cells' lists
     ARRAY(Tile) tiles;
     ARRAY(Tile) spares; // by thread: lists to fill while the old ones are read
+    Tile single;        // see neighbours_single_out
     ARRAY(Section) sections;
-    ARRAY(Slack) slack; // by cell
+    ARRAY(Listed) listed; // by cell
+    ARRAY(Slack) slack;   // by cell
     Grid grid;
 } Neighbours;
 
 // Rebuilds whatever is out of date. The world must be compact.
 bool neighbours_update(Neighbours *nb, const World *w, WallIndex *walls, Error *err);
 void neighbours_free(Neighbours *nb);
+
+// These two are for a world in which only constants have changed since the last update. The first
+// follows a change of one cell, and is false if that takes an update. The second lists one cell's
+// contacts in nb->single, and is false if out of memory.
+bool neighbours_remeasure(Neighbours *nb, const World *w, int cell);
+bool neighbours_single_out(Neighbours *nb, const World *w, const WallIndex *walls, int cell);
 
 // Brings the shifts of a tile's links up to date. It is left to whoever is about to read them.
 void tile_shift_links(Tile *t, const Box *box);

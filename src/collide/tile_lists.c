@@ -16,6 +16,18 @@ static void clear_lists(Tile *t) {
     t->disk_bundles.count = t->edge_bundles.count = t->blocks.count = 0;
 }
 
+static Listed start_of(const Neighbours *nb, int cell) {
+    if ((size_t)cell < nb->listed.count) return nb->listed.at[cell];
+    Listed last = cell > 0 ? nb->listed.at[cell - 1] : (Listed){0};
+    return (Listed){.first = last.first + padded(last.n), .section = (int)nb->sections.count};
+}
+
+void tile_set_cells(Tile *t, const Neighbours *nb, int first, int end) {
+    Listed from = start_of(nb, first), to = start_of(nb, end);
+    t->first_cell = first, t->first_vertex = from.first, t->first_section = from.section;
+    t->end_cell = end, t->end_vertex = to.first, t->end_section = to.section;
+}
+
 void tile_shift_links(Tile *t, const Box *box) {
     if (box_equal(&t->box, box)) return;
     t->box = *box;
@@ -64,6 +76,10 @@ static int compare_pairs(const void *a, const void *b) {
     return p->earlier != q->earlier ? p->earlier - q->earlier : image_compare(p->image, q->image);
 }
 
+static bool is_mirror(int section, Found f) {
+    return f.item == section && image_compare(f.image, (Image){0, 0}) < 0;
+}
+
 // Each section's pairs with earlier sections come in order. Those with sections of later tiles come
 // last.
 bool tile_find_pairs(const Neighbours *nb, const World *w, Tile *t) {
@@ -79,7 +95,7 @@ bool tile_find_pairs(const Neighbours *nb, const World *w, Tile *t) {
             if (f.item > section)
                 ok = ARRAY_PUSH(beyond,
                                 (SectionPair){f.item, section, .image = image_opposite(f.image)});
-            else if (f.item < section || image_compare(f.image, (Image){0, 0}) >= 0) // not a mirror
+            else if (!is_mirror(section, f))
                 ok = ARRAY_PUSH(t->pairs, (SectionPair){section, f.item, .image = f.image});
         }
     }
@@ -88,7 +104,34 @@ bool tile_find_pairs(const Neighbours *nb, const World *w, Tile *t) {
     free(found.at);
     free(beyond.at);
     clear_lists(t);
+    t->regrouped = false;
     return ok && find_guests(nb, w, t);
+}
+
+static int compare_section(const void *section, const void *tile) {
+    const Tile *t = tile;
+    return (*(const int *)section >= t->end_section) - (*(const int *)section < t->first_section);
+}
+
+// New sections are the latest of all, so their pairs belong at the ends of the lists.
+bool tiles_add_pairs(Neighbours *nb, size_t first) {
+    FoundList found = {0};
+    Tile *last = &nb->tiles.at[nb->tiles.count - 1];
+    bool ok = true;
+    for (int section = (int)first; ok && section < last->end_section; section++) {
+        ok = grid_query(&nb->grid, nb->sections.at[section].range, section + 1, last->end_section,
+                        &found);
+        for (size_t i = 0; ok && i < found.count; i++) {
+            if (is_mirror(section, found.at[i])) continue;
+            SectionPair pair = {section, found.at[i].item, .image = found.at[i].image};
+            Tile *other = bsearch(&pair.earlier, nb->tiles.at, nb->tiles.count, sizeof *other,
+                                  compare_section);
+            ok = ARRAY_PUSH(last->pairs, pair) && (other == last || ARRAY_PUSH(other->pairs, pair));
+            last->regrouped = other->regrouped = true;
+        }
+    }
+    free(found.at);
+    return ok;
 }
 
 static bool is_renewed(const Neighbours *nb, const SectionPair *pair) {
@@ -163,7 +206,8 @@ static bool copy_lists(Tile *to, const Tile *from, const Place *first, const Pla
 }
 
 // A contact that `slides` at a corner also pushes the vertices on both sides of it.
-static bool list_blocks(Tile *t, const World *w, bool slides) {
+static bool list_blocks(const Neighbours *nb, const World *w, Tile *t) {
+    bool slides = nb->features.friction || nb->features.dashpots || nb->features.contact_laws;
     t->blocks.count = 0;
     if (t->edges.count == 0) return true;
     size_t most = (size_t)t->local_vertices / MAX_LANES + 1;
@@ -186,6 +230,30 @@ static bool list_blocks(Tile *t, const World *w, bool slides) {
     }
     free(pushed);
     return true;
+}
+
+static void relocate_candidates(const World *w, const Tile *t, CandidateList *list) {
+    for (size_t i = 0; i < list->count;) {
+        int index = list->at[i].link;
+        const Link *link = &t->links.at[index];
+        int points = tile_first_local(t, w, link->vertex_cell) - link->vertex_first,
+            outline = tile_first_local(t, w, link->outline_cell) - link->outline_first;
+        for (; i < list->count && list->at[i].link == index; i++) {
+            Candidate *c = &list->at[i];
+            c->vertex += points, c->start += outline, c->before += outline, c->end += outline;
+        }
+        t->links.at[index].vertex_first += points, t->links.at[index].outline_first += outline;
+    }
+}
+
+// Each link has candidates in one list alone.
+bool tile_relocate(const Neighbours *nb, const World *w, Tile *t) {
+    if (!t->regrouped) return true;
+    t->regrouped = false;
+    if (!find_guests(nb, w, t)) return false;
+    relocate_candidates(w, t, &t->disks);
+    relocate_candidates(w, t, &t->edges);
+    return list_blocks(nb, w, t);
 }
 
 static void swap_lists(Tile *a, Tile *b) {
@@ -216,6 +284,5 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     if (!any) return true;
     if (!copy_lists(spare, t, &copied, &next)) return false;
     swap_lists(t, spare);
-    return list_blocks(t, w,
-                       nb->features.friction || nb->features.dashpots || nb->features.contact_laws);
+    return list_blocks(nb, w, t);
 }

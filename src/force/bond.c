@@ -100,6 +100,7 @@ static void record(const TileForces *f, const Bonds *s, int i, double tension) {
 static void apply(const TileForces *f, const Bonds *s, int i) {
     const Batch *b = &s->batch;
     const Bond *bond = bond_at(s, i);
+    if (bond->removed) return; // see remeasure.h
     int side = s->ends[i] % 2;
     const Cell *c = &f->world->cells.at[s->elements.cells[side][i]];
     double length = b->values[V_BOND_LENGTH][i], per_length = length > 0 ? 1 / length : 0;

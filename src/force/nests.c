@@ -20,15 +20,28 @@ static void fill_host(Nest *nests, const World *w, const Cell *host) {
     }
 }
 
+static Nest empty_nest(const World *w, const Cell *c) {
+    Ring ring = world_ring(w, c);
+    return (Nest){.area = c->host || c->first_content ? ring_area(&ring) : 0};
+}
+
+static void fill_family(Nest *nests, const World *w, const Cell *host) {
+    EACH_CONTENT (c, w, host) nests[c - w->cells.at] = empty_nest(w, c);
+    if (host->first_content) fill_host(nests, w, host);
+    EACH_CONTENT (c, w, host) fill_family(nests, w, c);
+}
+
+void nests_remeasure(Nests *nests, const World *w, const Cell *c) {
+    while (c->host) c = world_cell(w, c->host);
+    nests->at[c - w->cells.at] = empty_nest(w, c);
+    fill_family(nests->at, w, c);
+}
+
 bool nests_measure(Nests *nests, const World *w, int threads) {
     int count = (int)w->cells.count;
     if (!ARRAY_RESERVE(*nests, count)) return false;
 #pragma omp parallel for num_threads(threads) if (threads > 1)
-    for (int i = 0; i < count; i++) {
-        const Cell *c = &w->cells.at[i];
-        Ring ring = world_ring(w, c);
-        nests->at[i] = (Nest){.area = c->host || c->first_content ? ring_area(&ring) : 0};
-    }
+    for (int i = 0; i < count; i++) nests->at[i] = empty_nest(w, &w->cells.at[i]);
     for (int i = 0; i < count; i++) {
         if (w->cells.at[i].first_content) fill_host(nests->at, w, &w->cells.at[i]);
     }

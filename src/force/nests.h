@@ -16,3 +16,6 @@ typedef ARRAY(Nest) Nests; // by cell
 
 // The world must be compact. False if out of memory.
 bool nests_measure(Nests *nests, const World *w, int threads);
+
+// The same for the cells that share their outermost host with this one.
+void nests_remeasure(Nests *nests, const World *w, const Cell *c);

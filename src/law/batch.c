@@ -10,7 +10,7 @@
 Batch batch_open(const LawSet *set, const World *w, const Tile *tile, bool tally) {
     return (Batch){w,
                    set,
-                   &set->logs.at[tile - set->tiles],
+                   &set->logs.at[tile->index],
                    set->spaces.at[omp_get_thread_num()],
                    tally,
                    .read = elements_read};

@@ -223,7 +223,6 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
         !fit_threads(set, nb) || !index_bonds(&set->bonds, w))
         return FAIL_MEMORY(err);
     set->layout = w->revision.layout;
-    set->tiles = nb->tiles.at;
     for (LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {
         log->failed = false;
         log->damping = log->pace = 0;

@@ -65,7 +65,6 @@ typedef struct {
     double pair_range;
     double state_range; // how far beyond the skins contacts keep their states
 
-    const Tile *tiles;
     ARRAY(LawLog) logs; // by tile
     LawLog all;
     ARRAY(double *) spaces; // by thread
@@ -111,7 +110,7 @@ static inline void laws_hold_touching(LawSet *set, bool hold) {
 
 // Forgets what the laws gave to a tile's cells, before they act on it.
 static inline void laws_clear_tile(const LawSet *set, const Tile *tile) {
-    set->logs.at[tile - set->tiles].broken.count = 0;
+    set->logs.at[tile->index].broken.count = 0;
     for (LawCell *c = set->cells.at + tile->first_cell; c < set->cells.at + tile->end_cell; c++) {
         for (int k = 0; k < CELL_SLOPES; k++) c->slopes[k] = 0;
         c->stiffness = c->damping = c->pressure = 0, c->force = (Vec){0, 0};

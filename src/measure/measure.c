@@ -3,6 +3,7 @@
 #include "model/cell.h"
 #include "model/local.h"
 #include "step/bodies.h"
+#include "step/remeasure.h"
 
 bool measure_energy(Sim *sim, Energy *energy, Error *err) {
     const World *w = &sim->world;
@@ -59,7 +60,8 @@ bool measure_cell_virial(Sim *sim, int id, bool kinetic, Virial *virial, Error *
     world_compact(&sim->world);
     const Cell *c = world_cell(w, id);
     bool viscous = is_viscous(w, c);
-    if (((viscous || kinetic) && !sim_velocities(sim, &velocity, err)) || !sim_measure(sim, err))
+    if (((viscous || kinetic) && !sim_velocities(sim, &velocity, err)) ||
+        !sim_measure_cell(sim, id, err))
         return false;
     const double *sums = tally_of(&sim->tally, (int)(c - w->cells.at));
     *virial = (Virial){sums[VIRIAL_XX], sums[VIRIAL_YY], sums[VIRIAL_XY]};
@@ -71,6 +73,7 @@ bool measure_cell_virial(Sim *sim, int id, bool kinetic, Virial *virial, Error *
 bool measure_virial(Sim *sim, bool kinetic, Virial *virial, Error *err) {
     *virial = (Virial){0};
     world_compact(&sim->world);
+    sim->retuned = 0; // all are wanted
     for (size_t i = 0; i < sim->world.cells.count; i++) {
         Virial share;
         if (!measure_cell_virial(sim, sim->world.cells.at[i].id, kinetic, &share, err))

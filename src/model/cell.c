@@ -306,7 +306,7 @@ bool cell_set(World *w, Cell *c, int row, int vertex, double value, Error *err) 
         w->revision.places++;
     }
     locals_follow(w, c, row);
-    if (row < CONSTANTS) world_restructured(w);
+    if (row < CONSTANTS) world_cell_changed(w, c);
     w->revision.state++;
     return true;
 }

@@ -137,8 +137,8 @@ static Cell *store(World *w, Cell cell) {
     w->vertex_count += cell.n;
     w->fiber_count += cell.open;
     w->unsorted++;
+    world_cell_changed(w, &cell);
     w->cells.at[w->cells.count] = cell;
-    world_restructured(w);
     return &w->cells.at[w->cells.count++];
 }
 
@@ -247,6 +247,7 @@ bool world_sort(World *w, Error *err) {
                    entry_of(world_quantity(w, row), w->stored) * sizeof *packed);
         }
         renumber(w);
+        w->revision.lists++;
         w->unsorted = 0;
         w->sorted_at = w->steps;
     }

@@ -10,13 +10,13 @@ static void drop_moves(Trial *trial) {
     trial->movers.count = 0;
 }
 
-static void drop_history(Trial *trial) {
-    while (trial->history.count > 0) anchors_free(trial->history.at[--trial->history.count]);
+static void drop_history(Trial *trial, size_t kept) {
+    while (trial->history.count > kept) anchors_free(trial->history.at[--trial->history.count]);
 }
 
 void trial_free(Trial *trial) {
     drop_moves(trial);
-    drop_history(trial);
+    drop_history(trial, 0);
     vecs_free(trial->position);
     vecs_free(trial->velocity);
     free(trial->moves.at);
@@ -66,10 +66,12 @@ bool trial_fit(Trial *trial, const World *w) {
 bool trial_fit_history(Trial *trial, World *w) {
     if (trial->fitted.layout == w->revision.layout) return true;
     bool friction = world_features(w).friction;
-    drop_history(trial);
+    size_t wanted = friction ? w->cells.count : 0;
+    drop_history(trial, wanted);
     if (!world_drop_uprooted_anchors(w)) return false;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
-    if (friction && !ARRAY_RESERVE(trial->history, w->cells.count)) return false;
+    if (!ARRAY_RESERVE(trial->history, wanted)) return false;
+    while (trial->history.count < wanted) trial->history.at[trial->history.count++] = NULL;
     for (size_t i = 0; i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         if (!friction) {
@@ -78,8 +80,9 @@ bool trial_fit_history(Trial *trial, World *w) {
             continue;
         }
         if (!c->history) c->history = anchors_new(c->n);
-        if (!c->history || !(trial->history.at[trial->history.count++] = anchors_new(c->n)))
-            return false;
+        AnchorList **next = &trial->history.at[i];
+        if (!*next || (*next)->vertices != c->n) anchors_free(*next), *next = anchors_new(c->n);
+        if (!c->history || !*next) return false;
     }
     trial->fitted.layout = w->revision.layout;
     return true;

@@ -10,7 +10,7 @@ World world_empty(Box box) {
     return (World){.box = box,
                    .self_contact = true,
                    .integrator = {.max_dt = INFINITY, .safety = DEFAULT_SAFETY},
-                   .revision = {1, 1, 1, 1, 1, 1, 1}};
+                   .revision = {1, 1, 1, 1, 1, 1, 1, 1}};
 }
 
 static void cell_release(Cell *cell) {
@@ -41,7 +41,12 @@ void world_free(World *w) {
 }
 
 void world_restructured(World *w) {
-    w->revision.layout++;
+    w->revision.layout++, w->revision.lists++;
+    world_terms_changed(w);
+}
+
+void world_cell_changed(World *w, Cell *cell) {
+    cell->changed = ++w->revision.layout;
     world_terms_changed(w);
 }
 
@@ -55,7 +60,7 @@ void world_terms_changed(World *w) {
 void world_cell_placed(World *w, Cell *cell) {
     w->unchecked = cell->unchecked = true;
     w->revision.places++;
-    world_restructured(w);
+    world_cell_changed(w, cell);
 }
 
 void world_remove_cell(World *w, Cell *cell) {
@@ -66,7 +71,7 @@ void world_remove_cell(World *w, Cell *cell) {
     w->vertex_count -= cell->n;
     w->fiber_count -= cell->open;
     w->removed++;
-    world_restructured(w);
+    world_cell_changed(w, cell);
 }
 
 Cell *world_cell(const World *w, int64_t id) {

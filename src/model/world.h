@@ -41,6 +41,7 @@ typedef struct {
     int host, first_content, next_content; // ids, or 0: see nesting.h
     double displaced;                      // the area of fluid that made way for its contents
     double held_pressure; // with which a fluid keeps its area, above that around it
+    uint64_t changed;     // the revision of the layout that it last caused
     double law_pressure;  // that laws on cells gave in the last evaluation: a cache
 } Cell;
 
@@ -85,7 +86,8 @@ typedef struct {
 typedef struct {
     uint64_t state;  // anything that a measurement can see
     uint64_t places; // a cell that was already there moved, or changed its slot
-    uint64_t layout; // neighbour lists are void
+    uint64_t layout; // a cell or a wall came, went or changed
+    uint64_t lists;  // in a way that leaves no neighbour list good
     uint64_t bodies; // a wall or a group came or went
     uint64_t terms;  // a force term may have been turned on or off
     uint64_t bonds;  // a bond came or went
@@ -189,6 +191,9 @@ void world_cell_placed(World *w, Cell *cell);
 
 // Call after a change to which cells or walls there are, or to their constants.
 void world_restructured(World *w);
+
+// The same for one cell, which leaves the neighbour lists of the others good.
+void world_cell_changed(World *w, Cell *cell);
 
 // Call after a change to the forces that leaves the neighbour lists good.
 void world_terms_changed(World *w);

@@ -174,13 +174,14 @@ static void keep_forces(Sim *sim, const TileForces *f) {
     memcpy(sim->force.y + f->tile->first_vertex, f->space->force.y, bytes);
 }
 
-static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
+void sim_evaluate_tile(Sim *sim, Evaluation asked, Tile *tile, int thread) {
+    int index = tile->index;
     const Features *features = &sim->neighbours.features;
     TileForces f = {.world = &sim->world,
                     .trial = &sim->trial,
                     .nests = features->nesting ? sim->nests.at : NULL,
                     .lattice = &sim->lattice,
-                    .tile = &sim->neighbours.tiles.at[index],
+                    .tile = tile,
                     .space = &sim->spaces.at[thread],
                     .log = &sim->logs.at[index],
                     .limits = sim->limits.at,
@@ -199,7 +200,7 @@ static void evaluate_tile(Sim *sim, Evaluation asked, int index, int thread) {
                     .held_pressures =
                         !asked.motion && !asked.frictionless && world_is_immersed(&sim->world),
                     .adhesion = features->adhesion};
-    tile_shift_links(&sim->neighbours.tiles.at[index], &sim->world.box);
+    tile_shift_links(tile, &sim->world.box);
     terms_apply(&sim->terms, f);
     if (asked.motion) {
         FIXES_CALL(sim->fixes, pre_integrate, &f)
@@ -218,7 +219,9 @@ static void evaluate_share(Sim *sim, Evaluation asked, int thread, int threads) 
     int64_t tiles = (int64_t)sim->neighbours.tiles.count;
     int first = (int)(tiles * thread / threads), end = (int)(tiles * (thread + 1) / threads);
     for (int i = first; i < end; i++)
-        evaluate_tile(sim, asked, sim->world.steps % 2 ? first + end - 1 - i : i, thread);
+        sim_evaluate_tile(sim, asked,
+                          &sim->neighbours.tiles.at[sim->world.steps % 2 ? first + end - 1 - i : i],
+                          thread);
 }
 
 // The team is told how long the evaluation took since it `started`, and how much of that was
@@ -276,7 +279,7 @@ static bool gather(Sim *sim) {
 
 bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
     world_compact(&sim->world);
-    sim->asked = asked;
+    sim->asked = asked, sim->retuned = 0;
     if (!FIXES_RUN(sim, pre_force, err)) return false;
     asked = sim->asked;
     profile_lap(NULL);
@@ -301,14 +304,18 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
     return !laws->on || laws_gather(laws, &sim->world, asked.motion != NULL, err);
 }
 
+bool sim_is_finite(const Sim *sim, int cell) {
+    double sum = 0;
+    for (size_t k = 0; k < sim->tally.width; k++) sum += tally_of(&sim->tally, cell)[k];
+    return isfinite(sum) && sim->limits.at[cell].room != 0;
+}
+
 bool sim_measure(Sim *sim, Error *err) {
     const World *w = &sim->world;
     if (sim->measured == w->revision.state) return true;
     if (!sim_evaluate(sim, (Evaluation){.energies = true, .virial = true}, err)) return false;
     for (size_t i = 0; i < w->cells.count; i++) {
-        double sum = 0;
-        for (size_t k = 0; k < sim->tally.width; k++) sum += tally_of(&sim->tally, (int)i)[k];
-        if (!isfinite(sum) || sim->limits.at[i].room == 0)
+        if (!sim_is_finite(sim, (int)i))
             return FAIL(err,
                         "the force on cell %d is infinite: one of its vertices lies right on "
                         "another outline",

@@ -94,6 +94,8 @@ typedef struct {
     VecArray force; // -grad U, after an evaluation with energies
     int force_capacity;
     uint64_t measured, levelled; // the state revisions that `force` and the trial's velocities hold
+    uint64_t retuned;  // the one up to which only constants have changed since: see remeasure.h
+    size_t remeasured; // cells, since the last such change
 } Sim;
 
 void sim_free(Sim *sim);
@@ -113,6 +115,10 @@ bool sim_clear_trial(Sim *sim, Error *err);
 
 // Evaluates all forces at the present positions, tile by tile.
 bool sim_evaluate(Sim *sim, Evaluation asked, Error *err);
+
+// Its work on one tile; and whether a cell's energies, once they are tallied, are finite.
+void sim_evaluate_tile(Sim *sim, Evaluation asked, Tile *tile, int thread);
+bool sim_is_finite(const Sim *sim, int cell);
 
 // Adds to what acts on a body, at the end of an evaluation.
 void sim_react(Sim *sim, Reaction reaction);

@@ -224,6 +224,7 @@ static void shift_cell(const Surgery *s, Cell *c, Vec shift) {
     for (int i = c->first; i < c->first + c->n; i++)
         vecs_set(w->position, i, vec_add(vecs_get(w->position, i), shift));
     c->uprooted = true;
+    world_cell_changed(w, c);
     overlaps_note_move(s->search, w, c);
     for (int end = bond_ends_first(s->bond_ends, c->id); end != NO_END;
          end = s->bond_ends->next.at[end]) {

@@ -202,6 +202,14 @@ local function check(set, seed)
   end
 end
 
+-- The scene, halfway through its run.
+function combined.scene(set, seed)
+  local s = scene_in(PLAIN)
+  local w = build(set, seed, s)
+  run_leg(set, s, w)
+  return w
+end
+
 function combined.name(set)
   local names = {}
   for i, feature in ipairs(set) do
