@@ -195,6 +195,7 @@ static bool follow_layout(Neighbours *nb, const World *w, bool same_machine, Err
 
 bool neighbours_remeasure(Neighbours *nb, const World *w, int cell) {
     const Cell *c = &w->cells.at[cell];
+    if (nb->lists != w->revision.lists) return false;
     if (c->changed <= nb->layout) return true;
     Tile own;
     tile_set_cells(&own, nb, cell, cell + 1);
