@@ -4,6 +4,7 @@
 enum {
     MEMORY = LBFGS_MEMORY,
     MAX_BACKTRACKS = 30,
+    MAX_ADVANCES = 4,                // toward a contact that a backtrack fell short of
     PLAIN_MOVES = 30,                // cost about as much as the first factors
     MAX_FACTORED_VERTICES = 4000000, // factors take about a kilobyte a vertex
 };
@@ -75,11 +76,24 @@ static bool wants_factors(const Landscape *land, const History *h) {
     return h->age >= (h->shift > 0 ? 8 + land->factors.work / (25.0 * vertices) : PLAIN_MOVES);
 }
 
+// The least Rayleigh quotient of the Hessian among the remembered moves.
+static double least_curvature(const Landscape *land, const History *h) {
+    double least = INFINITY;
+    for (int age = 0; age < h->count; age++) {
+        int i = (h->newest + MEMORY - age) % MEMORY;
+        least = lesser(least, h->curvature[i] / landscape_dot(land, h->move[i], h->move[i]));
+    }
+    return least;
+}
+
 // As in the method of Levenberg and Marquardt, the shift falls while whole moves are taken, and
-// rises as they are cut short.
+// rises as they are cut short. But it stands for a part of the Hessian, so it stays near the
+// curvature that the moves met. Those that are much softer come from the memory: a higher shift
+// would not shorten them, and would only rise until the factors were of no use.
 static bool renew_factors(Landscape *land, History *h, Error *err) {
-    double shift =
-        h->shift > 0 ? h->shift * exp(h->shortfall / h->age) / 2 : FIRST_SHIFT / h->softness;
+    double shift = h->shift > 0 ? lesser(h->shift * exp(h->shortfall / h->age) / 2,
+                                         2 * least_curvature(land, h))
+                                : FIRST_SHIFT / h->softness;
     h->shift = clamp(shift, 1e-11 * land->stiffness, land->stiffness);
     h->age = 0, h->shortfall = 0;
     double typical_force =
@@ -87,44 +101,59 @@ static bool renew_factors(Landscape *land, History *h, Error *err) {
     return landscape_factor(land, (Likeness){h->shift, PUSH * typical_force}, err);
 }
 
-// The share of a move that went too far at which the energy is least. Slopes count downhill. What
-// spoils a move is most often a contact that closes on the way, so the energy is taken to be a line
-// that turns into a parabola. `mean` is the mean slope, or NaN if round-off hides it.
-static double share_to_minimum(double start, double end, double mean) {
-    if (!(end < 0)) return 0.5;
-    double drop = start - end, curved_share = isnan(mean) ? 1 : 2 * (start - mean) / drop;
-    return clamp(1 + curved_share * end / drop, 0.1, 0.8);
+// A place on the line that is searched. Its slope counts downhill.
+typedef struct {
+    double amount, fall, slope;
+} Probe;
+
+// Where the energy is least, short of a move that went too far. What spoils a move is most often a
+// contact that closes on the way, so the energy is taken to be a line that turns into a parabola.
+static double amount_between(Probe near, Probe far, double noise) {
+    double width = far.amount - near.amount, fall = far.fall - near.fall,
+           drop = near.slope - far.slope;
+    if (!(far.slope < 0)) return near.amount + width / 2;
+    double curved_share = fabs(fall) > noise ? 2 * (near.slope - fall / width) / drop : 1;
+    return near.amount + width * clamp(1 + curved_share * far.slope / drop, 0.1, 0.8);
 }
 
-// Backtracks until the energy has fallen enough or, where round-off hides that, until the slope
-// shows that it must have. *taken is the share of `direction` by which the world moved, or 0 if no
-// move was good.
+// Armijo's condition or, where round-off hides the fall, a slope which shows that it must hold.
+static bool has_fallen(Probe p, double slope, double noise) {
+    return fabs(p.fall) > noise ? p.fall >= 1e-4 * p.amount * slope : p.slope >= -0.8 * slope;
+}
+
+// Backtracks until the energy has fallen enough. A move that was cut short must also have halved
+// the slope (Wolfe's condition), or the memory would learn nothing of what stopped it. *taken is
+// the share of `direction` by which the world moved, or 0 if no move was good.
 static bool line_search(Descent *d, const double *from, const double *direction, double slope,
                         double *taken, Error *err) {
     Landscape *land = &d->land;
     double energy = land->energy;
     double amount = lesser(1, landscape_reach(land, direction));
+    Probe near = {.slope = slope}, far = {0};
+    int advances = 0;
     *taken = 0;
     if (!(slope > 0 && amount > 0)) return true;
     for (int tries = 0; tries < MAX_BACKTRACKS && land->evaluations <= d->def.max_steps; tries++) {
         if (!landscape_move(land, from, amount, direction, err)) return false;
         *taken = amount;
-        double fall = energy - land->energy;
+        Probe p = {amount, energy - land->energy, landscape_dot(land, land->force, direction)};
         // Beside a saddle the way gets steeper, and the next try goes further.
-        if (d->balanced.place && fall > -land->noise &&
-            landscape_dot(land, land->force, direction) > slope && tries + 1 < MAX_BACKTRACKS &&
-            !descent_has_escaped(d) && landscape_reach(land, direction) > 3 * amount) {
+        if (d->balanced.place && far.amount == 0 && p.fall > -land->noise && p.slope > slope &&
+            tries + 1 < MAX_BACKTRACKS && !descent_has_escaped(d) &&
+            landscape_reach(land, direction) > 3 * amount) {
             amount *= 4;
             continue;
         }
-        if (fall > land->noise && fall >= 1e-4 * amount * slope) return true;
-        double slope_now = landscape_dot(land, land->force, direction);
-        if (fabs(fall) <= land->noise && slope_now >= -0.8 * slope) return true;
-        amount *=
-            share_to_minimum(slope, slope_now, fabs(fall) > land->noise ? fall / amount : NAN);
+        if (!has_fallen(p, slope, land->noise))
+            far = p;
+        else if (far.amount > 0 && p.slope > slope / 2 && advances++ < MAX_ADVANCES)
+            near = p;
+        else
+            return true;
+        amount = amount_between(near, far, land->noise);
     }
-    *taken = 0;
-    return landscape_move(land, from, 0, direction, err);
+    *taken = near.amount;
+    return landscape_move(land, from, near.amount, direction, err);
 }
 
 bool descend_lbfgs(Descent *d, Error *err) {
