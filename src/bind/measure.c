@@ -107,7 +107,7 @@ static int l_contact(lua_State *L) {
     lua_pushinteger(L, c.b);
     lua_pushboolean(L, c.wall);
     return 3 + PUSH_NUMBERS(L, c.point.x, c.point.y, c.force.x, c.force.y, c.normal, c.tangential,
-                            c.from.x, c.from.y, c.to.x, c.to.y);
+                            c.from.x, c.from.y, c.to.x, c.to.y, c.steepest);
 }
 
 void bind_measure(lua_State *L) {

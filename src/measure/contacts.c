@@ -69,6 +69,21 @@ static void resolve_at_wall(Contact *c, const Entry *first, const Entry *end) {
     c->tangential = length != 0 ? vec_cross(normal, c->force) / length : 0;
 }
 
+// With friction, two disks have a spring from each side. Both act at the same point.
+static double steepest_force(const Entry *first, const Entry *end, Vec line) {
+    double most = 0, near2 = 1e-18 * vec_dot(line, line);
+    for (const Entry *e = first; e < end; e++) {
+        Vec force = {0, 0};
+        for (const Entry *other = first; other < end; other++) {
+            Vec apart = vec_sub(other->touch.point, e->touch.point);
+            if (vec_dot(apart, apart) <= near2) force = vec_add(force, other->touch.force);
+        }
+        double along = vec_dot(line, force);
+        if (along != 0) most = greater(most, fabs(vec_cross(line, force) / along));
+    }
+    return most;
+}
+
 static Contact merge(const World *w, const Entry *first, const Entry *end) {
     Contact c = {.a = first->a, .b = first->b, .wall = first->touch.wall};
     Vec origin = first->touch.point, moment = {0, 0};
@@ -95,6 +110,7 @@ static Contact merge(const World *w, const Entry *first, const Entry *end) {
     if (length == 0) return c;
     c.normal = vec_dot(line, c.force) / length;
     c.tangential = vec_cross(line, c.force) / length;
+    if (w->rough) c.steepest = steepest_force(first, end, line);
     return c;
 }
 

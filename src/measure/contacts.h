@@ -11,6 +11,7 @@ typedef struct {
     Vec from, to; // the centres of a and of b's image; for a wall, the second is `point`
     // Along and across the line from b's centre to a's; for a wall, its normal toward a.
     double normal, tangential;
+    double steepest; // between rough cells: the largest |tangential / normal| of a pair of disks
 } Contact;
 
 typedef ARRAY(Contact) Contacts;

@@ -274,7 +274,8 @@ writer("log", "a.csv", { every = 1, columns = { "time", { "mine", function() ret
 add("sq.analysis.hessian", function(f) return sq.analysis.hessian, { f.world, sq.out "hessian.mtx" } end)
 add("sq.analysis.modes", function(f) return sq.analysis.modes, { f.world, { count = 2, vectors = true } } end)
 add("sq.analysis.k_gamma", function() return sq.analysis.k_gamma, { { 1, 2, 4 }, 0.5 } end)
-for _, name in ipairs { "coordination", "friction", "excess_perimeter", "voronoi" } do
+add("sq.analysis.friction", function(f) return sq.analysis.friction, { f.world, { per = "cell" } } end)
+for _, name in ipairs { "coordination", "excess_perimeter", "voronoi" } do
   add("sq.analysis." .. name, function(f) return sq.analysis[name], { f.world } end)
 end
 

@@ -181,6 +181,67 @@ t.test("friction is the slope of the force against the line of centres", functio
   t.close(sq.analysis.friction(world), 0.7 / 2.1, 1e-9)
 end)
 
+t.test("friction per disk: two pairs of disks whose sideways forces cancel", function()
+  local world = sq.world { box = { 20, 20 }, contact = "rough" }
+  local square = sq.shapes.rectangle { width = 1.2, height = 1.2, n = 4 }
+  local material = sq.material { k_edge = 10, k_area = 1, thickness = 1 }
+  -- The tip of one square lies between two disks of the other, 0.6 to each side and 0.7 ahead.
+  world:add_cell { shape = square, at = { 5, 5 }, material = material }
+  world:add_cell {
+    shape = square,
+    at = { 5 + 0.6 + 0.7 + 0.6 * math.sqrt(2), 5 },
+    angle = math.pi / 4,
+    material = material,
+  }
+  t.near(sq.analysis.friction(world), 0, 1e-9)
+  t.close(sq.analysis.friction(world, { per = "disk" }), 0.6 / 0.7, 1e-9)
+  local smooth = sq.world { box = { 9, 9 } }
+  smooth:add_cell { shape = sq.shapes.regular { n = 6 }, at = { 4, 4 } }
+  t.fails(function() sq.analysis.friction(smooth, { per = "disk" }) end, 'needs a world with contact = "rough"')
+end)
+
+t.test("friction per disk: every pair of disks in a periodic packing", function()
+  for seed = 1, 3 do
+    local world = sq.world { box = { 22, 22 }, periodic = "xy", contact = "rough", seed = seed }
+    world:fill {
+      count = 9,
+      shape = sq.shapes.regular { n = 12, asphericity = 1.2 },
+      material = sq.material { k_edge = 10, k_area = 1, thickness = 1 },
+    }
+    world:jam { pressure = 1e-3, step = 0.01 }
+    local side, most = world:box(), 0
+    for _, a in ipairs(world:cells()) do
+      for _, b in ipairs(world:cells()) do
+        local ax, ay = a:center()
+        local bx, by = b:center()
+        for _, p in ipairs(a == b and {} or a:vertices()) do
+          for _, q in ipairs(b:vertices()) do
+            local dx, dy = q[1] - p[1], q[2] - p[2]
+            local sx, sy = side * ((dx / side + 0.5) // 1), side * ((dy / side + 0.5) // 1)
+            if (dx - sx) ^ 2 + (dy - sy) ^ 2 < 1 then
+              local angle = math.atan(dy - sy, dx - sx) - math.atan(by - sy - ay, bx - sx - ax)
+              most = math.max(most, math.abs(math.tan(angle)))
+            end
+          end
+        end
+      end
+    end
+    t.close(sq.analysis.friction(world, { per = "disk" }), most, 1e-6)
+  end
+end)
+
+t.test("friction per disk: one pair of disks that rub has the cells' whole force", function()
+  local world = sq.world { box = { 20, 20 }, contact = "rough" }
+  local shape = sq.shapes.polygon { { 2, 0 }, { 0, 2 }, { -2, 0 }, { 0, -2 } }
+  local material = sq.material { k_edge = 10, k_area = 1, thickness = 1, friction = 0.5 }
+  world:add_cell { shape = shape, at = { 5, 5 }, material = material }
+  world:add_cell { shape = shape, at = { 9.8, 5.1 }, material = material, velocity = { 0, 1 } }
+  world:run { steps = 3, dt = 0.01 }
+  local mu = sq.analysis.friction(world)
+  assert(mu > 0)
+  t.close(sq.analysis.friction(world, { per = "disk" }), mu, 1e-9)
+end)
+
 t.test("the excess perimeter of a star is over that of its tips' polygon", function()
   local world, star = sq.world { box = { 9, 9 } }, sq.shapes.star { points = 5, outer = 2, inner = 1, n = 20 }
   world:add_cell { shape = star, at = { 2, 2 }, angle = 1 }

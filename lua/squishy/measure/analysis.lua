@@ -62,15 +62,24 @@ function analysis.coordination(world)
   return sum / math.max(#cells - #rattlers, 1), rattlers
 end
 
----The largest ratio of the tangential to the normal force between two cells.
+local FRICTION = { per = kinds.default(kinds.one_of("cell", "disk"), "cell") }
+
+---The largest ratio of the tangential to the normal force between two cells, or between two of
+---their disks. Either way, normal means along the line of the cells' centres.
 ---@param world World
+---@param options? { per?: "cell"|"disk" }
 ---@return number
-function analysis.friction(world)
-  local places, most = structure.places(cells_of("sq.analysis.friction", world)), 0.0
+function analysis.friction(world, options)
+  local what = "sq.analysis.friction"
+  local places, most = structure.places(cells_of(what, world)), 0.0
+  local per_disk = check.options(what, options, FRICTION).per == "disk"
+  if per_disk and not select(3, core.nature(world)) then
+    check.fail('%s: per = "disk" needs a world with contact = "rough", since smooth cells have no disks', what)
+  end
   for i = 1, core.find_contacts(world) do
-    local a, b, is_wall, _, _, _, _, normal, tangential = core.contact(world, i)
-    if not is_wall and places[a] and places[b] and normal ~= 0 then
-      most = math.max(most, math.abs(tangential / normal))
+    local a, b, is_wall, _, _, _, _, normal, tangential, _, _, _, _, steepest = core.contact(world, i)
+    if not is_wall and places[a] and places[b] then
+      most = math.max(most, per_disk and steepest or normal ~= 0 and math.abs(tangential / normal) or 0)
     end
   end
   return most
