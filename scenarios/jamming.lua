@@ -9,6 +9,7 @@ local p = sq.params {
   ratio = { 1.05, "the asphericity over that of the regular polygon, A/A_n" },
   contact = { "rough", "rough or smooth" },
   bidisperse = { false, "whether half of the cells have 1.4 times the perimeter" },
+  self_contact = { true, "whether a cell touches itself" },
   method = { "lbfgs", "lbfgs (the fast protocol), or fire or overdamped (with bisection)" },
   step = { 1e-3, "in packing fraction" },
   pressure = { 0, "if above 0, the moduli are measured at this pressure" },
@@ -24,7 +25,12 @@ local large = p.bidisperse and polygon(math.floor(1.4 * p.n + 0.5)) or small
 
 -- Start at a packing fraction of about 0.2.
 local side = math.sqrt(p.cells * (small.area + large.area + (small.n + large.n) / 2) / 2 / 0.2)
-local world = sq.world { box = { side, side }, periodic = "xy", contact = p.contact }
+local world = sq.world {
+  box = { side, side },
+  periodic = "xy",
+  contact = p.contact,
+  self_contact = p.self_contact,
+}
 world:fill {
   count = p.cells,
   shape = function(i)
@@ -51,7 +57,8 @@ local results = {
   packing_fraction = onset.packing_fraction,
   coordination = onset.coordination,
   rattlers = #rattlers,
-  friction = sq.analysis.friction(world),
+  friction = p.contact == "rough" and sq.analysis.friction(world, { per = "disk" }) or nil,
+  net_friction = sq.analysis.friction(world),
   excess_perimeter = sq.analysis.excess_perimeter(world),
   evaluations = onset.evaluations,
 }
@@ -65,7 +72,7 @@ end
 sq.result(results) -- this run's row, under squishy sweep
 for name in
   (
-    "asphericity packing_fraction coordination rattlers friction excess_perimeter "
+    "asphericity packing_fraction coordination rattlers friction net_friction excess_perimeter "
     .. "bulk_modulus shear_modulus evaluations"
   ):gmatch "%S+"
 do
