@@ -191,7 +191,7 @@ end
 
 -- To the error's first digit, or its second if the first is 1.
 function ensemble.with_error(value, error)
-  if not (error > 0) then
+  if error == 0 or error ~= error then
     return ("%g"):format(value)
   end
   local digits = math.max(0, -math.floor(math.log(error / 1.95, 10)))

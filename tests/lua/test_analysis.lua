@@ -236,7 +236,7 @@ t.test("friction per disk: one pair of disks that rub has the cells' whole force
   local material = sq.material { k_edge = 10, k_area = 1, thickness = 1, friction = 0.5 }
   world:add_cell { shape = shape, at = { 5, 5 }, material = material }
   world:add_cell { shape = shape, at = { 9.8, 5.1 }, material = material, velocity = { 0, 1 } }
-  world:run { steps = 3, dt = 0.01 }
+  world:run { duration = 0.03 }
   local mu = sq.analysis.friction(world)
   assert(mu > 0)
   t.close(sq.analysis.friction(world, { per = "disk" }), mu, 1e-9)
