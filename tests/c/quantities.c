@@ -51,8 +51,8 @@ static void check_division(World *w, const int *rows) {
     double before = total(w, 2, rows[MYOSIN]);
     OverlapSearch search = {0};
     Events events = {0};
-    Outcome outcome =
-        cell_divide(&(Surgery){w, &search, &(BondEnds){0}, &events, &err}, 2, (Vec){1, 0});
+    BondEnds ends = {0};
+    Outcome outcome = cell_divide(&(Surgery){w, &search, &ends, &events, &err}, 2, (Vec){1, 0});
     overlaps_free(&search);
     free(events.at);
     if (!CHECK(outcome == DONE)) return;
