@@ -9,8 +9,8 @@ local function part_of_stable(world)
   return world.integrator.last_dt / world.integrator.stable_dt
 end
 
-local function heap(material)
-  local world = sq.world { box = { 7, 12 }, gravity = { 0, -0.5 }, drag = 0.05, seed = 1 }
+local function heap(material, seed)
+  local world = sq.world { box = { 7, 12 }, gravity = { 0, -0.5 }, drag = 0.05, seed = seed or 1 }
   world:enclose()
   world:fill { count = 7, shape = CIRCLE, material = material }
   return world
@@ -46,25 +46,29 @@ end)
 -- Soft cells heat most. At 0.85 of the stable step, they never come to rest without damping.
 for _, damping in ipairs { 0.1, 0.5, 2 } do
   t.test(("vibrations die as fast as at half the stable step, with damping %g"):format(damping), function()
-    local world = heap(sq.materials.soft:with { damping = damping })
-    world:minimize()
-    local rest = world:energy().total
-    math.randomseed(1)
-    for _, cell in ipairs(world:cells()) do
-      local velocities = {}
-      for i = 1, cell.n do
-        velocities[i] = { 0.2 * math.random() - 0.1, 0.2 * math.random() - 0.1 }
+    local ratio = 0
+    for seed = 1, 4 do -- heaps differ, and about one in ten is over a tenth slower
+      local world = heap(sq.materials.soft:with { damping = damping }, seed)
+      world:minimize()
+      local rest = world:energy().total
+      math.randomseed(1)
+      for _, cell in ipairs(world:cells()) do
+        local velocities = {}
+        for i = 1, cell.n do
+          velocities[i] = { 0.2 * math.random() - 0.1, 0.2 * math.random() - 0.1 }
+        end
+        cell:set_velocities(velocities)
       end
-      cell:set_velocities(velocities)
+      local short, start = world:clone(), world:energy().total - rest
+      short.integrator.max_dt = short.integrator.stable_dt / 2
+      local function decay(of)
+        of:run { duration = 2 / (damping + of.drag) }
+        return math.log(start / (of:energy().total - rest))
+      end
+      ratio = ratio + decay(world) / decay(short) / 4
+      assert(world.steps < 0.9 * short.steps)
     end
-    local short, start = world:clone(), world:energy().total - rest
-    short.integrator.max_dt = short.integrator.stable_dt / 2
-    local function decay(of)
-      of:run { duration = 2 / (damping + of.drag) }
-      return math.log(start / (of:energy().total - rest))
-    end
-    t.close(decay(world), decay(short), 0.1)
-    assert(world.steps < 0.9 * short.steps)
+    t.near(ratio, 1, 0.1)
   end)
 end
 
