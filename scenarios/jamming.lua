@@ -9,7 +9,6 @@ local p = sq.params {
   ratio = { 1.05, "the asphericity over that of the regular polygon, A/A_n" },
   contact = { "rough", "rough or smooth" },
   bidisperse = { false, "whether half of the cells have 1.4 times the perimeter" },
-  self_contact = { true, "whether a cell touches itself" },
   method = { "lbfgs", "lbfgs (the fast protocol), or fire or overdamped (with bisection)" },
   step = { 1e-3, "in packing fraction" },
   pressure = { 0, "if above 0, the moduli are measured at this pressure" },
@@ -25,12 +24,7 @@ local large = p.bidisperse and polygon(math.floor(1.4 * p.n + 0.5)) or small
 
 -- Start at a packing fraction of about 0.2.
 local side = math.sqrt(p.cells * (small.area + large.area + (small.n + large.n) / 2) / 2 / 0.2)
-local world = sq.world {
-  box = { side, side },
-  periodic = "xy",
-  contact = p.contact,
-  self_contact = p.self_contact,
-}
+local world = sq.world { box = { side, side }, periodic = "xy", contact = p.contact }
 world:fill {
   count = p.cells,
   shape = function(i)
@@ -66,7 +60,7 @@ local results = {
 -- At onset the response to a strain is lost in round-off, so the moduli need a little pressure.
 if p.pressure > 0 then
   world:jam { pressure = p.pressure }
-  results.bulk_modulus, results.shear_modulus = sq.analysis.moduli(world)
+  results.bulk_modulus, results.shear_modulus = sq.analysis.moduli(world, { method = "hessian" })
 end
 
 sq.result(results) -- this run's row, under squishy sweep

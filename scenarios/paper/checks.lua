@@ -49,7 +49,6 @@ end
 check("A/Aₙ = 1.3, as in the study", plateau)
 check("steps of 1e-4", where(runs_of "step", { ratio = ensemble.PLATEAU }))
 check("FIRE, with bisection", runs_of "fire")
-check("no self-contact", runs_of "self")
 check("gaps of 0.01 count as contacts", plateau, nil, within(0.01))
 check("gaps of 0.3 count as contacts", plateau, nil, within(0.3))
 check("half of each disk counts as area", plateau, with_disks(12 / 2))

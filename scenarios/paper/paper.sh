@@ -37,7 +37,6 @@ while [ $((round += 1)) -le "$rounds" ]; do
     # The checks of the protocol get one packing a round.
     study step contact=rough step=1e-4 ratio=1.00001,1.3 seed=$round
     study fire contact=rough method=fire ratio=1.3 seed=$round
-    study self contact=rough self_contact=false ratio=1.3 seed=$round
     study pressure contact=rough cells=32 ratio=1.07 pressure=1e-5 seed=$round
     touch "$folder/$round/done"
 done

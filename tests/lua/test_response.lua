@@ -48,6 +48,14 @@ t.test("seeded packings under a high pressure have the same moduli by both metho
   end
 end)
 
+t.test("so have nearly round cells at a low pressure, whose soft modes feel forces near round-off", function()
+  for seed = 1, 4 do
+    local world = polygons { cells = 12, seed = seed, ratio = 1.01, contact = "rough" }
+    world:jam { pressure = 1e-6 }
+    t.close(select(2, sq.analysis.moduli(world)), select(2, sq.analysis.moduli(world, LINEAR)), 0.005)
+  end
+end)
+
 t.test("linear response follows bonds and laws across the sides of the box", function()
   local world = polygons { cells = 6, ratio = 1.03 }
   world:jam { pressure = 1e-2 }

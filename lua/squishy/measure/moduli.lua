@@ -15,6 +15,9 @@ local OPTIONS = {
 
 local MAX_STEPS = 2000000
 local STRAIN = 0.1 -- of the strain that would undo the overlaps
+-- Soft cells yield far more than their contacts do. Under a much smaller shear than this, round-off
+-- holds their soft modes still, and two strains would agree on too high a modulus.
+local FIRST_SHEAR = 1e-6
 local RESOLVED = 3e5 -- the least ratio of the change in a force to round-off
 local RESOLVED_LINEAR = 1e4 -- the same for a contact's force, in linear response
 local AGREEMENT = 0.02 -- between the moduli at two strains
@@ -131,7 +134,7 @@ return function(world, options)
   end
   ---Smaller strains are tried until two agree and the contacts stay, as far as round-off allows.
   local function modulus(name, squeeze, shear, negligible)
-    local strain = o.strain or (per_force * contact_force())
+    local strain = o.strain or math.max(per_force * contact_force(), shear * FIRST_SHEAR)
     local value, kept = difference(squeeze, shear, strain)
     while not o.strain do
       local before, kept_before = value, kept
@@ -141,7 +144,7 @@ return function(world, options)
       local last = strain < per_force * least_force
       if agree and (kept or last) then
         return kept_before and before or value
-      elseif last and MORE_POLISH[effort.polish] then
+      elseif (last or kept_before and effort.polish == 0) and MORE_POLISH[effort.polish] then
         effort.polish = MORE_POLISH[effort.polish]
         return modulus(name, squeeze, shear, negligible)
       elseif last then
