@@ -1,6 +1,7 @@
 -- The manual against the product.
 local sq = require "squishy"
 local t = require "harness"
+local claims = require "claims"
 local shell = require "shell"
 
 local ROOT = sq.here "../.."
@@ -180,20 +181,44 @@ for _, page in ipairs(REFERENCE) do
   end)
 end
 
-t.test("each recipe runs after the first snippet of its page", function()
-  local blocks = snippets "docs/recipes.md"
+-- What a snippet prints is kept, for the claims to read.
+local LISTEN = [[
+local printed = {}
+local function close(actual, expected, part)
+  assert(math.abs(actual - expected) <= part * math.abs(expected), ("expected %g, got %g"):format(expected, actual))
+end
+local function print(...) printed[#printed + 1] = { ... } end
+local function last(back) return table.unpack(printed[#printed - (back or 0)]) end
+]]
+
+-- A guide's snippets, each followed by the code that asserts what the text claims of it.
+local function with_claims(page)
+  local blocks = snippets(page)
+  for mark, claim in pairs(claims[page] or {}) do
+    local found = 0
+    for i, block in ipairs(snippets(page)) do
+      if block:find(mark, 1, true) then
+        blocks[i], found = ("%sdo\n%s\nend\n"):format(blocks[i], claim), found + 1
+      end
+    end
+    assert(found == 1, ("%d snippets hold %q"):format(found, mark))
+  end
+  return blocks
+end
+
+t.test("each recipe does what it says, after the first snippet of its page", function()
+  local blocks = with_claims "docs/recipes.md"
   for i = 2, #blocks do
-    run(blocks[1] .. blocks[i] .. "\nworld:run { steps = 50 }")
+    run(LISTEN .. blocks[1] .. blocks[i] .. "\nworld:run { steps = 50 }")
   end
 end)
 
 -- In any other page, a snippet that requires the module starts a script, and the next ones go on with it.
 for _, page in ipairs { "README.md", table.unpack(pages("docs", 1)) } do
-  local code = table.concat(snippets(page))
-  if page ~= "docs/recipes.md" and code ~= "" then
-    t.test("the snippets of " .. page .. " run", function()
-      for script in code:gsub(START, "\0%0"):gmatch "%Z+" do
-        run(script)
+  if page ~= "docs/recipes.md" and (snippets(page)[1] or claims[page]) then
+    t.test("the snippets of " .. page .. " do what it says", function()
+      for script in table.concat(with_claims(page)):gsub(START, "\0%0"):gmatch "%Z+" do
+        run(LISTEN .. script)
       end
     end)
   end
