@@ -16,6 +16,9 @@
 ---@field add_property fun(w: World, name, on, default, divide): integer?, string?
 ---@field drop_property fun(w: World, row: integer)
 ---@field property fun(w: World, index: integer): integer?, string, string
+---@field property_dynamics fun(w: World, row: integer): number, number, string?
+---@field set_property_dynamics fun(w: World, row: integer, diffusion: number, noise: number, drives: string?)
+---@field can_drive fun(on: string, constant: string): boolean
 ---@field cell_mean fun(c: Cell, key: integer|string): number
 ---@field is_field_reading fun(w: World, name: string): boolean
 ---@field cell_values fun(c: Cell, key: integer|string, index: integer?): any a list, or one of its numbers

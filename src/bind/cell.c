@@ -1,5 +1,6 @@
 // The cell userdata: a world and an id.
 #include "bind/bind.h"
+#include "model/drives.h"
 
 static const char TYPE[] = "squishy.cell";
 
@@ -69,6 +70,10 @@ static int l_add_cell(lua_State *L) {
     bind_level(L, sim);
     const Cell *cell = cell_add(&sim->world, &def, &err);
     bind_must(L, cell != NULL, &err);
+    if (!cell_drive(&sim->world, cell, &err)) {
+        world_remove_cell(&sim->world, world_cell(&sim->world, cell->id));
+        bind_raise(L, err.text);
+    }
     member->id = cell->id;
     world_account(L, 1);
     return 1;

@@ -1,5 +1,6 @@
 // The material userdata, and a cell's quantities by their rows.
 #include "bind/property.h"
+#include "model/drives.h"
 
 static const char TYPE[] = "squishy.material";
 
@@ -45,11 +46,19 @@ static int arg_row(lua_State *L, const World *w) {
     return (int)row;
 }
 
+// A constant that is driven shows the present, as its property does.
 static int l_cell_get(lua_State *L) {
     Sim *sim;
     arg_cell(L, 1, &sim);
     int row = arg_row(L, &sim->world);
-    double value = *cell_values_now(L, row);
+    const char *name = world_quantity(&sim->world, row)->name;
+    int driver = row < BUILT_IN_QUANTITIES && sim->world.fields.behind > 0
+                     ? world_driver(&sim->world, name)
+                     : -1;
+    bool follows = driver >= 0 && world_quantity(&sim->world, driver)->scope == PER_CELL &&
+                   !arg_cell(L, 1, &sim)->open;
+    double value =
+        follows ? driven_value(name, *cell_values_now(L, driver)) : *cell_values_now(L, row);
     return push_number(L, world_quantity(&sim->world, row)->is_angle ? remainder(value, 2 * PI)
                                                                      : value);
 }
@@ -59,7 +68,10 @@ static int l_cell_set(lua_State *L) {
     Setting setting;
     Cell *cell = cell_to_set(L, &w, &setting);
     Error err;
-    bind_must(L, cell_set(w, cell, arg_row(L, w), 0, arg_number(L, 3), &err), &err);
+    int row = arg_row(L, w);
+    if (row < BUILT_IN_QUANTITIES) refuse_if_driven(L, w, world_quantity(w, row)->name);
+    bind_must(L, cell_set(w, cell, row, 0, arg_number(L, 3), &err) && cell_drive(w, cell, &err),
+              &err);
     setting_end(&setting);
     return 0;
 }

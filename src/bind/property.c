@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bind/property.h"
+#include "model/drives.h"
 #include "model/local.h"
 #include "step/kinetics.h"
 
@@ -42,6 +43,55 @@ static int l_property(lua_State *L) {
     lua_pushstring(L, q.name);
     lua_pushstring(L, SCOPES[q.scope]);
     return 3;
+}
+
+static Quantity *arg_property(lua_State *L) {
+    World *w = &arg_sim(L, 1)->world;
+    size_t index = (size_t)(luaL_checkinteger(L, 2) - BUILT_IN_QUANTITIES);
+    luaL_argcheck(L, index < w->added.count, 2, "no such property");
+    return &w->added.at[index].quantity;
+}
+
+// Its diffusion, its noise, and the constant that it drives, if any.
+static int l_dynamics(lua_State *L) {
+    Quantity q = *arg_property(L);
+    PUSH_NUMBERS(L, q.diffusion, q.noise);
+    lua_pushstring(L, q.drives[0] ? q.drives : NULL);
+    return 3;
+}
+
+static int l_set_dynamics(lua_State *L) {
+    Sim *sim = arg_sim(L, 1);
+    World *w = &sim->world;
+    double diffusion = arg_number(L, 3), noise = arg_number(L, 4);
+    const char *drives = luaL_optstring(L, 5, "");
+    luaL_argcheck(L, !drives[0] || drive_is_possible(arg_property(L)->scope, drives), 5,
+                  "no such constant");
+    bind_level(L, sim);
+    Quantity *q = arg_property(L);
+    q->diffusion = diffusion, q->noise = noise;
+    memcpy(q->drives, drives, strlen(drives) + 1);
+    w->revision.laws++;
+    world_restructured(w);
+    Error err;
+    bind_must(L, drives_apply(w, 0, w->cells.count, &(DriveWatch){0}, &err), &err);
+    return 0;
+}
+
+static int l_can_drive(lua_State *L) {
+    Scope scope = (Scope)luaL_checkoption(L, 1, NULL, SCOPES);
+    lua_pushboolean(L, drive_is_possible(scope, luaL_checkstring(L, 2)));
+    return 1;
+}
+
+void refuse_if_driven(lua_State *L, const World *w, const char *constant) {
+    int driver = world_driver(w, constant);
+    Error err;
+    if (driver < 0) return;
+    const char *name = world_quantity(w, driver)->name;
+    error_format(&err, "the cell's %s follows the property '%s'; use cell:set(\"%s\", value)",
+                 constant, name, name);
+    bind_raise(L, err.text);
 }
 
 // The second argument is the row of a property of vertices or edges, or the name of a Local.
@@ -131,9 +181,11 @@ static int l_set_values(lua_State *L) {
     Local local = LOCALS;
     Error err;
     int row = arg_row_or_local(L, w, &local);
+    if (row < 0) refuse_if_driven(L, w, local_names[local]);
     if (row < 0) bind_must(L, local_set(w, c, local, (int)first, (int)count, values, &err), &err);
     for (int i = 0; row >= 0 && i < count; i++)
         bind_must(L, cell_set(w, c, row, (int)first + i, values[i], &err), &err);
+    if (row >= 0) bind_must(L, cell_drive(w, c, &err), &err);
     setting_end(&setting);
     return 0;
 }
@@ -157,6 +209,9 @@ void bind_property(lua_State *L) {
         {"add_property", l_add_property},
         {"drop_property", l_drop_property},
         {"property", l_property},
+        {"property_dynamics", l_dynamics},
+        {"set_property_dynamics", l_set_dynamics},
+        {"can_drive", l_can_drive},
         {"cell_values", l_values},
         {"cell_mean", l_mean},
         {"is_field_reading", l_is_field_reading},

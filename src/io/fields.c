@@ -34,6 +34,8 @@ static const Attribute clock_attributes[] = {
     {"behind", offsetof(Fields, behind), AS_DOUBLE, 0, 1e200},
     {"urgency", offsetof(Fields, urgency), AS_DOUBLE, 0, 1},
     {"pace", offsetof(Fields, pace), AS_DOUBLE, 0, 1e200},
+    {"span", offsetof(Fields, span), AS_DOUBLE, 0, 1e200},
+    {"trailing_dt", offsetof(Fields, trailing_dt), AS_DOUBLE, 0, 1e200},
     {"steps", offsetof(Fields, steps), AS_INT, 0, INT_MAX - 1},
     {"wall_speed", offsetof(Fields, wall_speed), AS_DOUBLE, 0, 1e200},
     {0},
@@ -55,12 +57,13 @@ static const RunColumn VALUES = {"field.values", values_of, 0};
 void fields_save(ArchiveWriter *out, const World *w) {
     const Fields *all = &w->fields;
     if (all->felt_dt > 0) records_save(out, (Records){"rates", (void *)all, 1, 0}, rate_attributes);
+    if (all->list.count > 0 || all->behind + all->urgency + all->span + all->pace > 0)
+        records_save(out, (Records){"fields", (void *)all, 1, 0}, clock_attributes);
     if (all->list.count == 0) return;
     Buffer names = {0}, flags = {0};
     for (const Field *f = all->list.at; f < all->list.at + all->list.count; f++)
         out->failed |= !buffer_put(&names, f->name, FIELD_NAME_SIZE) ||
                        !buffer_put(&flags, f->mesh.flags, (size_t)mesh_count(&f->mesh));
-    records_save(out, (Records){"fields", (void *)all, 1, 0}, clock_attributes);
     records_save(out, RECORDS("field", all->list), field_attributes);
     runs_save(out, VALUES, all->list.at, all->list.count);
     archive_put_bytes(out, "field.names", (Bytes){names.at, names.count});
@@ -92,7 +95,8 @@ static bool add_fields(World *w, Field *given, const Column *names, const Column
 
 bool fields_load(Archive *archive, World *w, Error *err) {
     size_t count = records_count(archive, "field", field_attributes);
-    if (!records_load(archive, (Records){"rates", &w->fields, 1, 0}, rate_attributes, err))
+    if (!records_load(archive, (Records){"rates", &w->fields, 1, 0}, rate_attributes, err) ||
+        !records_load(archive, (Records){"fields", &w->fields, 1, 0}, clock_attributes, err))
         return false;
     if (count == 0) return true;
     const Column *names = archive_take(archive, "field.names", COLUMN_BYTES),
@@ -101,8 +105,7 @@ bool fields_load(Archive *archive, World *w, Error *err) {
         flags->count != runs_length(archive, VALUES.name))
         return damaged(err);
     Field given[MAX_FIELDS] = {0};
-    if (!records_load(archive, (Records){"fields", &w->fields, 1, 0}, clock_attributes, err) ||
-        !records_load(archive, (Records){"field", given, count, sizeof *given}, field_attributes,
+    if (!records_load(archive, (Records){"field", given, count, sizeof *given}, field_attributes,
                       err) ||
         !(add_fields(w, given, names, flags) || damaged(err)) ||
         !runs_load(archive, VALUES, w->fields.list.at, count, err))

@@ -4,6 +4,13 @@
 #include <string.h>
 
 #include "io/schema.h"
+#include "model/drives.h"
+
+static const Attribute dynamics_attributes[] = {
+    {"diffusion", offsetof(Quantity, diffusion), AS_DOUBLE, 0, 1e60},
+    {"noise", offsetof(Quantity, noise), AS_DOUBLE, 0, 1e60},
+    {0},
+};
 
 static bool is_member(int row) {
     return row < BUILT_IN_QUANTITIES && built_in_quantities[row].scope == PER_CELL;
@@ -36,6 +43,17 @@ static void save_definitions(ArchiveWriter *out, const World *w) {
         memcpy(names[i], w->added.at[i].quantity.name, strlen(w->added.at[i].quantity.name));
     archive_put_bytes(out, "quantity.names", (Bytes){names, w->added.count * QUANTITY_NAME_SIZE});
     records_save(out, RECORDS("quantity", w->added), quantity_attributes);
+    bool drives = false, moves = false;
+    memset(names, 0, sizeof names);
+    for (size_t i = 0; i < w->added.count; i++) {
+        const Quantity *q = &w->added.at[i].quantity;
+        memcpy(names[i], q->drives, strlen(q->drives));
+        drives |= q->drives[0] != '\0', moves |= q->diffusion + q->noise > 0;
+    }
+    if (moves) records_save(out, RECORDS("quantity", w->added), dynamics_attributes);
+    if (drives)
+        archive_put_bytes(out, "quantity.drives",
+                          (Bytes){names, w->added.count * QUANTITY_NAME_SIZE});
 }
 
 static bool is_used(const World *w, int row) {
@@ -70,16 +88,25 @@ static bool load_definitions(Archive *archive, World *w, Error *err) {
     const Column *names = archive_take(archive, "quantity.names", COLUMN_BYTES);
     size_t count = names ? names->count / QUANTITY_NAME_SIZE : 0;
     if (count > MAX_ADDED_QUANTITIES) return FAIL_DAMAGED(err, "it has too many quantities");
-    if (!records_load(archive, (Records){"quantity", rows, count, sizeof *rows},
-                      quantity_attributes, err))
+    Records records = {"quantity", rows, count, sizeof *rows};
+    if (!records_load(archive, records, quantity_attributes, err) ||
+        !records_load(archive, records, dynamics_attributes, err))
         return false;
+    const Column *drives = archive_take(archive, "quantity.drives", COLUMN_BYTES);
+    if (drives && drives->count != count * QUANTITY_NAME_SIZE)
+        return FAIL_DAMAGED(err, "its quantities do not add up");
     for (size_t i = 0; i < count; i++) {
         char name[COLUMN_NAME_SIZE];
         Error unseen;
         size_t values = rows[i].scope == PER_CELL ? w->cells.count : (size_t)w->vertex_count;
         memcpy(rows[i].name, (const char *)names->data + i * QUANTITY_NAME_SIZE,
                QUANTITY_NAME_SIZE - 1);
-        if (runs_length(archive, column_of(world_quantity_count(w), name).name) != values ||
+        if (drives)
+            memcpy(rows[i].drives, (const char *)drives->data + i * QUANTITY_NAME_SIZE,
+                   QUANTITY_NAME_SIZE - 1);
+        if ((rows[i].drives[0] && !drive_is_possible(rows[i].scope, rows[i].drives)) ||
+            (rows[i].diffusion > 0 && rows[i].scope == PER_CELL) ||
+            runs_length(archive, column_of(world_quantity_count(w), name).name) != values ||
             world_add_quantity(w, &rows[i], &unseen) < 0)
             return FAIL_DAMAGED(err, "its quantities do not add up");
     }

@@ -1,5 +1,5 @@
 // The generalised conjugate residual method. Its preconditioner eliminates what is local to each
-// point or element exactly, and then lets each field diffuse against the loss that is left.
+// point or element exactly, and then lets each species diffuse against the loss that is left.
 #include "kinetics/linear.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@ static const double LEAST_PIVOT = 0.5;   // of a field: no point may grow much m
 static const double MOST_DIRECT = 1e3;   // of a pivot
 static const double MOST_EXPLICIT = 1e3; // of a field's reach
 
-enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, SPARE };
+enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, GIVEN, SPARE };
 enum { MAX_ITERATIONS = 4 * MAX_DIRECTIONS };
 
 _Static_assert((int)SPARE < (int)SYSTEM_VECTORS, "a system has too few vectors");
@@ -29,7 +29,8 @@ static void copy(const System *s, double *to, const double *from, int first, int
     memcpy(to + at, from + at, (stop - at) * sizeof *to);
 }
 
-static void fill_matrix(const Linear *l) {
+// Neighbours count as if their values were the element's own, times `likeness`.
+static void fill_matrix(const Linear *l, double likeness) {
     System *s = l->system;
     for (int i = 0; i < system_species(s); i++) {
         double diagonal = 1 + (i < s->plan->fields ? l->dt * s->fields[i].decay : 0);
@@ -41,9 +42,12 @@ static void fill_matrix(const Linear *l) {
     EACH_EQUATION(e, s->plan) {
         for (int k = e->first; k < e->end; k++) {
             const Input *in = &s->plan->inputs.at[k];
-            double *own = in->local ? entry(s, e->species, in->species) : NULL;
+            double weight = in->local                        ? 1
+                            : input_is_alike(s->plan, e, in) ? likeness
+                                                             : 0,
+                   *own = weight != 0 ? entry(s, e->species, in->species) : NULL;
             if (own)
-                s->arrays->combine(system_elements(s, e)->length, own, 1, own, -l->dt,
+                s->arrays->combine(system_elements(s, e)->length, own, 1, own, -weight * l->dt,
                                    s->slopes.at[k]);
         }
     }
@@ -105,13 +109,60 @@ static bool properties_can_grow(Linear *l) {
     return true;
 }
 
+// Any pattern lies between all cells alike, and each the opposite of its neighbours.
+bool linear_may_pattern(System *s, double time) {
+    Linear l = {.system = s, .dt = time};
+    for (int likeness = -1; likeness <= 1; likeness += 2) {
+        fill_matrix(&l, likeness);
+        factorise(s, s->plan->fields, system_species(s));
+        if (!properties_can_grow(&l)) return true;
+    }
+    return false;
+}
+
+// A species diffuses against the Schur complement of all else that is at its places.
+static double *find_losses(const System *s, int species, int first, int end) {
+    size_t length = s->segments.at[species].length;
+    double *unit = s->vectors[SPARE], *own = part_of(s, s->vectors[OWN], species),
+           *response = part_of(s, unit, species);
+    s->arrays->fill(s->length, unit, 0);
+    s->arrays->fill(length, response, 1);
+    solve_locally(s, unit, first, end);
+    for (size_t i = 0; i < length; i++) own[i] = greater(1 / response[i], LEAST_PIVOT);
+    return own;
+}
+
+// Leaves in FLOW what diffusion along outlines gives to x. Those that stay then answer to that.
+static void solve_properties(const Linear *l, double *x) {
+    const System *s = l->system;
+    const Species *all = s->plan->species.at;
+    int first = s->plan->fields, end = system_species(s), moving = 0;
+    double *given = s->vectors[GIVEN], *flow = s->vectors[FLOW];
+    for (int i = first; i < end; i++) moving += all[i].diffuses;
+    bool mixed = moving > 0 && moving < end - first;
+    if (mixed) copy(s, given, x, first, end);
+    solve_locally(s, x, first, end);
+    for (int i = first; i < end; i++) {
+        if (!all[i].diffuses) continue;
+        Segment part = s->segments.at[i];
+        membrane_solve(&part.membrane, s->cells, all[i].site, s->vectors[OWN] + part.at, l->dt,
+                       x + part.at, flow + part.at);
+        if (mixed)
+            s->arrays->combine(part.length, given + part.at, 1, given + part.at, 1, flow + part.at);
+    }
+    if (mixed) solve_locally(s, given, first, end);
+    for (int i = first; mixed && i < end; i++) {
+        if (!all[i].diffuses) copy(s, x, given, i, i + 1);
+    }
+}
+
 // Adds to the properties what a change in the fields makes of them, and solves for them.
 static void follow_fields(const Linear *l, double *x) {
     System *s = l->system;
     EACH_EQUATION(e, s->plan) {
         if (e->law.kind == LAW_RATE) system_apply(s, e, x, 0, s->plan->fields, l->dt, x);
     }
-    solve_locally(s, x, s->plan->fields, system_species(s));
+    solve_properties(l, x);
 }
 
 // What is not local counts by how much more it takes as the whole field rises.
@@ -128,25 +179,23 @@ static void lump_losses(const Linear *l, const Equation *e) {
     for (size_t i = 0; i < length; i++) diagonal[i] -= lesser(gain[i], 0);
 }
 
-// A field diffuses against the Schur complement of all else that is at its points.
 static bool prepare_diffusion(const Linear *l, int field) {
     System *s = l->system;
-    size_t length = s->segments.at[field].length;
-    double *unit = s->vectors[SPARE], *own = part_of(s, s->vectors[OWN], field),
-           *response = part_of(s, unit, field);
-    s->arrays->fill(s->length, unit, 0);
-    s->arrays->fill(length, response, 1);
-    solve_locally(s, unit, 0, s->plan->fields);
-    for (size_t i = 0; i < length; i++) own[i] = greater(1 / response[i], LEAST_PIVOT);
+    const double *own = find_losses(s, field, 0, s->plan->fields);
     return diffuser_prepare(&s->media[field].diffuser, &s->fields[field], own, l->dt);
 }
 
 LinearResult linear_prepare(Linear *l, System *s, double dt) {
     const Plan *plan = s->plan;
     *l = (Linear){s, dt, plan->all_local, 0, 0};
-    fill_matrix(l);
+    fill_matrix(l, 0);
     factorise(s, plan->fields, system_species(s));
     if (!properties_can_grow(l)) return LINEAR_TOO_LONG;
+    for (int i = plan->fields; i < system_species(s); i++) {
+        if (plan->species.at[i].diffuses)
+            membrane_prepare(&s->segments.at[i].membrane, s->cells, plan->species.at[i].site,
+                             find_losses(s, i, plan->fields, system_species(s)), dt);
+    }
     EACH_EQUATION(e, plan) {
         if (e->law.kind == LAW_SOURCE ||
             (e->law.kind == LAW_REACTION && plan->species.at[e->species].host != e->species))
@@ -202,7 +251,7 @@ static bool precondition(Linear *l, const double *b, const double *base, double 
     System *s = l->system;
     int fields = s->plan->fields, all = system_species(s);
     copy(s, x, b, 0, all);
-    solve_locally(s, x, fields, all);
+    solve_properties(l, x);
     if (fields == 0) return true;
     EACH_EQUATION(e, s->plan) {
         if (e->law.kind == LAW_SOURCE) system_apply(s, e, x, fields, all, l->dt, x);
@@ -219,10 +268,12 @@ static bool precondition(Linear *l, const double *b, const double *base, double 
 static void add_defect(const Linear *l, const double *x, double *out) {
     System *s = l->system;
     EACH_EQUATION(e, s->plan) system_apply(s, e, x, 0, system_species(s), l->dt, out);
-    for (int i = 0; i < s->plan->fields; i++) {
+    for (int i = 0; i < system_species(s); i++) {
         Segment part = s->segments.at[i];
         double *own = out + part.at;
-        if (s->fields[i].decay > 0)
+        bool field = i < s->plan->fields;
+        if (!field && !s->plan->species.at[i].diffuses) continue;
+        if (field && s->fields[i].decay > 0)
             s->arrays->combine(part.length, own, 1, own, -l->dt * s->fields[i].decay, x + part.at);
         s->arrays->combine(part.length, own, 1, own, 1, s->vectors[FLOW] + part.at);
     }
@@ -288,7 +339,7 @@ LinearResult linear_solve(Linear *l, double *b, const double *base, double part,
     }
     if (!precondition(l, b, base, part, x)) return LINEAR_TOO_LONG;
     if (l->direct) return LINEAR_DONE;
-    double *residual = s->vectors[RESIDUAL], weights[MAX_FIELDS + MAX_LAWS] = {0};
+    double *residual = s->vectors[RESIDUAL], weights[MAX_FIELDS + MAX_ADDED_QUANTITIES] = {0};
     copy(s, residual, b, 0, system_species(s));
     add_defect(l, x, residual);
     double earlier = l->largest;

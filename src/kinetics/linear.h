@@ -16,6 +16,10 @@ typedef struct {
     int culprit;    // the species for which dt was too long
 } Linear;
 
+// Whether some pattern among neighbours might grow e-fold within about this time. After the slopes
+// were taken, and before linear_prepare.
+bool linear_may_pattern(System *s, double time);
+
 // After the slopes were taken.
 LinearResult linear_prepare(Linear *l, System *s, double dt);
 

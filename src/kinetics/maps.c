@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "law/batch.h"
+#include "law/signals.h"
 
 // A field whose values are those of a vector.
 static Field field_in(const System *s, int species, const double *v, bool values) {
@@ -77,6 +78,21 @@ static void spread_over_outlines(const System *s, Site site, const double *by_ce
     }
 }
 
+// A system that reads junctions is of all the cells.
+static void read_signal(const System *s, const Input *in, Site site, const double *values,
+                        double *out) {
+    const World *w = system_world(s);
+    const Junctions *all = &s->gauge->set.junctions;
+    Signal signal = {values, world_quantity(w, in->variable.row)->scope, true};
+    for (const Cell *c = s->cells.first; c < s->cells.end; c++) {
+        if (in->variable.what == V_FACING)
+            signal_facing(all, w, c, signal, site == ON_EDGE ? PER_EDGE : PER_VERTEX,
+                          out + run_offset(s->cells, c, site));
+        else
+            out[c - s->cells.first] = signal_of_neighbours(all, w, c, signal);
+    }
+}
+
 const double *map_read(System *s, const Equation *e, int input, const double *v, bool values) {
     const Input *in = &s->plan->inputs.at[input];
     const double *own = v + s->segments.at[in->species].at;
@@ -93,6 +109,8 @@ const double *map_read(System *s, const Equation *e, int input, const double *v,
             read_outlines(s, site, &f, (FieldPart)(in->variable.row % FIELD_PARTS), out);
         else
             read_field_by_cell(s, in, &f, by_cell);
+    } else if (variable_is_signal(what)) {
+        read_signal(s, in, site, own, what == V_FACING ? out : by_cell);
     } else if (what == V_QUANTITY) {
         read_across(s, site, own, out);
     } else {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "expr/calculus.h"
+#include "kinetics/noise.h"
 #include "model/storage.h"
 
 static void equation_free(Equation *e) {
@@ -31,7 +32,9 @@ int plan_find_property(const Plan *plan, int row) {
     return -1;
 }
 
-static bool is_quantity(Variable v) { return v.what == V_QUANTITY || v.what == V_CELL_QUANTITY; }
+static bool is_quantity(Variable v) {
+    return v.what == V_QUANTITY || v.what == V_CELL_QUANTITY || variable_is_signal(v.what);
+}
 
 static int species_of(const Plan *plan, Variable v) {
     if (variable_is_field(v.what)) return plan->fields ? v.row / FIELD_PARTS : -1;
@@ -58,6 +61,25 @@ static bool are_coupled(const CompiledLaw *rate, const CompiledLaw *other) {
     return false;
 }
 
+static bool must_trail(const Quantity *property) {
+    return property->diffusion > 0 || property->noise > 0 || property->drives[0];
+}
+
+bool world_trails(const World *w) {
+    bool any = w->fields.list.count > 0;
+    for (size_t i = 0; i < w->added.count; i++) any |= must_trail(&w->added.at[i].quantity);
+    for (size_t i = 0; i < w->laws.count; i++)
+        any |= law_is_kinetic(&w->laws.at[i]) && law_reads_junctions(w, &w->laws.at[i]);
+    return any;
+}
+
+static bool signals(const World *w, const CompiledLaw *law) {
+    bool any = law->kind == LAW_RATE && must_trail(world_quantity(w, law->row));
+    for (size_t k = 0; k < law->inputs.count; k++)
+        any |= variable_is_of_junctions(law->inputs.at[k].what);
+    return any;
+}
+
 static bool reads_a_field(const CompiledLaw *law) {
     for (size_t k = 0; k < law->inputs.count; k++) {
         if (variable_is_field(law->inputs.at[k].what)) return true;
@@ -67,7 +89,7 @@ static bool reads_a_field(const CompiledLaw *law) {
 
 // Every equation starts in the prompt plan, and each that moves over takes along those coupled to
 // it.
-static bool divide(Plans *plans) {
+static bool divide(Plans *plans, const World *w) {
     Plan *prompt = &plans->prompt, *trailing = &plans->trailing;
     if (!ARRAY_RESERVE(trailing->equations, prompt->equations.count)) return false;
     for (size_t next = 0; next <= trailing->equations.count; next++) {
@@ -75,7 +97,8 @@ static bool divide(Plans *plans) {
         for (size_t i = 0; i < prompt->equations.count; i++) {
             Equation *e = &prompt->equations.at[i];
             bool trails = next ? are_coupled(&e->law, &trailing->equations.at[next - 1].law)
-                               : law_is_of_field(e->law.kind) || reads_a_field(&e->law);
+                               : law_is_of_field(e->law.kind) || reads_a_field(&e->law) ||
+                                     signals(w, &e->law);
             *(trails ? &trailing->equations.at[trailing->equations.count++]
                      : &prompt->equations.at[kept++]) = *e;
         }
@@ -94,9 +117,19 @@ static bool list_species(Plan *plan, const World *w) {
     for (size_t i = 0; i < plan->equations.count; i++) {
         Equation *e = &plan->equations.at[i];
         e->species = e->law.kind == LAW_RATE ? (int)plan->species.count : e->law.row;
-        if (e->law.kind == LAW_RATE &&
-            !ARRAY_PUSH(plan->species, (Species){e->law.name, e->law.row, .site = e->law.site}))
-            return false;
+        plan->signals |= signals(w, &e->law);
+        if (e->law.kind != LAW_RATE) continue;
+        const Quantity *q = world_quantity(w, e->law.row);
+        Species own = {q->name,
+                       e->law.row,
+                       e->law.site,
+                       .felt = q->drives[0] != '\0',
+                       .noise = q->noise,
+                       .noise_row = noise_row(w, e->law.row),
+                       .diffuses = q->diffusion > 0};
+        plan->noisy |= own.noise > 0, plan->all_local &= !own.diffuses;
+        plan->felt = plan->felt_property |= own.felt;
+        if (!ARRAY_PUSH(plan->species, own)) return false;
     }
     return true;
 }
@@ -129,7 +162,7 @@ static void choose_hosts(Plan *plan, const World *w) {
 
 static bool is_local(const Plan *plan, const World *w, const Equation *e, Variable v, int species) {
     if (e->law.kind == LAW_RATE)
-        return plan->species.at[species].site == e->law.site &&
+        return plan->species.at[species].site == e->law.site && !variable_is_signal(v.what) &&
                (v.what == V_QUANTITY || e->law.site == ON_CELL);
     return e->law.kind == LAW_REACTION && v.row % FIELD_PARTS == PART_VALUE &&
            plan->species.at[e->species].host == e->species &&
@@ -139,6 +172,7 @@ static bool is_local(const Plan *plan, const World *w, const Equation *e, Variab
 static Role role_of(const Equation *e, Variable v) {
     if (v.what == V_TIME) return ROLE_TIME;
     if (v.what == V_SCARCITY) return ROLE_SCARCITY;
+    if (variable_is_of_junctions(v.what)) return ROLE_JUNCTION;
     return e->law.kind == LAW_REACTION || v.what == V_CELL_N || v.what == V_QUANTITY ||
                    (is_quantity(v) && v.row >= BUILT_IN_QUANTITIES)
                ? ROLE_FIXED
@@ -158,6 +192,7 @@ static bool list_inputs(Plan *plan, const World *w, Equation *e) {
         if (input.role == ROLE_TIME) e->time = at;
         if (mean) plan->species.at[species].touched = true;
         plan->all_local &= species < 0 || input.local;
+        plan->meets |= species >= 0 && variable_is_signal(v.what);
         plan->moves |= input.role == ROLE_MOVING;
         plan->reads[v.what] = true;
     }
@@ -169,8 +204,8 @@ static bool list_inputs(Plan *plan, const World *w, Equation *e) {
 }
 
 // Bits that say what a node depends on: one for each Role, and these.
-enum { ON_PROPERTY = 1 << 5, LISTED = 1 << 6 };
-enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY };
+enum { ON_PROPERTY = 1 << 6, LISTED = 1 << 7 };
+enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY | 1 << ROLE_JUNCTION };
 
 static int input_bits(const Plan *plan, const Input *in) {
     return 1 << in->role | (in->species >= plan->fields ? ON_PROPERTY : 0);
@@ -183,7 +218,7 @@ static void note_node(Plan *plan, Equation *e, Node n, const uint8_t *bits) {
     int inner = bits[n.of[n.op == OP_DIV]] | (op_operands[n.op] == 2 ? bits[n.of[1]] : 0);
     if (plain || (n.op == OP_WHERE && bits[n.of[0]] == 1 << ROLE_SCARCITY)) return;
     plan->species.at[e->species].switches |= switches;
-    e->probed |= plan->fields > 0 && (switches || inner & (1 << ROLE_TIME | ON_PROPERTY));
+    e->probed |= plan->trails && (switches || inner & (1 << ROLE_TIME | ON_PROPERTY));
 }
 
 static void watch(Equation *e, Expr at, uint8_t *bits, Expr *watched) {
@@ -240,7 +275,8 @@ static bool find_entries(Plan *plan) {
     if (!at) return false;
     EACH_EQUATION(e, plan) {
         for (const Input *in = plan->inputs.at + e->first; in < plan->inputs.at + e->end; in++) {
-            if (in->local) at[(size_t)e->species * n + (size_t)in->species] = 1;
+            if (in->local || input_is_alike(plan, e, in))
+                at[(size_t)e->species * n + (size_t)in->species] = 1;
         }
     }
     for (size_t k = 0; k < n; k++) {
@@ -266,15 +302,37 @@ static void find_felt(Plan *plan, const World *w) {
 }
 
 static bool finish(Plan *plan, const World *w, Error *err) {
+    plan->all_local = plan->fields == 0;
     if (!list_species(plan, w)) return FAIL_MEMORY(err);
     choose_hosts(plan, w);
-    plan->all_local = plan->fields == 0;
     for (size_t i = 0; i < plan->equations.count; i++) {
         if (!list_inputs(plan, w, &plan->equations.at[i])) return FAIL_MEMORY(err);
         if (!compile_programs(plan, &plan->equations.at[i], err)) return false;
     }
     find_felt(plan, w);
     return find_entries(plan) || FAIL_MEMORY(err);
+}
+
+// Diffusion and noise need an equation, if only one that adds nothing.
+static bool add_idle_equations(Plan *plan, const World *w, Error *err) {
+    static const Site sites[] = {
+        [PER_CELL] = ON_CELL, [PER_VERTEX] = ON_VERTEX, [PER_EDGE] = ON_EDGE};
+    for (int row = BUILT_IN_QUANTITIES; row < world_quantity_count(w); row++) {
+        const Quantity *q = world_quantity(w, row);
+        bool needed = q->diffusion > 0 || q->noise > 0;
+        EACH_EQUATION(e, plan) needed &= e->law.kind != LAW_RATE || e->law.row != row;
+        if (!needed) continue;
+        Law idle = {.site = sites[q->scope],
+                    .kind = LAW_RATE,
+                    .nodes = &(Node){.op = OP_CONSTANT},
+                    .node_count = 1};
+        memcpy(idle.name, q->name, sizeof idle.name);
+        if (!ARRAY_PUSH(plan->equations, (Equation){0})) return FAIL_MEMORY(err);
+        CompiledLaw *law = &plan->equations.at[plan->equations.count - 1].law;
+        if (!law_compile(law, w, &idle, err)) return false;
+        law->name = q->name;
+    }
+    return true;
 }
 
 bool plans_update(Plans *plans, const World *w, Error *err) {
@@ -288,8 +346,10 @@ bool plans_update(Plans *plans, const World *w, Error *err) {
         if (!law_compile(&e->law, w, law, err)) return false;
         if (e->law.value == ZERO) equation_free(e), all->equations.count--;
     }
+    if (!add_idle_equations(all, w, err)) return false;
+    plans->trailing.trails = true;
     plans->trailing.fields = (int)w->fields.list.count;
-    if (!divide(plans)) return FAIL_MEMORY(err);
+    if (!divide(plans, w)) return FAIL_MEMORY(err);
     if (!finish(&plans->prompt, w, err) || !finish(&plans->trailing, w, err)) return false;
     plans->compiled = w->revision.laws;
     return true;

@@ -1,7 +1,8 @@
 // A world's rates, sources and reactions, compiled as systems of equations. All of it is a cache.
 //
-// The fields, and the properties that have to do with them, make one system, which trails the
-// world. The other properties make another, which keeps step with it.
+// One system trails the world. It has the fields; the properties that read junctions, diffuse, have
+// noise or drive a constant; and whatever is coupled to those. The other properties make another,
+// which keeps step with the world.
 #pragma once
 
 #include "law/compile.h"
@@ -15,12 +16,16 @@ typedef struct {
     bool touched;  // it is a field, which cells feed or read
     bool switches; // its rate can jump as the unknowns change
     int host;      // the field on whose mesh a field reacts: the finest of those that react with it
+    double noise;  // of a property
+    int noise_row; // see noise.h
+    bool diffuses; // along outlines
 } Species;
 
 typedef enum {
     ROLE_UNKNOWN,  // a linear map of a species
     ROLE_TIME,     //
     ROLE_SCARCITY, // the value of its own field below which a fixed uptake fades
+    ROLE_JUNCTION, // it is measured on the junctions as they are when the system catches up
     ROLE_FIXED,    // it changes only by a script
     ROLE_MOVING,   // it changes with the cells
 } Role;
@@ -59,6 +64,9 @@ typedef struct {
     int registers;
     bool reads[WHATS];
     bool all_local, has_sources, on_outlines, moves, felt, felt_property;
+    bool trails;
+    bool signals;      // some property trails of itself, and not for the sake of a field
+    bool noisy, meets; // the second if a property reads another cell's unknowns
 } Plan;
 
 typedef struct {
@@ -66,10 +74,18 @@ typedef struct {
     uint64_t compiled; // the revision of the laws
 } Plans;
 
+bool world_trails(const World *w); // whether anything does
+
 bool plans_update(Plans *plans, const World *w, Error *err);
 void plans_free(Plans *plans);
 
 int plan_find_property(const Plan *plan, int row); // its species, or -1
+
+// Whether it reads, of other cells, a species that is laid out as the equation's own.
+static inline bool input_is_alike(const Plan *plan, const Equation *e, const Input *in) {
+    return in->species >= 0 && variable_is_signal(in->variable.what) && e->law.kind == LAW_RATE &&
+           plan->species.at[in->species].site == e->law.site;
+}
 
 static inline int plan_entry(const Plan *plan, int row, int column) {
     return plan->entries[(size_t)row * plan->species.count + (size_t)column];

@@ -17,6 +17,12 @@ static const double FROM_NOTHING = 1e-6; // of the interval: the longest uncheck
 static const double CHATTER = 1.0 / 32;  // of the world's step: how closely a switch is timed
 static const double PER_RATE = 0.05;     // of the time in which values relax: short enough to feel
 
+// A pattern may grow from differences that are too small for the control of the error to see, and a
+// long implicit step would damp it. So a step is at most this part of the time in which one could
+// grow, for so many trials that it would have shown by then.
+static const double PER_PATTERN = 0.5;
+enum { MOST_WARY_TRIALS = 500 };
+
 enum { MAX_STEPS = 20000, MOST_SAMPLES = 1024 };
 enum { VALUES, RATES, TIME_SLOPE, FIRST, SPREAD, THIRD, ERROR, NEXT, GIVEN };
 
@@ -80,14 +86,16 @@ static double coupling(const System *s, int species, int against) {
 }
 
 // The products of pairs of slopes are free of units.
+double rosenbrock_rate(const System *s, int species) {
+    double sum = 0;
+    for (int j = 0; j < system_species(s); j++)
+        sum += sqrt(coupling(s, species, j) * coupling(s, j, species));
+    return sum;
+}
+
 static double fastest_rate(const System *s) {
     double fastest = 0;
-    for (int i = 0; i < system_species(s); i++) {
-        double sum = 0;
-        for (int j = 0; j < system_species(s); j++)
-            sum += sqrt(coupling(s, i, j) * coupling(s, j, i));
-        fastest = greater(fastest, sum);
-    }
+    for (int i = 0; i < system_species(s); i++) fastest = greater(fastest, rosenbrock_rate(s, i));
     return fastest;
 }
 
@@ -239,7 +247,9 @@ bool rosenbrock_advance(System *s, Interval span, double *pace, Error *err) {
         double left = span.length - done;
         st.dt = left / ceil(left / st.dt * (1 - 1e-9));
         if (!st.sloped && !take_slopes(&st, err)) return false;
-        double error = try_step(&st), most = refused ? 1 : 5;
+        bool leaps = s->plan->meets && trials < MOST_WARY_TRIALS &&
+                     linear_may_pattern(s, st.dt / (step_share * PER_PATTERN));
+        double error = leaps ? 4 : try_step(&st), most = refused ? 1 : 5;
         if (isnan(error)) return FAIL_MEMORY(err);
         refused = error > 1;
         if (!refused) {

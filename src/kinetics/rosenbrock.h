@@ -14,5 +14,8 @@ static inline double *system_values(const System *s, int species) {
     return s->vectors[0] + s->segments.at[species].at;
 }
 
+// Bounds how fast a species relaxes or swings, by the slopes that were last taken.
+double rosenbrock_rate(const System *s, int species);
+
 // Advances system_values. `pace` gets a step that follows what the laws feel of them, or INFINITY.
 bool rosenbrock_advance(System *s, Interval span, double *pace, Error *err);

@@ -37,7 +37,12 @@ static size_t share_out(System *s, Arena a) {
     s->length = 0;
     for (int i = 0; i < system_species(s); i++) {
         size_t length = length_of(s, i);
-        s->segments.at[i] = (Segment){s->length, length, 0};
+        s->segments.at[i] = (Segment){.at = s->length, .length = length};
+        if (plan->species.at[i].diffuses) {
+            Membrane *m = &s->segments.at[i].membrane;
+            m->length = take(&a, length), m->link = take(&a, length);
+            m->pivot = take(&a, length), m->to_last = take(&a, length);
+        }
         s->length += length, longest = length > longest ? length : longest;
         for (int j = 0; j < system_species(s); j++) {
             if (plan_entry(plan, i, j) >= 0)
@@ -86,7 +91,7 @@ static void fix_cells(System *s, const Equation *e) {
         if (s->means && s->means[k] >= 0)
             run_gather(s->cells, site, quantity_storage(system_world(s), s->means[k]),
                        s->rooms.at[k]);
-        else if (in->role >= ROLE_FIXED)
+        else if (in->role >= ROLE_JUNCTION)
             gauge_read(s->gauge, s->space, s->cells, site, in->variable, s->rooms.at[k]);
     }
 }
@@ -110,6 +115,13 @@ bool system_lay_out(System *s) {
     share_out(s, (Arena){s->memory.at, 0});
     for (size_t k = 0; k < s->plan->inputs.count; k++) s->inputs.at[k] = s->rooms.at[k];
     EACH_EQUATION(e, s->plan)(e->law.kind == LAW_REACTION ? fix_points : fix_cells)(s, e);
+    for (int i = 0; i < system_species(s); i++) {
+        Segment *part = &s->segments.at[i];
+        if (s->plan->species.at[i].diffuses)
+            part->ripples = membrane_measure(&part->membrane, system_world(s), s->cells,
+                                             &s->plan->species.at[i]);
+    }
+    s->forcing = NULL;
     return true;
 }
 
@@ -201,7 +213,11 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
         s->arrays->combine(part.length, out + part.at,
                            i < s->plan->fields ? -s->fields[i].decay : 0, y + part.at, 0,
                            y + part.at);
+        if (s->plan->species.at[i].diffuses)
+            membrane_add_rate(&part.membrane, s->cells, s->plan->species.at[i].site, y + part.at,
+                              out + part.at);
     }
+    if (s->forcing) s->arrays->combine(s->length, out, 1, out, 1, s->forcing);
     if (slopes) s->start = y;
     EACH_EQUATION(e, s->plan) {
         const Elementwise *own = system_elements(s, e);

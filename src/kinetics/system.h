@@ -7,7 +7,7 @@
 #include "field/diffuse.h"
 #include "field/footprints.h"
 #include "kinetics/arrays.h"
-#include "kinetics/gauge.h"
+#include "kinetics/membrane.h"
 
 // What goes with each field.
 typedef struct {
@@ -18,7 +18,9 @@ typedef struct {
 // The values of one species in a vector.
 typedef struct {
     size_t at, length;
-    double size; // their largest magnitude, since the system was laid out
+    double size;       // their largest magnitude, since the system was laid out
+    Membrane membrane; // if it is a property that diffuses
+    double ripples;    // the rate at which that evens out the finest, or 0
 } Segment;
 
 // One equation's arrays, by element.
@@ -30,7 +32,7 @@ typedef struct {
 } Elementwise;
 
 // Those of a step, and then those of its linear equations.
-enum { SYSTEM_VECTORS = 14, MAX_DIRECTIONS = 10 };
+enum { SYSTEM_VECTORS = 15, MAX_DIRECTIONS = 10 };
 
 typedef struct {
     const Plan *plan;
@@ -40,6 +42,7 @@ typedef struct {
     Medium *media;
     const int *means; // by input: the row that holds its mean over time, or -1; or else NULL
 
+    const double *forcing; // a vector that adds to R, or NULL; laying out takes it away
     const Arrays *arrays;
     size_t length; // of a vector
     ARRAY(Segment) segments;
@@ -57,8 +60,8 @@ void system_free(System *s);
 // Call with the first six members set, and the cells measured. False if out of memory.
 bool system_lay_out(System *s);
 
-// Sets `out` to R. With `slopes`, this is where the Jacobian is taken, and `y` must then stay as it
-// is. Fails if some equation is not finite.
+// Sets `out` to R, which takes in diffusion along outlines. With `slopes`, this is where the
+// Jacobian is taken, and `y` must then stay as it is. Fails if some equation is not finite.
 bool system_rates(System *s, double time, const double *y, bool slopes, double *out, Error *err);
 
 // Runs one of an equation's programs on the inputs that it last had. Returns an element that is not

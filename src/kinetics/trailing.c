@@ -5,7 +5,6 @@
 #include "base/refinement.h"
 #include "field/advect.h"
 #include "field/carry.h"
-#include "kinetics/rosenbrock.h"
 
 static const double MOST_SQUARES = 1e4; // that currents may carry a field in one catching up
 static const double IDLE_GRAINS = 16;   // in a step of a world without cells, which may be long
@@ -25,6 +24,7 @@ void trailing_free(Trailing *t) {
     means_free(&t->means);
     system_free(&t->system);
     free(t->properties.at);
+    free(t->noise.memory.at);
 }
 
 static bool fit_field(Trailing *t, int i, const Field *like) {
@@ -47,11 +47,12 @@ static bool lay_out(Trailing *t, const Plan *plan, const World *w) {
             return false;
     }
     if (!means_find(&t->means, plan, w) || !gauge_prepare(&t->gauge, plan, w, NULL)) return false;
+    if (reads_junctions(plan->reads) && !junctions_find(&t->gauge.set.junctions, w)) return false;
     System *s = &t->system;
     s->plan = plan, s->gauge = &t->gauge, s->cells = all_cells(w);
     s->fields = t->fields, s->media = t->media, s->means = t->means.rows.at;
     if (!t->means.complete || plan->reads[V_CELL_N]) gauge_measure(&t->gauge, s->cells);
-    if (!system_lay_out(s)) return false;
+    if (!system_lay_out(s) || (plan->noisy && !noise_open(&t->noise, s))) return false;
     for (int i = 0; i < system_species(s); i++) {
         const Species *own = &plan->species.at[i];
         if (i >= plan->fields) {
@@ -91,10 +92,22 @@ static void advect_all(Trailing *t, double time) {
     }
 }
 
+// The world's steps follow what its laws feel, but do not leap to one hard moment.
+static bool react(Trailing *t, Interval span, Error *err) {
+    const Plan *plan = t->system.plan;
+    double pace = INFINITY, *wanted = plan->signals && plan->felt_property ? &pace : NULL;
+    if (plan->noisy ? !noise_advance(&t->noise, &t->system, span, wanted, err)
+                    : !rosenbrock_advance(&t->system, span, wanted, err))
+        return false;
+    t->span = plan->noisy ? t->noise.piece : plan->signals ? 1e200 : 0;
+    t->trailing_dt = pace < 1e200 ? greater(pace, span.grain / 2) : 0;
+    return true;
+}
+
 // Advection takes turns with the rest, by Strang's splitting.
 static bool evolve(Trailing *t, Lattice *l, const World *w, Error *err) {
     const Fields *clock = &w->fields;
-    bool flows = world_has_currents(w);
+    bool flows = t->system.plan->fields > 0 && world_has_currents(w);
     int pieces = 1;
     if (flows && !count_pieces(t, l, w, &pieces, err)) return false;
     double dt = clock->behind / pieces,
@@ -103,7 +116,7 @@ static bool evolve(Trailing *t, Lattice *l, const World *w, Error *err) {
     for (int k = 0; k < pieces; k++) {
         span.start = w->time - (pieces - k) * dt;
         if (flows) advect_all(t, k == 0 ? dt / 2 : dt);
-        if (!rosenbrock_advance(&t->system, span, NULL, err)) return false;
+        if (!react(t, span, err)) return false;
         if (flows && k + 1 == pieces) advect_all(t, dt / 2);
         if (flows && machine.signal) return FAIL(err, "interrupted");
     }
@@ -140,12 +153,13 @@ bool trailing_level(Trailing *t, const Plan *plan, Lattice *l, World *w, Error *
     if (t->state == w->revision.state) return true;
     world_compact(w);
     t->state = 0, t->pace = w->fields.pace;
+    t->span = w->fields.span, t->trailing_dt = w->fields.trailing_dt;
     for (int i = 0; i < plan->fields; i++) {
         const Field *f = &w->fields.list.at[i];
         if (!fit_field(t, i, f) || !field_carry(&t->fields[i], f, &t->currents[i], w))
             return FAIL_MEMORY(err);
     }
-    if (w->fields.behind > 0) {
+    if (w->fields.behind > 0 && plan->species.count > 0) {
         size_t stored = (plan->species.count - (size_t)plan->fields) * (size_t)w->stored;
         if (!scratch_fit(&t->properties, stored) || !lay_out(t, plan, w)) return FAIL_MEMORY(err);
         if (!evolve(t, l, w, err)) return false;
@@ -162,6 +176,8 @@ void trailing_accept(Trailing *t, const Plan *plan, World *w) {
     }
     for (int i = plan->fields; w->fields.behind > 0 && i < (int)plan->species.count; i++)
         store_property(w, &plan->species.at[i], trailing_property(t, plan, w, i));
+    if (w->fields.behind > 0) noise_clear(plan, w);
+    w->fields.span = t->span, w->fields.trailing_dt = t->trailing_dt;
     w->fields.behind = w->fields.urgency = 0, w->fields.steps = 0, w->fields.pace = t->pace;
     w->revision.state++;
 }

@@ -1,4 +1,4 @@
-// Brings the fields, and the properties that have to do with them, up to the world's time.
+// Brings the fields, and the properties that trail with them, up to the world's time.
 //
 // They trail the world, and catch up when enough has happened, so they cost little. A measurement
 // sees copies that have caught up, and so changes nothing.
@@ -6,7 +6,7 @@
 
 #include "field/currents.h"
 #include "kinetics/means.h"
-#include "kinetics/system.h"
+#include "kinetics/noise.h"
 
 // All of it is a cache. Arrays are by field.
 typedef struct {
@@ -15,11 +15,12 @@ typedef struct {
     Currents currents[MAX_FIELDS];
     Gauge gauge;
     Means means;
+    Noise noise;
     System system;
-    Scratch properties; // by species past the fields, and then as each is stored
-    double pace;        // as in Fields, for those copies
-    double departure;   // of the step that is being tried: see means_measure
-    uint64_t state;     // the revision for which those copies are level with the world, or 0
+    Scratch properties;             // by species past the fields, and then as each is stored
+    double pace, span, trailing_dt; // as in Fields, for those copies
+    double departure;               // of the step that is being tried: see means_measure
+    uint64_t state; // the revision for which those copies are level with the world, or 0
 } Trailing;
 
 void trailing_free(Trailing *t);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "law/signals.h"
 #include "model/cell.h"
 #include "model/local.h"
 
@@ -36,6 +37,9 @@ double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Var
     if (v.what == V_CELL_QUANTITY || v.what == V_CELL_RESTING_MEAN)
         return cell_mean(w, c, cell_values(w, c, v.row), world_quantity(w, v.row)->scope,
                          v.what == V_CELL_RESTING_MEAN);
+    if (v.what == V_CELL_NEIGHBOURS)
+        return signal_of_neighbours(&set->junctions, w, c, stored_signal(w, v.row));
+    if (v.what == V_CELL_CONTACT_LENGTH) return signal_contact_length(&set->junctions, w, c);
     return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
 }
 
@@ -94,6 +98,11 @@ void append_input(Error *message, const World *w, Site site, Variable v, double 
     if (variable_is_field(v.what) && v.row % FIELD_PARTS <= PART_DY) {
         error_format(&reading, "%s%s", w->fields.list.at[v.row / FIELD_PARTS].name,
                      field_suffixes[v.row % FIELD_PARTS]);
+        name = reading.text;
+    }
+    if (variable_is_signal(v.what)) {
+        error_format(&reading, "%s.%s", of_cell ? "neighbours" : "facing",
+                     world_quantity(w, v.row)->name);
         name = reading.text;
     }
     if (!name || v.what == V_CELL_N) return;

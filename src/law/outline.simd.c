@@ -3,6 +3,7 @@
 
 #include "base/ring_lanes.h"
 #include "base/turning.h"
+#include "law/signals.h"
 #include "model/carrying.h"
 #include "model/storage.h"
 
@@ -140,6 +141,12 @@ static const double *read_field(Batch *b, int row, double *room, Scope scope) {
 
 static const double *read_for(Batch *b, Variable v, double *room, Scope scope) {
     if (v.what == V_FIELD) return read_field(b, v.row, room, scope);
+    if (v.what == V_FACING) {
+        EACH_OUTLINE (c, b)
+            signal_facing(&b->set->junctions, b->world, c, stored_signal(b->world, v.row), scope,
+                          room + outline_offset(b, c));
+        return room;
+    }
     if (v.what == V_QUANTITY) {
         const double *stored = cell_values(b->world, b->first, v.row);
         if (world_quantity(b->world, v.row)->scope == scope) return stored;

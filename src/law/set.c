@@ -18,6 +18,7 @@ void laws_free(LawSet *set) {
     drop_spaces(set);
     for (size_t i = 0; i < set->logs.count; i++) free(set->logs.at[i].broken.at);
     centers_free(&set->pairs);
+    junctions_free(&set->junctions);
     contact_lists_free(&set->contacts);
     void *blocks[] = {set->laws.at,        set->logs.at,           set->spaces.at,
                       set->cells.at,       set->centers.at,        set->bonds.ends.at,
@@ -220,7 +221,8 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
     if (set->layout != w->revision.layout && !check_pressures(set, w, err)) return false;
     if (w->states.lost ||
         (set->layout != w->revision.layout && !(fit_layout(set, w) && fit_contacts(set, w))) ||
-        !fit_threads(set, nb) || !index_bonds(&set->bonds, w))
+        !fit_threads(set, nb) || !index_bonds(&set->bonds, w) ||
+        (reads_junctions(set->reads) && !junctions_find(&set->junctions, w)))
         return FAIL_MEMORY(err);
     set->layout = w->revision.layout;
     for (LawLog *log = set->logs.at; log && log < set->logs.at + set->logs.count; log++) {

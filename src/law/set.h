@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collide/centers.h"
+#include "collide/junctions.h"
 #include "collide/neighbours.h"
 #include "law/compile.h"
 
@@ -75,6 +76,7 @@ typedef struct {
     ARRAY(LawCell) cells;
     ARRAY(Vec) centers;
     CenterList pairs;
+    Junctions junctions; // if some law reads them
     BondIndex bonds;
     ContactLists contacts; // with their states as the last evaluation found them
     double *touching;      // by stored vertex
@@ -96,6 +98,10 @@ void laws_free(LawSet *set);
 // Before and after each evaluation. The second fails if a law did, with set->all.failed set.
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err);
 bool laws_gather(LawSet *set, World *w, bool stepping, Error *err);
+
+static inline bool reads_junctions(const bool reads[WHATS]) {
+    return reads[V_CELL_NEIGHBOURS] || reads[V_FACING] || reads[V_CELL_CONTACT_LENGTH];
+}
 
 // From the next evaluation on, or no longer.
 static inline void laws_hold_touching(LawSet *set, bool hold) {

@@ -20,7 +20,8 @@ typedef struct {
     double *values;
 } Field;
 
-// Fields take steps of their own, each as long as many of the world's. See kinetics/trailing.h.
+// Fields and some properties take steps of their own, each as long as many of the world's. See
+// kinetics/trailing.h.
 typedef struct {
     ARRAY(Field) list;
     double behind;  // the time by which their values trail the world's
@@ -28,7 +29,10 @@ typedef struct {
     int steps;      // of the world, in that time
     double pace; // how fast those that laws read last changed, as a part of their size in unit time
     double wall_speed; // the most in the last step
-    double felt_dt;    // the longest step that follows the properties that do not trail, or 0
+    // These two are as the last catching up found them, for properties that trail of themselves.
+    double span;        // the longest that their noise may trail; 0 until it is known
+    double trailing_dt; // the longest step that follows those that laws feel, or 0
+    double felt_dt;     // the longest step that follows the properties that do not trail, or 0
 } Fields;
 
 // Checks a field, which may come from anywhere, and appends one like it that holds zeros.

@@ -93,6 +93,9 @@ typedef struct {
     bool is_angle;                           // it reads back within pi of 0
     bool only_if_pushed; // its array is made for the first cell with an outside force
     size_t offset;       // of a built-in one: in Cell, or of its array in World
+    // Of a property: see kinetics/membrane.h, kinetics/noise.h and drives.h.
+    double diffusion, noise;
+    char drives[QUANTITY_NAME_SIZE];
 } Quantity;
 
 // The built-in rows, with the constants of the material first.

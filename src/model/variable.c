@@ -50,6 +50,17 @@ static bool is_property(const World *w, const char *name) {
     return world_find_quantity(w, name) >= BUILT_IN_QUANTITIES;
 }
 
+// For a name such as "facing.delta", which starts with the prefix.
+static bool find_signal(const World *w, const char *prefix, const char *name, What what,
+                        Variable *found) {
+    size_t length = strlen(prefix);
+    if (strncmp(name, prefix, length) != 0 || !is_property(w, name + length) ||
+        !find_quantity(w, name + length, false, found))
+        return false;
+    found->what = what;
+    return true;
+}
+
 static bool find(const World *w, Site site, const char *name, Variable *found) {
     bool whole = strncmp(name, "cell.", 5) == 0,
          sided = site_has_sides(site) && (name[0] == 'a' || name[0] == 'b') && name[1] == '.';
@@ -59,8 +70,13 @@ static bool find(const World *w, Site site, const char *name, Variable *found) {
         bool local = sided && site != ON_PAIR;
         return (is_property(w, name) && find_quantity(w, name, local, found)) ||
                find_at(ON_CELL, name, found) || find_quantity(w, name, local, found) ||
-               find_field(w, name, false, found);
+               find_field(w, name, false, found) ||
+               find_signal(w, "neighbours.", name, V_CELL_NEIGHBOURS, found);
     }
+    if (site == ON_CELL
+            ? find_signal(w, "neighbours.", name, V_CELL_NEIGHBOURS, found)
+            : site_is_on_outline(site) && find_signal(w, "facing.", name, V_FACING, found))
+        return true;
     if (!site_has_sides(site) && is_property(w, name))
         return find_quantity(w, name, site != ON_CELL, found);
     return find_state(w, site, name, found) ||
@@ -78,7 +94,17 @@ bool variable_find(const World *w, Site site, LawKind kind, const char *name, Va
         return what == V_TIME || what == V_X || what == V_Y || what == V_FIELD;
     if (what == V_EDGE_RATE) return kind == LAW_FORCE;
     bool gradient = variable_is_field(what) && found->row % FIELD_PARTS != PART_VALUE;
-    return kind != LAW_ENERGY || !(variable_is_velocity(what) || gradient);
+    return kind != LAW_ENERGY ||
+           !(variable_is_velocity(what) || gradient || variable_is_of_junctions(what));
+}
+
+bool law_reads_junctions(const World *w, const Law *law) {
+    for (const Symbol *s = law->symbols; s < law->symbols + law->symbol_count; s++) {
+        Variable v;
+        if (variable_find(w, law->site, law->kind, s->name, &v) && variable_is_of_junctions(v.what))
+            return true;
+    }
+    return false;
 }
 
 const Law *variable_reader(const World *w, const char *name) {

@@ -11,6 +11,7 @@
     V(SCARCITY, NULL, SITES)                                                                       \
     V(QUANTITY, NULL, SITES)                                                                       \
     V(FIELD, NULL, SITES)                                                                          \
+    V(FACING, NULL, SITES)                                                                         \
     V(STATE, NULL, SITES)                                                                          \
     V(ELAPSED, NULL, SITES)                                                                        \
     V(X, "x", ON_VERTEX)                                                                           \
@@ -44,6 +45,8 @@
     V(CELL_QUANTITY, NULL, ON_CELL)                                                                \
     V(CELL_RESTING_MEAN, NULL, ON_CELL)                                                            \
     V(CELL_FIELD, NULL, ON_CELL)                                                                   \
+    V(CELL_NEIGHBOURS, NULL, ON_CELL)                                                              \
+    V(CELL_CONTACT_LENGTH, "contact_length", ON_CELL)                                              \
     V(CELL_AREA, "area", ON_CELL)                                                                  \
     V(CELL_PERIMETER, "perimeter", ON_CELL)                                                        \
     V(CELL_X, "x", ON_CELL)                                                                        \
@@ -104,6 +107,14 @@ static inline bool variable_is_quantity(What what) {
 
 static inline bool variable_is_field(What what) { return what == V_FIELD || what == V_CELL_FIELD; }
 
+// These are measured on junctions, and the first two are of a property.
+static inline bool variable_is_signal(What what) {
+    return what == V_CELL_NEIGHBOURS || what == V_FACING;
+}
+static inline bool variable_is_of_junctions(What what) {
+    return variable_is_signal(what) || what == V_CELL_CONTACT_LENGTH;
+}
+
 static inline bool site_is_on_outline(Site site) { return site <= ON_ANGLE; }
 
 // Looks up a name such as "length" or "a.charge". False if such a law cannot read it.
@@ -111,6 +122,8 @@ bool variable_find(const World *w, Site site, LawKind kind, const char *name, Va
 
 // The first law that reads a built-in variable or number of this name, or NULL.
 const Law *variable_reader(const World *w, const char *name);
+
+bool law_reads_junctions(const World *w, const Law *law);
 
 // Whether some site gives the name a meaning of its own, so that no field may have it.
 bool variable_name_is_taken(const char *name);

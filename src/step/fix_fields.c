@@ -1,4 +1,4 @@
-// Chemical fields trail the world, and catch up when enough has happened.
+// Chemical fields and some properties trail the world, and catch up when enough has happened.
 #include "base/profile.h"
 #include "base/refinement.h"
 #include "step/fix.h"
@@ -11,10 +11,11 @@ static const double MOST_CHANGE = 0.02;
 // Or after so much travel, in spacings. A cell may always go one of its rooms, and never more than
 // these.
 static const double MOST_ROOMS = 4, MOST_SWEEP = 0.5;
+static const double JUNCTION_ROOMS = 1; // the most, if junctions are read: half of their width
 
 static bool is_on(const World *w, const Features *features) {
     (void)features;
-    return w->fields.list.count > 0;
+    return world_trails(w);
 }
 
 static double finest_spacing(const World *w) {
@@ -29,7 +30,7 @@ static double finest_spacing(const World *w) {
 // With no cells to shorten the step, a wall could pass many points at once.
 static double longest_dt(const Sim *sim) {
     const World *w = &sim->world;
-    return w->cells.count > 0 ? INFINITY
+    return w->cells.count > 0 ? (w->fields.trailing_dt > 0 ? w->fields.trailing_dt : INFINITY)
                               : step_share * MOST_SWEEP * finest_spacing(w) / w->fields.wall_speed;
 }
 
@@ -39,8 +40,9 @@ static bool catch_up(Sim *sim, Error *err) {
     if (!k) return false;
     Means *means = &k->trailing.means;
     if (!means_find(means, &k->plans.trailing, w)) return FAIL_MEMORY(err);
-    return ((w->fields.urgency < 1 && means->complete) || sim_catch_up(sim, err)) &&
-           (means->complete || means_add(means, &k->plans.trailing, w, err));
+    if ((w->fields.urgency >= 1 || !means->complete) && !sim_catch_up(sim, err)) return false;
+    return (means->complete || means_add(means, &k->plans.trailing, w, err)) &&
+           (!k->plans.trailing.noisy || noise_add_rows(&k->plans.trailing, w, err));
 }
 
 static bool measure_cells(Sim *sim, Error *err) {
@@ -78,21 +80,26 @@ static void note_step(Sim *sim) {
     double dt = sim->attempt.dt, strain = dt * strain_size(w->integrator.box_rate),
            travel = wall_travel_in(sim, strain), spacing = finest_spacing(w),
            rate = greater(sim->neighbours.features.fastest_rate, f->pace);
-    const double parts[] = {1 / (plan->felt_property ? FELT_PROPERTY_STEPS
-                                 : plan->felt        ? FELT_STEPS
-                                                     : MOST_STEPS),
-                            greater(dt * rate, strain) / MOST_CHANGE,
-                            dt * sim->report.speed_per_room.value /
-                                clamp(MOST_SWEEP * spacing / sim->report.least_room, 1, MOST_ROOMS),
-                            travel / (MOST_SWEEP * spacing),
-                            w->fluid ? dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / spacing
-                                     : 0};
+    double rooms = reads_junctions(plan->reads) ? JUNCTION_ROOMS
+                   : plan->fields == 0
+                       ? INFINITY
+                       : clamp(MOST_SWEEP * spacing / sim->report.least_room, 1, MOST_ROOMS);
+    const double parts[] = {
+        1 / (plan->felt_property ? FELT_PROPERTY_STEPS
+             : plan->felt        ? FELT_STEPS
+                                 : MOST_STEPS),
+        greater(dt * rate, strain) / MOST_CHANGE, dt * sim->report.speed_per_room.value / rooms,
+        travel / (MOST_SWEEP * spacing),
+        w->fluid ? dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / spacing : 0};
     double most = 0;
     for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) most = greater(most, parts[k]);
-    bool due = (w->cells.count == 0 && !world_is_immersed(w)) ||
-               (f->behind > 0 && t->departure > step_share * MOST_CHANGE);
+    bool due =
+        (w->cells.count == 0 && !world_is_immersed(w)) ||
+        (plan->signals && (plan->noisy || plan->felt_property) && f->behind + 2 * dt > f->span) ||
+        (f->behind > 0 && t->departure > step_share * MOST_CHANGE);
     f->urgency = due ? 1 : lesser(f->urgency + most / step_share, 1);
     f->behind += dt, f->steps++, f->wall_speed = lesser(travel / dt, 1e200);
+    if (plan->noisy) noise_draw(plan, w, dt);
     if (plan->moves) means_update(&t->means, plan, w, dt / f->behind);
 }
 
@@ -100,7 +107,7 @@ static void note_step(Sim *sim) {
 // be to the box or the walls, which they then follow before the next step.
 static bool level(Sim *sim, Error *err) {
     if (sim->world.fields.behind > 0 && !sim_catch_up(sim, err) && machine.signal) return false;
-    sim->world.fields.urgency = 1;
+    sim->world.fields.urgency = 1, sim->world.fields.span = 0;
     return true;
 }
 

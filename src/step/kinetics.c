@@ -1,6 +1,8 @@
 #include "step/kinetics.h"
 
 #include "base/profile.h"
+#include "model/drives.h"
+#include "step/budget.h"
 
 void kinetics_free(Kinetics *k) {
     if (!k) return;
@@ -37,11 +39,23 @@ const double *sim_property_now(Sim *sim, int row, Error *err) {
                : NULL;
 }
 
+static void book_changes(void *sim) { budget_before(sim, WORK_CHANGES); }
+
+// The lists keep the features, and may outlive a change of constants.
+static bool drive(Sim *sim, Error *err) {
+    World *w = &sim->world;
+    DriveWatch watch = {book_changes, sim, false};
+    bool ok = drives_apply(w, 0, w->cells.count, &watch, err);
+    if (watch.changed && sim->neighbours.layout == w->revision.layout)
+        sim->neighbours.features = world_features(w);
+    return ok;
+}
+
 bool sim_catch_up(Sim *sim, Error *err) {
     profile_lap(NULL);
     if (sim->kinetics) sim->kinetics->trailing.state = 0;
     if (!sim_fields_now(sim, err)) return false;
     trailing_accept(&sim->kinetics->trailing, &sim->kinetics->plans.trailing, &sim->world);
-    profile_lap("fields");
-    return true;
+    profile_lap(sim->world.fields.list.count > 0 ? "fields" : "rates");
+    return drive(sim, err);
 }

@@ -19,5 +19,6 @@ Kinetics *sim_kinetics(Sim *sim, Error *err);
 const Field *sim_fields_now(Sim *sim, Error *err);
 const double *sim_property_now(Sim *sim, int row, Error *err);
 
-// After a failure, which a signal may cause, the world is as it was.
+// Constants then follow the properties that drive them. After a failure before that, which a signal
+// may cause, the world is as it was.
 bool sim_catch_up(Sim *sim, Error *err);

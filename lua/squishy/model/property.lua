@@ -259,6 +259,9 @@ end
 ---@field name string
 ---@field on "cell"|"vertex"|"edge"|"contact"|"bond"
 ---@field params table<string, number> of its rate
+---@field diffusion number
+---@field noise number
+---@field drives? string
 local PropertyChanges = class.calls("property", "changes")
 
 ---@param handle CellProperty
@@ -271,7 +274,43 @@ local function open(handle)
   end), w
 end
 
+local DYNAMICS = { diffusion = 1, noise = 2, drives = 3 } -- their places in core.property_dynamics
+
+---@param what string
+---@param on string
+---@param name string one of DYNAMICS
+local function check_has(what, on, name)
+  if on == "contact" or on == "bond" or on == "cell" and name == "diffusion" then
+    local places = name == "diffusion" and '"vertex" or "edge"' or '"cell", "vertex" or "edge"'
+    check.fail("%s: '%s' is for a property on %s, and this one is on \"%s\"", what, name, places, on)
+  end
+end
+
+---@param name string one of DYNAMICS
+---@param kind? Kind if it can be set
+---@return Property
+local function dynamic(name, kind)
+  return {
+    kind = kind,
+    get = function(handle)
+      local column, _, w = open(handle)
+      local all = column.id > STATE_IDS and { 0.0, 0.0 } or { core.property_dynamics(w, column.key) }
+      return all[DYNAMICS[name]]
+    end,
+    set = kind and function(handle, value)
+      local column, _, w = open(handle)
+      check_has("property", column.on, name)
+      local all = { core.property_dynamics(w, column.key) }
+      all[DYNAMICS[name]] = value
+      core.set_property_dynamics(w, column.key, all[1], all[2], all[3])
+    end,
+  }
+end
+
 class.define("property", {
+  diffusion = dynamic("diffusion", kinds.non_negative),
+  noise = dynamic("noise", kinds.non_negative),
+  drives = dynamic "drives",
   name = {
     get = function(handle)
       return open(handle).name
@@ -328,6 +367,9 @@ local OPTIONS = {
   rate = kinds.func,
   params = trace.params,
   divide = kinds.default(kinds.one_of("copy", "share"), "copy"),
+  diffusion = kinds.non_negative,
+  noise = kinds.non_negative,
+  drives = kinds.string,
 }
 
 ---Names that files and laws always have, to which pictures add theirs. A property hides any other.
@@ -352,6 +394,33 @@ end
 ---@field rate? fun(q: table, p: table): Scalar
 ---@field params? table<string, number>
 ---@field divide? "copy"|"share"
+---@field diffusion? number along the outline
+---@field noise? number
+---@field drives? string the name of a constant
+
+---@param w World
+---@param what string
+---@param o PropertyOptions
+local function check_drives(w, what, o)
+  local known = {}
+  for _, constants in ipairs { quantities, LOCAL } do
+    for name, constant in pairs(constants) do
+      known[name] = core.can_drive(o.on, name) and constant.kind or nil
+    end
+  end
+  local kind = known[o.drives]
+  if not kind then
+    local names = table.concat(check.names(known), ", ")
+    check.fail('%s: a property on "%s" cannot drive %s; it can drive %s', what, o.on, check.quote(o.drives), names)
+  elseif not kind.accept(o.default) then
+    check.value(("%s, as it drives %s"):format(what, o.drives), "default", o.default, kind)
+  end
+  for _, column in ipairs(property.list(w)) do
+    if select(3, core.property_dynamics(w, column.key)) == o.drives then
+      check.fail("%s: the property '%s' drives %s already", what, column.name, o.drives)
+    end
+  end
+end
 
 ---@param w World
 ---@param what string
@@ -388,14 +457,28 @@ function WorldCreates:add_property(options)
     check.fail("%s: the name '%s' has a meaning already; choose another", what, o.name)
   elseif o.params and not o.rate then
     check.fail("%s: 'params' are for a 'rate', and there is none", what)
-  elseif o.on == "contact" or o.on == "bond" then
+  end
+  for _, name in ipairs(check.names(DYNAMICS)) do
+    if o[name] then
+      check_has(what, o.on, name)
+    end
+  end
+  if o.on == "contact" or o.on == "bond" then
     return add_state(self, what, o)
+  elseif o.drives then
+    check_drives(self, what, o)
   end
   local row, reason = core.add_property(self, o.name, o.on, o.default, o.divide)
   row = row or check.fail("%s: %s", what, reason)
   local _ <close> = setmetatable({}, {
     __close = function(_, failure)
       if failure ~= nil then
+        local rate = law.find(self, function(record)
+          return record.kind == "rate" and record.name == o.name
+        end)
+        if rate then
+          core.remove_law(self, rate.id)
+        end
         core.drop_property(self, row)
       end
     end,
@@ -406,6 +489,9 @@ function WorldCreates:add_property(options)
   end
   if o.rate then
     add_rate(self, what, { name = o.name, on = o.on, kind = "rate", params = o.params }, o.rate)
+  end
+  if o.diffusion or o.noise or o.drives then
+    core.set_property_dynamics(self, row, o.diffusion or 0, o.noise or 0, o.drives)
   end
   return handles.of(self, "property", find(self, "key", row).id)
 end

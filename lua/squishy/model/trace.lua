@@ -7,7 +7,10 @@ local symbolic = require "squishy.base.symbolic"
 
 local trace = {}
 
-local MAX_PARAMETERS = 64
+local MAX_PARAMETERS, LONGEST_INPUT = 64, 47
+
+local NO_FORCES = "an energy cannot read '%s', as its forces would miss how junctions change; give the law a 'force' "
+  .. "instead, or read a property whose rate follows it. For an energy per length of junction, use a law on \"contact\""
 
 trace.name = kinds.new("a name of 1 to 39 letters, digits and '_' that starts with a letter", function(value)
   return type(value) == "string" and #value < 40 and value:find "^[A-Za-z][A-Za-z0-9_]*$" and value or nil
@@ -90,6 +93,31 @@ local function read_only(get)
   })
 end
 
+---What `neighbours` or `facing` is, whose members are the world's properties.
+---@param w World
+---@param law Definition
+---@param input fun(name: string): any
+---@param prefix string with that word
+---@return table
+local function across_junctions(w, law, input, prefix)
+  return read_only(function(key)
+    local name = prefix .. (trace.name.accept(key) or "")
+    if core.can_read(w, law.on, law.kind, name) then
+      return #name <= LONGEST_INPUT and input(name)
+        or check.fail("'%s' is longer than %d characters; give the property a shorter name", name, LONGEST_INPUT)
+    elseif law.kind == "energy" and core.can_read(w, law.on, "force", name) then
+      check.fail(NO_FORCES, name)
+    end
+    local known = readable(w, law, prefix)
+    check.fail(
+      "'%s' holds only the properties of cells, vertices and edges, and %s is none; %s",
+      prefix:sub(1, -2),
+      check.quote(key),
+      next(known) and check.hint(key, known) or "world:add_property makes one"
+    )
+  end)
+end
+
 ---What the function's first argument is, or one of its `cell`, `a` and `b`.
 ---@param w World
 ---@param law Definition
@@ -106,6 +134,15 @@ local function element(w, law, input, prefix)
       return input(prefix .. name)
     elseif has(name) then
       return element(w, law, input, name .. ".")
+    elseif name == "neighbours" and core.can_read(w, law.on, law.kind, prefix .. "perimeter") then
+      return across_junctions(w, law, input, prefix .. "neighbours.")
+    elseif name == "facing" and prefix == "" and has "cell" and not has "a" and law.on ~= "cell" then
+      return across_junctions(w, law, input, "facing.")
+    elseif name == "neighbours" and has "cell" then
+      local advice = ("its cell has, as '%s.neighbours'"):format(has "a" and "a" or "cell")
+      check.fail("the %s on \"%s\" has no 'neighbours'; %s", law.kind, law.on, advice)
+    elseif name == "contact_length" and law.kind == "energy" then
+      check.fail(NO_FORCES, name)
     elseif law.kind == "energy" and core.can_read(w, law.on, "force", prefix .. name) then
       local noun = name:find "_d[xy]$" and "gradient" or "velocity"
       local place = law.on == "angle" and ' on "vertex"' or ""
