@@ -7,7 +7,7 @@
 static const double PRECISION = 3e-4, ROUND_OFF = 1e-15; // as parts of x, and of the values
 static const double LEAST_PIVOT = 0.5;   // of a field: no point may grow much more than twofold
 static const double MOST_DIRECT = 1e3;   // of a pivot
-static const double MOST_EXPLICIT = 1e3; // of a field's reach
+static const double MOST_EXPLICIT = 1e3; // of a step times the fastest rate of diffusion
 
 enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, GIVEN, SPARE };
 enum { MAX_ITERATIONS = 4 * MAX_DIRECTIONS };
@@ -132,8 +132,17 @@ static double *find_losses(const System *s, int species, int first, int end) {
     return own;
 }
 
+// Near a steady state, reaction and diffusion cancel, and it is best that they do so at once.
+static bool is_explicit(const Linear *l, int species) {
+    const System *s = l->system;
+    if (species >= s->plan->fields)
+        return s->plan->species.at[species].diffuses &&
+               l->dt * s->segments.at[species].ripples <= MOST_EXPLICIT;
+    return s->fields[species].diffusion > 0 && s->media[species].diffuser.reach <= MOST_EXPLICIT;
+}
+
 // Leaves in FLOW what diffusion along outlines gives to x. Those that stay then answer to that.
-static void solve_properties(const Linear *l, double *x) {
+static void solve_properties(const Linear *l, const double *base, double *x) {
     const System *s = l->system;
     const Species *all = s->plan->species.at;
     int first = s->plan->fields, end = system_species(s), moving = 0;
@@ -146,7 +155,8 @@ static void solve_properties(const Linear *l, double *x) {
         if (!all[i].diffuses) continue;
         Segment part = s->segments.at[i];
         membrane_solve(&part.membrane, s->cells, all[i].site, s->vectors[OWN] + part.at, l->dt,
-                       x + part.at, flow + part.at);
+                       base && !is_explicit(l, i) ? base + part.at : NULL, x + part.at,
+                       flow + part.at);
         if (mixed)
             s->arrays->combine(part.length, given + part.at, 1, given + part.at, 1, flow + part.at);
     }
@@ -157,12 +167,12 @@ static void solve_properties(const Linear *l, double *x) {
 }
 
 // Adds to the properties what a change in the fields makes of them, and solves for them.
-static void follow_fields(const Linear *l, double *x) {
+static void follow_fields(const Linear *l, const double *base, double *x) {
     System *s = l->system;
     EACH_EQUATION(e, s->plan) {
         if (e->law.kind == LAW_RATE) system_apply(s, e, x, 0, s->plan->fields, l->dt, x);
     }
-    solve_properties(l, x);
+    solve_properties(l, base, x);
 }
 
 // What is not local counts by how much more it takes as the whole field rises.
@@ -174,7 +184,7 @@ static void lump_losses(const Linear *l, const Equation *e) {
     s->arrays->fill(s->length, rise, 0);
     s->arrays->fill(length, part_of(s, rise, e->species), 1);
     s->arrays->fill(length, gain, 0);
-    follow_fields(l, rise);
+    follow_fields(l, NULL, rise);
     system_apply(s, e, rise, 0, system_species(s), l->dt, s->vectors[SPARE]);
     for (size_t i = 0; i < length; i++) diagonal[i] -= lesser(gain[i], 0);
 }
@@ -216,11 +226,6 @@ LinearResult linear_prepare(Linear *l, System *s, double dt) {
     return LINEAR_DONE;
 }
 
-// Near a steady state, reaction and diffusion cancel, and it is best that they do so at once.
-static bool is_explicit(const System *s, int field) {
-    return s->fields[field].diffusion > 0 && s->media[field].diffuser.reach <= MOST_EXPLICIT;
-}
-
 static bool solve_fields(Linear *l, const double *base, double part, double *x) {
     System *s = l->system;
     int fields = s->plan->fields, still = 0;
@@ -232,7 +237,7 @@ static bool solve_fields(Linear *l, const double *base, double part, double *x) 
         if (s->fields[i].diffusion == 0) continue;
         l->culprit = i;
         if (!diffuse(&s->media[i].diffuser, &s->fields[i], part_of(s, s->vectors[OWN], i),
-                     base && !is_explicit(s, i) ? base + s->segments.at[i].at : NULL, part,
+                     base && !is_explicit(l, i) ? base + s->segments.at[i].at : NULL, part,
                      part_of(s, x, i), part_of(s, flow, i)))
             return false;
     }
@@ -251,7 +256,7 @@ static bool precondition(Linear *l, const double *b, const double *base, double 
     System *s = l->system;
     int fields = s->plan->fields, all = system_species(s);
     copy(s, x, b, 0, all);
-    solve_properties(l, x);
+    solve_properties(l, base, x);
     if (fields == 0) return true;
     EACH_EQUATION(e, s->plan) {
         if (e->law.kind == LAW_SOURCE) system_apply(s, e, x, fields, all, l->dt, x);
@@ -259,7 +264,7 @@ static bool precondition(Linear *l, const double *b, const double *base, double 
     if (!solve_fields(l, base, part, x)) return false;
     if (fields == all) return true;
     copy(s, x, b, fields, all);
-    follow_fields(l, x);
+    follow_fields(l, base, x);
     return true;
 }
 
@@ -332,8 +337,12 @@ static LinearResult descend(Linear *l, int count, const double *weights, double 
 // The residual goes into x at the end, which is then b and terms that each conserve.
 LinearResult linear_solve(Linear *l, double *b, const double *base, double part, double *x) {
     System *s = l->system;
-    for (int i = 0; base && i < s->plan->fields; i++) {
-        if (is_explicit(s, i))
+    for (int i = 0; base && i < system_species(s); i++) {
+        if (!is_explicit(l, i)) continue;
+        if (i >= s->plan->fields)
+            membrane_add_rate(&s->segments.at[i].membrane, s->cells, s->plan->species.at[i].site,
+                              base + s->segments.at[i].at, l->dt, part_of(s, b, i));
+        else
             diffuse_explicitly(&s->media[i].diffuser, &s->fields[i], base + s->segments.at[i].at,
                                part_of(s, b, i));
     }

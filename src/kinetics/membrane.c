@@ -32,7 +32,7 @@ double membrane_measure(Membrane *m, const World *w, CellRun run, const Species 
     return fastest;
 }
 
-void membrane_add_rate(const Membrane *m, CellRun run, Site site, const double *values,
+void membrane_add_rate(const Membrane *m, CellRun run, Site site, const double *values, double dt,
                        double *out) {
     for (const Cell *c = run.first; c < run.end; c++) {
         size_t at = run_offset(run, c, site);
@@ -45,7 +45,7 @@ void membrane_add_rate(const Membrane *m, CellRun run, Site site, const double *
         for (int i = 0; i < n; i++) {
             int k = ring_after(i, n);
             double next = m->amounts ? y[k] / length[k] : y[k], onward = link[i] * (here - next);
-            rate[i] += m->amounts ? inward - onward : (inward - onward) / length[i];
+            rate[i] += dt * (m->amounts ? inward - onward : (inward - onward) / length[i]);
             inward = onward, here = next;
         }
     }
@@ -69,12 +69,13 @@ void membrane_prepare(const Membrane *m, CellRun run, Site site, const double *o
 }
 
 void membrane_solve(const Membrane *m, CellRun run, Site site, const double *own, double dt,
-                    double *x, double *flow) {
+                    const double *base, double *x, double *flow) {
     for (const Cell *c = run.first; c < run.end; c++) {
         size_t at = run_offset(run, c, site), last = at + (size_t)element_count(c, site) - 1;
         double handed = 0, at_last = 0;
         for (size_t i = at; i <= last; i++) {
-            flow[i] = own[i] * (m->amounts ? x[i] : x[i] * m->length[i]) + handed;
+            double given = x[i] + (base ? base[i] : 0);
+            flow[i] = own[i] * (m->amounts ? given : given * m->length[i]) + handed;
             if (i == last) break;
             handed = dt * m->link[i] * m->pivot[i] * flow[i];
             at_last += m->to_last[i] * m->pivot[i] * flow[i];
@@ -83,7 +84,7 @@ void membrane_solve(const Membrane *m, CellRun run, Site site, const double *own
         for (size_t i = last + 1; i-- > at;) {
             if (i < last)
                 here = (flow[i] + m->to_last[i] * end + dt * m->link[i] * here) * m->pivot[i];
-            double y = m->amounts ? here * m->length[i] : here;
+            double y = (m->amounts ? here * m->length[i] : here) - (base ? base[i] : 0);
             flow[i] = own[i] * (y - x[i]), x[i] = y;
         }
     }

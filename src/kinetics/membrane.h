@@ -19,12 +19,12 @@ void element_lengths(const World *w, CellRun run, Site site, double *out);
 // Returns the fastest rate at which diffusion evens out any ripple.
 double membrane_measure(Membrane *m, const World *w, CellRun run, const Species *property);
 
-// Adds the rate at which diffusion changes `values`.
-void membrane_add_rate(const Membrane *m, CellRun run, Site site, const double *values,
+// Adds dt times the rate at which diffusion changes `values`.
+void membrane_add_rate(const Membrane *m, CellRun run, Site site, const double *values, double dt,
                        double *out);
 
-// The second replaces x by the solution y of own y - dt diffusion(y) = own x, and sets `flow` to dt
-// diffusion(y). `own` is above 0.
+// The second replaces x by the solution y of own y - dt diffusion(y + base) = own x, and sets
+// `flow` to dt diffusion(y + base). `own` is above 0, and `base` may be NULL.
 void membrane_prepare(const Membrane *m, CellRun run, Site site, const double *own, double dt);
 void membrane_solve(const Membrane *m, CellRun run, Site site, const double *own, double dt,
-                    double *x, double *flow);
+                    const double *base, double *x, double *flow);

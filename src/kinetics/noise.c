@@ -6,8 +6,10 @@
 
 // Of the time in which a property relaxes. Its variance is then right to 0.5%.
 static const double PER_RATE = 0.25;
-// Pieces in one of the world's steps: for the finest ripples along an outline, and for a rate.
-static const double MOST_FOR_RIPPLES = 64, MOST_PIECES = 1e4;
+// Ripples along an outline hold little of the variance, and are not followed if diffusion evens
+// them out within both these parts of that time and of the world's step.
+static const double RIPPLE_PER_RATE = 1e-3, RIPPLE_PER_STEP = 1.0 / 64;
+static const double MOST_PIECES = 1e4; // in one of the world's steps
 
 // Checkpoints hold these names.
 static Quantity process_for(const World *w, int row) {
@@ -114,13 +116,14 @@ static bool find_piece(Noise *n, System *s, double time, double grain, Error *er
     n->piece = 1e200;
     for (int i = 0; i < system_species(s); i++) {
         if (!is_noisy(&s->plan->species.at[i])) continue;
-        double piece = PER_RATE / rosenbrock_rate(s, i);
+        double rate = rosenbrock_rate(s, i), piece = PER_RATE / rate,
+               finest = lesser(RIPPLE_PER_RATE / rate, RIPPLE_PER_STEP * grain);
         if (!(piece * MOST_PIECES > grain))
             return FAIL(err,
                         "%s: it relaxes too fast for its noise to be followed; make "
                         "world.integrator.max_dt less than %.3g",
                         system_blame(s, i, time).text, piece * MOST_PIECES);
-        piece = lesser(piece, greater(1 / s->segments.at[i].ripples, grain / MOST_FOR_RIPPLES));
+        piece = lesser(piece, greater(1 / s->segments.at[i].ripples, finest));
         n->piece = lesser(n->piece, step_share * piece);
     }
     return true;

@@ -13,6 +13,7 @@ static const double FED_FLOOR = 1; // with sources, which jump as cells cross th
 // A small change on a large background must be right too: to a part of it, down to one of the size.
 static const double OF_CHANGE = 0.02, LEAST_CHANGE = 1e-8;
 static const double NOISE = 1e-10;       // in what an equation reads, as a part of its size
+static const double OF_FORCING = 2e-3;   // of a random kick
 static const double FROM_NOTHING = 1e-6; // of the interval: the longest unchecked step away from 0
 static const double CHATTER = 1.0 / 32;  // of the world's step: how closely a switch is timed
 static const double PER_RATE = 0.05;     // of the time in which values relax: short enough to feel
@@ -100,7 +101,7 @@ static double fastest_rate(const System *s) {
 }
 
 // The error that no shorter step would be worth: that of the noise in what a species reads and in
-// its arithmetic, and that of a rate that switches to and fro.
+// its arithmetic, a little of its own noise, and that of a rate that switches to and fro.
 static double forgiven(const Stepper *st, int species) {
     System *s = st->system;
     Segment part = s->segments.at[species];
@@ -110,6 +111,7 @@ static double forgiven(const Stepper *st, int species) {
     EACH_EQUATION(e, s->plan) {
         if (e->species == species) rate += 4 * gain_of(s, e) * system_round_off(s, e, st->time);
     }
+    if (s->forcing) rate += OF_FORCING * s->arrays->size(part.length, s->forcing + part.at);
     if (s->plan->species.at[species].switches && st->dt <= CHATTER * st->span.grain)
         rate += greater(s->arrays->size(part.length, s->vectors[RATES] + part.at),
                         2 / st->dt * s->arrays->size(part.length, s->vectors[GIVEN] + part.at));

@@ -213,9 +213,6 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
         s->arrays->combine(part.length, out + part.at,
                            i < s->plan->fields ? -s->fields[i].decay : 0, y + part.at, 0,
                            y + part.at);
-        if (s->plan->species.at[i].diffuses)
-            membrane_add_rate(&part.membrane, s->cells, s->plan->species.at[i].site, y + part.at,
-                              out + part.at);
     }
     if (s->forcing) s->arrays->combine(s->length, out, 1, out, 1, s->forcing);
     if (slopes) s->start = y;

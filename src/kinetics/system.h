@@ -60,7 +60,7 @@ void system_free(System *s);
 // Call with the first six members set, and the cells measured. False if out of memory.
 bool system_lay_out(System *s);
 
-// Sets `out` to R, which takes in diffusion along outlines. With `slopes`, this is where the
+// Sets `out` to R. With `slopes`, this is where the
 // Jacobian is taken, and `y` must then stay as it is. Fails if some equation is not finite.
 bool system_rates(System *s, double time, const double *y, bool slopes, double *out, Error *err);
 

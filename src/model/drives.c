@@ -54,7 +54,6 @@ typedef struct {
     int row;
     Quantity property, range;
     DriveWatch *watch;
-    bool changed;
 } Drive;
 
 static bool may_change(Drive *d, const Cell *c, double value, Error *err) {
@@ -65,28 +64,28 @@ static bool may_change(Drive *d, const Cell *c, double value, Error *err) {
                     d->world->time, d->property.name, c->id, value, d->property.drives,
                     d->range.least, d->range.most);
     if (!d->watch->changed && d->watch->before) d->watch->before(d->watch->context);
-    return d->changed = d->watch->changed = true;
+    return d->watch->changed = true;
 }
 
-// A fibre encloses nothing.
+// A fibre encloses nothing. Only the constants that neighbour lists hold cost new lists.
 static bool drive_cells(Drive *d, size_t first, size_t end, Error *err) {
     World *w = d->world;
     const char *name = d->property.drives;
     int target = built_in_row(name);
-    bool of_area = is_among(name, (const char *[]){"k_area", "rest_area", NULL}), ok = true;
-    for (Cell *c = w->cells.at + first; ok && c < w->cells.at + end; c++) {
+    bool of_area = is_among(name, (const char *[]){"k_area", "rest_area", NULL});
+    bool listed = is_among(name, (const char *[]){"k_contact", "friction", "adhesion",
+                                                  "contact_damping", "contact_drag", NULL});
+    for (Cell *c = w->cells.at + first; c < w->cells.at + end; c++) {
         double value = within(&d->range, *cell_values(w, c, d->row));
         if (!c->shape || (c->open && of_area) || value == *cell_values(w, c, target)) continue;
-        if ((ok = may_change(d, c, value, err))) *cell_values(w, c, target) = value;
+        if (!may_change(d, c, value, err)) return false;
+        *cell_values(w, c, target) = value;
+        if (listed)
+            world_cell_changed(w, c);
+        else
+            world_terms_changed(w);
     }
-    if (!d->changed) return ok;
-    // Neighbour lists hold these.
-    if (is_among(name, (const char *[]){"k_contact", "friction", "adhesion", "contact_damping",
-                                        "contact_drag", NULL}))
-        world_restructured(w);
-    else
-        world_terms_changed(w);
-    return ok;
+    return true;
 }
 
 static bool drive_outlines(Drive *d, size_t first, size_t end, Error *err) {
@@ -115,7 +114,7 @@ bool drives_apply(World *w, size_t first, size_t end, DriveWatch *watch, Error *
     for (int row = BUILT_IN_QUANTITIES; ok && first < end && row < world_quantity_count(w); row++) {
         const Quantity *q = world_quantity(w, row);
         if (!q->drives[0]) continue;
-        Drive d = {w, row, *q, range_of(q->drives), watch, false};
+        Drive d = {w, row, *q, range_of(q->drives), watch};
         ok = (q->scope == PER_CELL ? drive_cells : drive_outlines)(&d, first, end, err);
     }
     w->integrator.next_dt = next_dt, w->integrator.strained_steps = strained_steps;
@@ -126,6 +125,6 @@ bool cell_drive(World *w, const Cell *c, Error *err) {
     DriveWatch watch = {0};
     size_t index = (size_t)(c - w->cells.at);
     bool ok = drives_apply(w, index, index + 1, &watch, err);
-    if (watch.changed) world_restructured(w);
+    if (watch.changed) world_cell_changed(w, &w->cells.at[index]);
     return ok;
 }

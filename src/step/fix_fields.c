@@ -8,6 +8,7 @@
 static const double MOST_STEPS = 256, FELT_STEPS = 64, FELT_PROPERTY_STEPS = 16;
 // Or after so much change: in a cell or the box, in what their equations read, or in what laws do.
 static const double MOST_CHANGE = 0.02;
+static const double MOST_SIGNAL_CHANGE = 0.005; // if properties trail of themselves
 // Or after so much travel, in spacings. A cell may always go one of its rooms, and never more than
 // these.
 static const double MOST_ROOMS = 4, MOST_SWEEP = 0.5;
@@ -88,8 +89,8 @@ static void note_step(Sim *sim) {
         1 / (plan->felt_property ? FELT_PROPERTY_STEPS
              : plan->felt        ? FELT_STEPS
                                  : MOST_STEPS),
-        greater(dt * rate, strain) / MOST_CHANGE, dt * sim->report.speed_per_room.value / rooms,
-        travel / (MOST_SWEEP * spacing),
+        greater(dt * rate, strain) / (plan->signals ? MOST_SIGNAL_CHANGE : MOST_CHANGE),
+        dt * sim->report.speed_per_room.value / rooms, travel / (MOST_SWEEP * spacing),
         w->fluid ? dt * w->fluid->fastest * fluid_speed_unit(w->fluid) / spacing : 0};
     double most = 0;
     for (size_t k = 0; k < sizeof parts / sizeof *parts; k++) most = greater(most, parts[k]);

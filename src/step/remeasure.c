@@ -36,6 +36,7 @@ void setting_end(const Setting *s) {
     const Cell *c = world_cell(w, s->id);
     int index = (int)(c - w->cells.at);
     if (!s->follows || s->laws != w->revision.laws || switches_terms(sim, c, &s->was) ||
+        (reads_junctions(sim->terms.laws.reads) && c->material.thickness != s->was.thickness) ||
         !neighbours_remeasure(&sim->neighbours, w, index))
         return;
     if (sim->neighbours.features.nesting) nests_remeasure(&sim->nests, w, c);

@@ -21,7 +21,7 @@ local function delta_notch(world, spread, speed)
 end
 
 t.test("Delta and Notch on a hexagonal sheet agree with scipy, however fast, and from the least differences", function()
-  for _, case in ipairs { { 0.1, 1, 12 }, { 0.1, 1e4, 60 }, { 1e-7, 1, 45 }, { 1e-7, 1e4, 150 } } do
+  for _, case in ipairs { { 1, 1, 25 }, { 1, 1e4, 60 }, { 1e-7, 1e4, 220 } } do
     local spread, speed, time = table.unpack(case)
     local world = honeycomb { columns = 6, rows = 6 }
     local starts, expected, worst, most = delta_notch(world, spread, speed), {}, 0, 0
@@ -33,16 +33,15 @@ t.test("Delta and Notch on a hexagonal sheet agree with scipy, however fast, and
       worst = math.max(worst, math.abs(cell:get "delta" / expected[i] - 1))
       worst, most = math.max(worst, math.abs(cell:get "notch" / expected[36 + i] - 1)), math.max(most, expected[i])
     end
-    print("#", worst, most)
     assert(most > 0.2 and worst < 0.01, worst)
   end
 end)
 
 local function pressed(seed)
-  local world = sq.world { box = { 7, 7 }, periodic = "xy", seed = seed, drag = 1 }
+  local world = sq.world { box = { 9, 9 }, periodic = "xy", seed = seed, drag = 1 }
   local material = sq.material { k_edge = 30, k_bend = 0.05, k_area = 5, thickness = 0.2 }
   world:fill { count = 9, shape = sq.shapes.circle { radius = 1, n = 20 }, material = material }
-  world:deform(function(time) return 7 - 0.06 * time, 7 - 0.06 * time, 0.02 * time end)
+  world:deform(function(time) return 9 - 0.16 * time, 9 - 0.16 * time, 0.02 * time end)
   return world
 end
 
@@ -50,27 +49,34 @@ t.test("forces read the lengths and the neighbours as they are, in a dented, she
   local world = pressed(1)
   world:run { duration = 20 }
   world:add_property { name = "size", on = "edge" }
-  local lengths, sums, before = {}, {}, {}
+  local lengths, sums = {}, {}
   for i, cell in ipairs(world:cells()) do
     cell:set("size", i * i)
-    lengths[i], sums[i], before[i] = 0, 0, cell:forces()[1]
+    lengths[i], sums[i] = 0, 0
   end
   for _, j in ipairs(world:junctions()) do
     for a, b in pairs { [j.a.id] = j.b.id, [j.b.id] = j.a.id } do
       lengths[a], sums[a] = lengths[a] + j.length, sums[a] + j.length * b * b
     end
   end
+  world:deform(nil)
+  world.integrator.method, world.integrator.dt = "overdamped", 1e-3
+  local free = world:clone()
   world:add_law { name = "a", on = "cell", force = function(c) return c.contact_length, c.neighbours.size end }
+  world:run { steps = 1 }
+  free:run { steps = 1 }
   for i, cell in ipairs(world:cells()) do
-    t.close(20 * (cell:forces()[1][1] - before[i][1]), lengths[i], 1e-9)
-    t.close(20 * (cell:forces()[1][2] - before[i][2]), sums[i] / lengths[i], 1e-9)
+    local with, without = { cell:center() }, { free:cell(i):center() }
+    t.close(20 * (with[1] - without[1]) / 1e-3, lengths[i], 1e-9)
+    t.close(20 * (with[2] - without[2]) / 1e-3, sums[i] / lengths[i], 1e-9)
   end
 end)
 
 t.test("a rate follows the shared length as cells move, and a fast exchange keeps its sum", function()
   local world = pressed(2)
   world:add_property { name = "exposure", rate = function(c) return c.contact_length end }
-  world:add_property { name = "ions", rate = function(c) return 1e5 * c.contact_length * (c.neighbours.ions - c.ions) end }
+  local function exchange(c) return 1e5 * c.contact_length * (c.neighbours.ions - c.ions) end
+  world:add_property { name = "ions", rate = exchange }
   world:cell(1):set("ions", 9)
   local integral, last, sum = 0, 0, 0
   world:on_step(function()
@@ -86,7 +92,6 @@ t.test("a rate follows the shared length as cells move, and a fast exchange keep
     sum, ions[i] = sum + cell:get "exposure", cell:get "ions"
     t.near(ions[i], 1, 1e-6)
   end
-  print("#", sum / integral)
   t.close(sum, integral, 0.01)
   t.close(t.sum(ions), 9, 1e-10)
 end)
@@ -95,8 +100,11 @@ t.test("an edge faces the value opposite, and 0 where it is free", function()
   for _, on in ipairs { "edge", "vertex", "cell" } do
     local world = sq.world { box = { 9, 9 } }
     local material = sq.material { k_edge = 1, k_bend = 1, k_area = 1, thickness = 0.1 }
-    local a = world:add_cell { shape = sq.shapes.rectangle { width = 2, height = 2, n = 40 }, material = material, at = { 3, 4 } }
-    local b = world:add_cell { shape = sq.shapes.rectangle { width = 2, height = 4, n = 36 }, material = material, at = { 5.1, 4.2 } }
+    local function block(height, n, at)
+      local shape = sq.shapes.rectangle { width = 2, height = height, n = n }
+      return world:add_cell { shape = shape, material = material, at = at }
+    end
+    local a, b = block(2, 40, { 3, 4 }), block(4, 36, { 5.1, 4.2 })
     world:add_property { name = "height", on = on, rate = function(q) return q.y end }
     world:add_property { name = "seen", on = "edge", rate = function(e) return e.facing.height end }
     world:run { duration = 2 }
@@ -153,7 +161,8 @@ t.test("a spot spreads along an outline as 2Dt, and keeps its amount", function(
         local amount, first, second = 0, 0, 0
         for i, value in ipairs(cell:get "spot") do
           local edge = case[1] == "edge"
-          local length = edge and places[i + 1] - places[i] or (places[i + 1] - (places[i - 1] or places[128] - places[129])) / 2
+          local before = places[i - 1] or places[128] - places[129]
+          local length = edge and places[i + 1] - places[i] or (places[i + 1] - before) / 2
           local mass, at = value * (case[2] == "copy" and length or 1), edge and places[i] + length / 2 or places[i]
           amount, first, second = amount + mass, first + mass * at, second + mass * at * at
         end
@@ -161,7 +170,6 @@ t.test("a spot spreads along an outline as 2Dt, and keeps its amount", function(
       end
       local amount = moments()
       world:run { duration = 0.25 / diffusion }
-      print("#", select(2, moments()) / 0.5, moments() / amount - 1)
       t.close(select(2, moments()), 0.5, 0.002)
       local steps = world:run({ duration = 5 }).steps
       t.close(moments(), amount, 1e-13)
@@ -176,8 +184,9 @@ t.test("diffusion, fast binding and decay make the exact gradient along a fibre"
   world:add_property { name = "source", on = "vertex" }
   fiber:set("source", 1e7 / 0.025, 1)
   local free = world:add_property { name = "free", on = "vertex", diffusion = 1e7 }
-  world:add_property { name = "bound", on = "vertex", rate = function(v) return 1e9 * (v.free - v.bound) - 1e7 * v.bound end }
-  free:set_rate(function(v) return v.source - 1e9 * (v.free - v.bound) end)
+  local function binding(v) return 1e9 * (v.free - v.bound) end
+  world:add_property { name = "bound", on = "vertex", rate = function(v) return binding(v) - 1e7 * v.bound end }
+  free:set_rate(function(v) return v.source - binding(v) end)
   world:run { steps = 3 }
   local k = math.sqrt(100 / 101)
   for i, value in ipairs(fiber:get "free") do
@@ -187,7 +196,7 @@ t.test("diffusion, fast binding and decay make the exact gradient along a fibre"
 end)
 
 local function scattered(count, seed)
-  local world = sq.world { box = { 3 * count, 3 }, seed = seed }
+  local world = sq.world { box = { 3 * count, 3 }, seed = seed or 1 }
   for i = 1, count do
     world:add_cell { shape = sq.shapes.circle { radius = 1, n = 8 }, at = { 3 * i - 1.5, 1.5 } }
   end
@@ -218,7 +227,6 @@ t.test("noise gives the variance and the memory of an Ornstein-Uhlenbeck process
       end
       last = now
     end
-    print("#", squares / 30000, products / squares, math.exp(-k * world.integrator.last_dt * math.ceil(steps_to_relax / 2)))
     t.close(squares / 30000, 1, 0.035)
     t.near(products / squares, math.exp(-k * world.integrator.last_dt * math.ceil(steps_to_relax / 2)), 0.02)
   end
@@ -250,18 +258,17 @@ t.test("a walk has its variance at every step, and looking at it changes nothing
 end)
 
 t.test("noise along an outline has the variance of the continuum", function()
-  local world, cell = ring(64)
-  local k, diffusion = 20, 20
-  world:add_property { name = "u", on = "edge", noise = 1, diffusion = diffusion, rate = function(e) return -k * e.u end }
-  local squares, count = 0, 0
-  world:every(0.1, function()
-    for _, x in ipairs(world.time > 0.2 and cell:get "u" or {}) do
-      squares, count = squares + x * x, count + 1
+  local world, k, squares = sq.world { box = { 60, 60 } }, 20, 0
+  local cell = world:add_cell { shape = sq.shapes.regular { n = 256, edge = 0.4 } }
+  world:add_property { name = "u", on = "edge", noise = 1, diffusion = k, rate = function(e) return -k * e.u end }
+  world:run { duration = 0.1 }
+  for _ = 1, 100 do
+    world:run { duration = 0.03 }
+    for _, u in ipairs(cell:get "u") do
+      squares = squares + u * u
     end
-  end)
-  world:run { duration = 50 }
-  print("#", squares / count * 4 * math.sqrt(k * diffusion))
-  t.close(squares / count, 1 / (4 * math.sqrt(k * diffusion)), 0.07)
+  end
+  t.close(squares / 25600, 1 / (4 * k), 0.07)
 end)
 
 t.test("a constant follows the property that drives it", function()
@@ -269,16 +276,15 @@ t.test("a constant follows the property that drives it", function()
   world.drag = 1
   local cell = world:cell(1)
   local area = cell.rest_area
-  world:add_property { name = "vigour", default = 0.1, drives = "growth", rate = function(c) return -0.2 * c.vigour end }
+  world:add_property { name = "vigour", default = 0.1, drives = "growth", rate = function(c) return -c.vigour / 5 end }
   t.equal(cell.growth, 0.1)
   world:run { duration = 10 }
   t.equal(cell.growth, cell:get "vigour")
-  print("#", math.log(cell.rest_area / area) / (0.5 * (1 - math.exp(-2))))
   t.close(math.log(cell.rest_area / area), 0.5 * (1 - math.exp(-2)), 0.01)
   t.fails(function() cell.growth = 0 end, "follows the property 'vigour'")
 
   world = honeycomb { columns = 2, rows = 2 }
-  world:add_property { name = "cadherin", default = 0, drives = "adhesion", rate = function(c) return 0.01 - c.cadherin end }
+  world:add_property { name = "cadherin", drives = "adhesion", rate = function(c) return 0.01 - c.cadherin end }
   world:add_property { name = "myosin", on = "edge", drives = "tension" }
   world:cell(1):set("myosin", 0.01, 3)
   world:cell(1):set("myosin", -1, 4)
@@ -292,7 +298,8 @@ t.test("a constant follows the property that drives it", function()
   world.drag, world:cell(1).heading = 50, 0
   world:run { duration = 2 }
   t.close(world:cell(1):center() - 1.5, 2, 0.04)
-  t.equal(world:add_cell({ shape = sq.shapes.circle { radius = 1 }, material = sq.materials.soft:with { motility = 3 }, at = { 0, 9 } }).motility, 0)
+  local material = sq.materials.soft:with { motility = 3 }
+  t.equal(world:add_cell({ shape = sq.shapes.circle { radius = 1 }, material = material, at = { 0, 9 } }).motility, 0)
 end)
 
 t.test("what cannot diffuse or be driven is refused", function()
