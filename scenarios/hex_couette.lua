@@ -84,10 +84,6 @@ local function torque()
   end
   return sum
 end
-local mean_torque = 0
-world:every(duration / 1000, function()
-  mean_torque = mean_torque + torque() / 1000
-end)
 
 local every = duration / 300
 world:record(
@@ -109,5 +105,10 @@ sq.plot(sq.out "hex_couette.svg", {
   ylabel = "mean velocity along the circle",
 })
 
+-- The work over the angle is the exact mean of the torque.
+local mean_torque = 0
+for _, body in ipairs(turning) do
+  mean_torque = mean_torque - body:work() / (p.rate * duration)
+end
 sq.result { torque = mean_torque }
 print(("The mean torque on the rotor is %.3g."):format(mean_torque))

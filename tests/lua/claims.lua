@@ -101,6 +101,19 @@ claims["docs/modes.md"] = {
     close(select(2, last()), G, 0.02)]],
 }
 
+claims["docs/convergence.md"] = {
+  ["height = select"] = [[
+    close(select(2, drop:center()), 0.87482, 0.001)
+    close(drop.pressure, 1.4349, 0.001)]],
+}
+
+claims["docs/rheology.md"] = {
+  ["the viscosity"] = [[
+    local budget = world:budget()
+    world:run { steps = 10 }
+    close(last() * 0.05 ^ 2 * world.area * (world.time - 5), budget:totals().work.box, 0.1)]],
+}
+
 claims["docs/jamming.md"] = {
   ["world:jam()"] = [[
     assert(onset.energy > 0 and onset.energy < 16 * 1e-16)
@@ -134,8 +147,9 @@ claims["docs/recipes.md"] = {
     close(world:flow(3, 4), 1, 1e-9)
     close(world:flow(3, 2), 0.75, 1e-9)]],
   ['"msd"'] = [[
-    world:run { duration = 0.2 } -- still ballistic
-    close(spread(), 2 * 0.01 / (world:cell(1).mass * 24) * 2 / 0.5 ^ 2 * (0.1 - 1.5 + 2 * math.exp(-0.1) - math.exp(-0.2) / 2), 0.6)]],
+    world:run { duration = 0.2 } -- from rest, by Uhlenbeck and Ornstein; 20 cells scatter by 22%
+    local D, x = 0.01 / (world:cell(1).mass * 24 * 0.5), 0.5 * 0.2
+    close(spread(), 4 * D / 0.5 * (x - 1.5 + 2 * math.exp(-x) - math.exp(-2 * x) / 2), 0.6)]],
   ["an optical trap"] = [[
     world:run { duration = 30 }
     close(cell:center(), 10, 1e-3)]],

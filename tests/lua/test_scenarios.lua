@@ -13,10 +13,14 @@ local function results_in(folder)
   return results
 end
 
+local function whole_path(name)
+  return shell.must({ "realpath", sq.here("../../scenarios/" .. name .. ".lua") }):sub(1, -2)
+end
+
 -- Returns the log's columns by name, and the results.
-local function run(name, ...)
+local function run_file(script, name, ...)
   local folder = sq.out(name)
-  local status, _, errors = shell.run { t.program, sq.here("../../scenarios/" .. name .. ".lua"), "--out", folder, ... }
+  local status, _, errors = shell.run { t.program, script, "--out", folder, ... }
   assert(status == 0 and not errors:find "warning", errors)
   local path = folder .. "/" .. name
   local movie = reader.picture(path .. ".apng")
@@ -37,8 +41,31 @@ local function run(name, ...)
   return columns, results_in(folder)
 end
 
-local function whole_path(name)
-  return shell.must({ "realpath", sq.here("../../scenarios/" .. name .. ".lua") }):sub(1, -2)
+local function run(name, ...) return run_file(whole_path(name), name, ...) end
+
+-- Runs a copy of a scenario that also reports `expected`: the value of an expression at its end. That may read
+-- `audit`, a table from audit.lua which starts just before the first line that begins with `start`.
+local function audited(name, start, expected, ...)
+  local text = t.read(whole_path(name))
+  local at = assert(text:find("\n" .. start, 1, true))
+  local folder = whole_path(name):match ".*/"
+  local script = ("%slocal audit = dofile(%q)(world)%s\nsq.result { expected = %s }\n"):format(
+    text:sub(1, at),
+    folder .. "../tests/lua/audit.lua",
+    text:sub(at),
+    expected
+  )
+  script = script:gsub('sq%.here "', function() return '"' .. folder end)
+  return run_file(t.write(name .. ".lua", script), name, ...)
+end
+
+-- The integral of a log's column over another, by the trapezoid rule.
+local function integral(ys, xs)
+  local sum = ys[1] * xs[1]
+  for i = 2, #xs do
+    sum = sum + (ys[i] + ys[i - 1]) / 2 * (xs[i] - xs[i - 1])
+  end
+  return sum
 end
 
 -- Over the last third.
@@ -61,26 +88,40 @@ t.test(
   end
 )
 
-t.test(
-  "hex_couette: the cells resist the rotor",
-  function() assert(mean(run("hex_couette", "cells=50", "turns=0.1").torque) < 0) end
-)
-
-for _, drive in ipairs { "rows", "box" } do
-  t.test(
-    "simple_shear: the stress resists the strain, driven by the " .. drive,
-    function() assert(mean(run("simple_shear", "cells=25", "strain=0.2", "drive=" .. drive).shear_stress) > 0.01) end
-  )
-end
-
-t.test("pure_shear: the closing axis carries more", function()
-  local log = run("pure_shear", "cells=25", "strain=0.15")
-  assert(mean(log.yy) < mean(log.xx) and mean(log.xx) < 0)
+t.test("hex_couette: the rotor's torque does the work that the cells store and lose", function()
+  local work = "(audit.gain_of(turning[2]) - audit.gain()) / p.rate"
+  local log, results = audited("hex_couette", "world:run", work, "cells=50", "turns=0.1")
+  assert(results.torque < -1)
+  t.close(integral(log.torque, log.time), results.expected, 0.02)
+  t.close(results.torque * 2 * math.pi, results.expected, 0.01)
 end)
 
-t.test("compression: the pressure rises steeply", function()
-  local pressure = run("compression", "cells=9", "step=0.01").pressure
-  assert(pressure[#pressure] > 1 and pressure[1] < 0.1)
+for _, drive in ipairs { "rows", "box" } do
+  t.test("simple_shear: so does the stress, driven by the " .. drive, function()
+    local log, results =
+      audited("simple_shear", "world:run", "audit.gain() / side ^ 2", "cells=25", "strain=0.2", "drive=" .. drive)
+    assert(mean(log.shear_stress) > 0.01)
+    -- The rows' own inertia takes a little.
+    t.close(integral(log.shear_stress, log.strain), results.expected, drive == "box" and 0.02 or 0.05)
+  end)
+end
+
+t.test("pure_shear: so does the difference of the stresses", function()
+  local work = "(audit.gain() - p.rate * audit.spreading()) / side ^ 2"
+  local log, results = audited("pure_shear", "world:run", work, "cells=25", "strain=0.15")
+  assert(mean(log.yy) < mean(log.xx) and mean(log.xx) < 0)
+  t.close(integral(log.xx, log.strain) - integral(log.yy, log.strain), results.expected, 0.02)
+end)
+
+t.test("compression: the pressure rises steeply, and is the slope of the energy against the area", function()
+  local slope = [[(function()
+    local energy, area = world:energy().potential, side ^ 2
+    shrink(1e-4)
+    return (world:energy().potential - energy) / (area - side ^ 2)
+  end)()]]
+  local log, results = audited("compression", "sq.plot", slope, "cells=9", "step=0.01")
+  assert(log.pressure[#log.pressure] > 1 and log.pressure[1] < 0.1)
+  t.close(log.pressure[#log.pressure], results.expected, 0.01)
 end)
 
 t.test("piston: both lids reach the load", function()
@@ -89,20 +130,30 @@ t.test("piston: both lids reach the load", function()
   t.close(mean(log.steered_force), 15, 0.01)
 end)
 
-t.test(
-  "shapes: the drum lifts the cells",
-  function() assert(mean(run("shapes", "each=2", "duration=15").torque) < 0) end
-)
-
-t.test("from_image: the lid meets the tissue", function()
-  local force = run("from_image", "duration=4").lid
-  assert(force[1] == 0 and mean(force) > 1)
+t.test("shapes: the drum's torque does the work that lifts and stirs the cells", function()
+  local _, results = audited("shapes", "world:run", "-audit.gain() / (p.rate * p.duration)", "each=2", "duration=15")
+  assert(results.torque < -1)
+  t.close(results.torque, results.expected, 0.02)
 end)
 
-t.test(
-  "wall_from_file: the bed resists the indenter",
-  function() assert(mean(run("wall_from_file", "cells=30", "duration=7").fy) > 0.1) end
-)
+t.test("from_image: the lid meets the tissue, and its push moves the cells or reaches the floor", function()
+  local push = '-select(2, world:wall("bottom"):impulse()) - audit.upward_impulse(0)'
+  local log, results = audited("from_image", "world:run", push, "duration=4")
+  assert(log.lid[1] == 0 and mean(log.lid) > 1)
+  t.close(integral(log.lid, log.time), results.expected, 0.05)
+end)
+
+t.test("wall_from_file: what lifts the indenter presses on the floor too", function()
+  local _, results = audited(
+    "wall_from_file",
+    "world:run",
+    '-(select(2, world:wall("bottom"):impulse()) + audit.upward_impulse(1)) / p.duration',
+    "cells=30",
+    "duration=7"
+  )
+  assert(results.mean_lift > 0.01)
+  t.close(results.mean_lift, results.expected, 0.01)
+end)
 
 t.test("jamming: it prints and draws an onset", function()
   local output = t.command(0, { whole_path "jamming", "cells=12", "pressure=1e-5" }, "shear_modulus")
@@ -203,15 +254,18 @@ t.test("cytometry: the softer capsule deforms more, at about a square duct's pre
   t.close(results.pressure_drop, 28.45 * 1.02e-3 * 0.004 / 20e-6 ^ 2 * (88e-6 + 0.4 * 32e-6), 0.1)
 end)
 
-t.test("biaxial: the lid starts at the side's pressure, and then bears more", function()
-  local log, results = run("biaxial", "cells=12", "samples=12", "strain=0.06")
+t.test("biaxial: the lid starts at the side's pressure, and then bears more, as the stress within says", function()
+  local within = "select(2, world:stress()) / world:stress()"
+  local log, results = audited("biaxial", "world:press", within, "cells=12", "samples=12", "strain=0.06")
   t.near(log.ratio[1], 1, 0.3)
   assert(results.stress_ratio > 1)
+  t.close(log.ratio[#log.ratio], results.expected, 0.02)
 end)
 
-t.test("drum: the shaft's twist bears the cells' torque and the drum's own drag", function()
-  local log, results = run("drum", "cells=8", "turns=0.5")
+t.test("drum: the work for each radian is what the cells store and lose, and the shaft bears more", function()
+  local log, results = audited("drum", "local work", "audit.gain() / (angle() - turned)", "cells=8", "turns=0.5")
   assert(results.torque > 1 and mean(log.torque) > results.torque)
+  t.close(results.torque, results.expected, 0.02)
 end)
 
 t.test("peristalsis: an empty channel pumps what lubrication theory says", function()
