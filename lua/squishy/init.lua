@@ -28,6 +28,7 @@ require "squishy.measure.totals"
 require "squishy.measure.budget"
 require "squishy.protocol.fill"
 require "squishy.protocol.place"
+require "squishy.protocol.tile"
 require "squishy.protocol.relax"
 require "squishy.protocol.jam"
 require "squishy.protocol.shear"
@@ -46,6 +47,7 @@ return {
   material = class.public("sq.material", "computes", materials.material),
   shell = class.public("sq.shell", "computes", materials.shell),
   droplet = class.public("sq.droplet", "computes", materials.droplet),
+  tissue = class.public("sq.tissue", "computes", materials.tissue),
   materials = materials.presets,
   math = class.public("sq.math", "computes", require("squishy.base.symbolic").math),
   motion = class.public("sq.motion", "computes", require "squishy.model.motion"),

@@ -1,5 +1,6 @@
 // The junction userdata: a world and the ids of two cells, the lower first.
 #include "bind/bind.h"
+#include "measure/tension.h"
 
 static const char TYPE[] = "squishy.junction";
 
@@ -41,6 +42,37 @@ static int l_trace(lua_State *L) {
     return 1 + 2 * (int)count;
 }
 
+static void arg_cells(lua_State *L, const World *w, Cell *cells[2]) {
+    const Member *pair = lua_touserdata(L, 1);
+    cells[0] = world_cell(w, pair->first_id), cells[1] = world_cell(w, pair->id);
+    if (!cells[0] || !cells[1])
+        bind_raise(L, lua_pushfstring(L, "cell %d has been removed, so its junction has no tension",
+                                      cells[0] ? pair->id : pair->first_id));
+}
+
+static int l_tension(lua_State *L) {
+    const World *w = &member_sim(L, 1, TYPE)->world;
+    Junctions *scratch = &((Member *)lua_touserdata(L, 1))->owner->junctions;
+    Cell *cells[2];
+    double tension;
+    Error err;
+    arg_cells(L, w, cells);
+    bind_must(L, junction_tension(scratch, w, cells[0], cells[1], &tension, &err), &err);
+    return push_number(L, tension);
+}
+
+static int l_hold(lua_State *L) {
+    Sim *sim = member_sim(L, 1, TYPE);
+    Junctions *scratch = &((Member *)lua_touserdata(L, 1))->owner->junctions;
+    double tension = arg_number(L, 2);
+    Cell *cells[2];
+    Error err;
+    bind_level(L, sim);
+    arg_cells(L, &sim->world, cells);
+    bind_must(L, junction_hold(scratch, &sim->world, cells[0], cells[1], tension, &err), &err);
+    return 0;
+}
+
 // In no order, and once for each image.
 static int l_ids(lua_State *L) {
     lua_newtable(L); // made first: filling it runs no finalisers
@@ -60,10 +92,8 @@ static int l_ids(lua_State *L) {
 
 void bind_junction(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"junction_length", l_length},
-        {"junction_trace", l_trace},
-        {"junction_ids", l_ids},
-        {NULL, NULL},
+        {"junction_length", l_length}, {"junction_trace", l_trace}, {"junction_tension", l_tension},
+        {"junction_hold", l_hold},     {"junction_ids", l_ids},     {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

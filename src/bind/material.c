@@ -19,11 +19,14 @@ static int l_material(lua_State *L) {
     def->bulk = field_number(L, 1, "bulk");
     def->given.shell = def->young > 0;
     def->given.drop = !def->given.shell && def->given.k_edge == 0;
+    def->given.tissue = def->given.drop && def->given.k_area > 0;
+    if (def->given.tissue && lua_getfield(L, 1, "adhesion") == LUA_TNIL) def->given.adhesion = -1;
+    if (def->given.tissue) lua_pop(L, 1);
     return 1;
 }
 
 // The name, range and first value of a built-in quantity of the cell, and then whether a plain
-// material, a shell and a drop take it as an option. Nothing past the last.
+// material, a shell, a drop and a tissue take it as an option. Nothing past the last.
 static int l_quantity(lua_State *L) {
     lua_Integer row = luaL_checkinteger(L, 1);
     if (row < 0 || row >= BUILT_IN_QUANTITIES || built_in_quantities[row].scope != PER_CELL)
@@ -34,7 +37,12 @@ static int l_quantity(lua_State *L) {
     lua_pushboolean(L, q->options & IN_PLAIN);
     lua_pushboolean(L, q->options & IN_SHELL);
     lua_pushboolean(L, q->options & IN_DROP);
-    return 7;
+    lua_pushboolean(L, q->options & IN_TISSUE);
+    return 8;
+}
+
+static int l_thickness(lua_State *L) {
+    return push_number(L, material_resolve(arg_material(L, 1), arg_shape(L, 2)).thickness);
 }
 
 static int arg_row(lua_State *L, const World *w) {
@@ -78,11 +86,8 @@ static int l_cell_set(lua_State *L) {
 
 void bind_material(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"material", l_material},
-        {"quantity", l_quantity},
-        {"cell_get", l_cell_get},
-        {"cell_set", l_cell_set},
-        {NULL, NULL},
+        {"material", l_material}, {"thickness", l_thickness}, {"quantity", l_quantity},
+        {"cell_get", l_cell_get}, {"cell_set", l_cell_set},   {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

@@ -20,12 +20,13 @@ static int l_shape(lua_State *L) {
     Points room;
     Ring outline = arg_points(L, 1, &room);
     double rest_area = luaL_optnumber(L, 2, INFINITY);
+    bool any_area = lua_toboolean(L, 4);
     outline.open = lua_toboolean(L, 3);
     Shape **slot = bind_new(L, TYPE, sizeof(Shape *));
     Error err;
     Shape *shape = *slot = shape_new(&outline, &err);
     bind_must(L, shape != NULL, &err);
-    shape->rest_area = lesser(shape->area, rest_area);
+    shape->rest_area = any_area ? rest_area : lesser(shape->area, rest_area);
     bind_account(L, 1024 + 4 * sizeof(double) * (size_t)outline.n);
     return 1;
 }

@@ -171,7 +171,8 @@ static int l_is_free(lua_State *L) {
                           .thickness = material_resolve(arg_material(L, 3), shape).thickness,
                           .least = TOUCHING,
                           .first_only = true};
-    query.outline.shift = shape->center;
+    query.outline.shift =
+        lua_isnoneornil(L, 4) ? shape->center : (Vec){arg_number(L, 4), arg_number(L, 5)};
     Error err;
     bind_must(L, overlaps_find(&sim->overlap_search, &sim->world, &query, &err), &err);
     lua_pushboolean(L, sim->overlap_search.overlaps.count == 0);

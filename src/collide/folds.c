@@ -2,9 +2,18 @@
 
 #include "collide/sections.h"
 #include "collide/swept.h"
+#include "model/sliding.h"
 
 // Of the distance at rest, or of the mean edge if that is less. A hinge meets its barrier at 19°.
 static const double BARRIER = 1.0 / 3;
+
+// A sliding outline is resampled before an edge is this short, in units of its detail.
+static const double SLIDING_BARRIER = 0.04;
+
+static double longest_range(const Cell *c) {
+    return material_slides(&c->material) ? SLIDING_BARRIER * sliding_detail(c)
+                                         : BARRIER * cell_mean_edge(c);
+}
 
 // False if self-contact keeps the two.
 static bool set_range(const World *w, const Cell *c, Fold *fold) {
@@ -13,14 +22,14 @@ static bool set_range(const World *w, const Cell *c, Fold *fold) {
     if (shape_keeps_edge(c->shape, c->window.radius, fold->vertex, fold->edge)) return false;
     double apart = segment_distance(ring_point(&rest, fold->vertex), ring_point(&rest, fold->edge),
                                     ring_end(&rest, fold->edge));
-    fold->range = BARRIER * lesser(c->scale * apart, cell_mean_edge(c));
+    fold->range = lesser(BARRIER * (c->scale * apart), longest_range(c));
     return true;
 }
 
 double folds_visit(const World *w, const Cell *c, double extra, FoldVisitor *visit, void *context) {
     int n = c->n, reach = c->window.left_out_to;
     if (reach < 2) return INFINITY;
-    double edge = cell_mean_edge(c), longest = w->self_contact ? BARRIER * edge : 0;
+    double edge = cell_mean_edge(c), longest = w->self_contact ? longest_range(c) : 0;
     double least = SIMD_CALL(sections_clearance)(w, c, 1, reach, edge) - longest;
     if (least > extra + edge / 16) return least;
 

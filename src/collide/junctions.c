@@ -19,6 +19,7 @@ typedef struct {
     Junctions *all;
     Ring own, other; // the shift is on the first
     double skins, width;
+    bool slides;
 } Search;
 
 typedef struct {
@@ -30,7 +31,7 @@ static bool add_facing(const Search *s, Facing f, double distance2) {
     double reach = s->skins + s->width;
     if (distance2 >= reach * reach) return true;
     double open = greater(sqrt(distance2) - s->skins, 0) / s->width;
-    f.cover *= 1 - open * open * (3 - 2 * open);
+    f.cover *= s->slides ? sliding_cover(open, 1).share : 1 - open * open * (3 - 2 * open);
     return f.cover == 0 || ARRAY_PUSH(s->all->facings, f);
 }
 
@@ -91,11 +92,30 @@ static double vertex_length(const Ring *r, int i) {
     return (vec_length(ring_edge(r, i)) + vec_length(ring_edge(r, ring_prior(r, i)))) / 2;
 }
 
+// Each half of a vertex's length counts as far as the other end of that edge is covered too.
+static void share_by_edges(const Ring *r, Facing *first, const Facing *end) {
+    double covers[MAX_VERTICES];
+    memset(covers, 0, (size_t)r->n * sizeof *covers);
+    for (const Facing *f = first; f < end; f++) covers[f->vertex] += f->cover;
+    for (Facing *f = first; f < end; f++) {
+        int prior = ring_prior(r, f->vertex);
+        double before = vec_length(ring_edge(r, prior)),
+               after = vec_length(ring_edge(r, f->vertex));
+        f->cover *= (before * lesser(covers[prior], 1) +
+                     after * lesser(covers[ring_next(r, f->vertex)], 1)) /
+                    (before + after) / greater(covers[f->vertex], 1);
+    }
+}
+
 // `theirs` is the reach of the other cell.
 static bool find_side(Junctions *all, const World *w, Junction *j, int side, Bounds theirs) {
     const Cell *a = &w->cells.at[j->cells[side]], *b = &w->cells.at[j->cells[1 - side]];
-    Search s = {all, world_ring(w, a), world_ring(w, b),
-                (a->material.thickness + b->material.thickness) / 2, junction_width(a, b)};
+    Search s = {all,
+                world_ring(w, a),
+                world_ring(w, b),
+                (a->material.thickness + b->material.thickness) / 2,
+                junction_width(a, b),
+                material_slides(&a->material)};
     s.own.shift = vec_scale(box_shift(&w->box, j->image), side ? 1 : -1);
     theirs = bounds_grow(theirs, (a->material.thickness + junction_width(a, a)) / 2);
     size_t room = (size_t)a->n + (size_t)b->n;
@@ -111,6 +131,9 @@ static bool find_side(Junctions *all, const World *w, Junction *j, int side, Bou
         return false;
     j->first[side + 1] = all->facings.count;
     Ring home = world_ring(w, a);
+    if (s.slides && j->first[side + 1] > j->first[side])
+        share_by_edges(&home, all->facings.at + j->first[side],
+                       all->facings.at + j->first[side + 1]);
     for (size_t k = j->first[side]; k < j->first[side + 1]; k++)
         j->shared[side] +=
             all->facings.at[k].cover * vertex_length(&home, all->facings.at[k].vertex);
@@ -171,6 +194,15 @@ bool junctions_between(Junctions *all, const World *w, const Cell *a, const Cell
         Junction j = {{(int)(a - w->cells.at), (int)(b - w->cells.at)}, .image = walk.image};
         if (!add_junction(all, w, j, reach)) return false;
     }
+    return true;
+}
+
+bool junction_share(Junctions *all, const World *w, int cell, int other, double *length) {
+    const Cell *a = world_cell(w, cell), *b = world_cell(w, other);
+    all->list.count = 0, *length = 0;
+    if (a && b && !junctions_between(all, w, a, b)) return false;
+    for (size_t i = 0; i < all->list.count; i++)
+        *length += all->list.at[i].shared[0] + (a == b ? all->list.at[i].shared[1] : 0);
     return true;
 }
 

@@ -3,16 +3,21 @@
 // A vertex stands for half of each of its edges. That length is shared in full where the skins
 // touch, and fades to nothing as the gap opens to junction_width. As in smooth contact, the cover
 // is summed over the other outline's edges, less its vertices. A junction's length is the mean of
-// what its two outlines share, so it has a continuous slope.
+// what its two outlines share, so it has a continuous slope. A sliding outline has a vertex where a
+// junction ends, and shares its edges as force/attachments.h says.
 #pragma once
 
 #include "collide/grid.h"
-#include "model/world.h"
+#include "model/sliding.h"
+
+static inline double junction_side_width(const Cell *c) {
+    return material_slides(&c->material) ? adhesion_width(c) : c->material.thickness / 2;
+}
 
 // With half a thickness, what the fading adds at a corner of 120 degrees is nearly what the skins
 // take away. So a junction of a hexagonal sheet is as long as the side of the tiling.
 static inline double junction_width(const Cell *a, const Cell *b) {
-    return (a->material.thickness + b->material.thickness) / 4;
+    return (junction_side_width(a) + junction_side_width(b)) / 2;
 }
 
 // Fibres have no junctions, and neither has a content with its host.
@@ -58,6 +63,9 @@ void junctions_free(Junctions *all);
 // cells alone, and leaves `sides` and `first` unset.
 bool junctions_find(Junctions *all, const World *w);
 bool junctions_between(Junctions *all, const World *w, const Cell *a, const Cell *b);
+
+// The length that the first of two cells, by their ids, shares with all images of the second.
+bool junction_share(Junctions *all, const World *w, int cell, int other, double *length);
 
 // Fills in `count` points, at least 2, from end to end of the line between the two outlines. They
 // lie beside the first cell, and go counter-clockwise round it.

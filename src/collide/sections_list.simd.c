@@ -26,7 +26,7 @@ typedef struct {
     bool slides;    // some law in this world reads the edge beside a disk
     bool both_ways; // each pair of disks is listed from both sides, with half the stiffness
     double margin;  // of the two cells together
-    double adhesion;
+    bool adheres;
     double adhesion_reach; // or 0
     double law_range;      // of users' contact laws, beyond the skins
 } Pairing;
@@ -100,7 +100,10 @@ static Link link_between(const Pairing *p, const Side *points, const Side *outli
                   .range = range,
                   .stiffness = disks && p->both_ways ? stiffness / 2 : stiffness,
                   .friction = lesser(a->material.friction, b->material.friction),
-                  .adhesion = disks ? 0 : p->adhesion / 2,
+                  .adhesion = disks ? 0
+                              : p->adheres && !material_slides(&a->material)
+                                  ? adhesion_of_side(p->world, a, b)
+                                  : 0,
                   .per_width = 1 / adhesion_width_between(a, b),
                   .damping = lesser(a->material.contact_damping, b->material.contact_damping),
                   .drag = lesser(a->material.contact_drag, b->material.contact_drag),
@@ -285,9 +288,12 @@ bool SIMD_DEFINE(sections_list)(const Neighbours *nb, const World *w, const Tile
         .margin = list_margin(nb, first.cell) + list_margin(nb, second.cell)};
     bool mirrors_itself = p.self && a == b;
     double range = (ma->thickness + mb->thickness) / 2;
-    if (!p.self && nb->features.adhesion) p.adhesion = world_adhesion(w, first.cell, second.cell);
+    if (!p.self && nb->features.adhesion)
+        p.adheres = adhesion_of_side(w, first.cell, second.cell) != 0 ||
+                    adhesion_of_side(w, second.cell, first.cell) != 0 ||
+                    hold_find(w, first.cell->id, second.cell->id);
     if (!p.self) p.law_range = nb->features.contact_range;
-    if (p.adhesion > 0 || (!p.self && nb->features.local_adhesion))
+    if (p.adheres || (!p.self && nb->features.local_adhesion))
         p.adhesion_reach = range + adhesion_width_between(first.cell, second.cell);
     if (!keep_facing(&first, &second, greater(range + p.law_range, p.adhesion_reach) + p.margin))
         return true;

@@ -59,7 +59,7 @@ double creeping_startled(const Lattice *l, const World *w, double speed) {
     const Fluid *f = w->fluid;
     double tension = 0;
     for (size_t i = 0; i < w->cells.count; i++)
-        tension = greater(tension, w->cells.at[i].material.tension);
+        tension = greater(tension, material_tension(&w->cells.at[i].material));
     return lesser(f->true_density,
                   creeping_limit(l, f, greater(speed / STARTLED, tension / f->viscosity)));
 }

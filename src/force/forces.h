@@ -3,6 +3,7 @@
 
 #include "collide/neighbours.h"
 #include "fluid/lattice.h"
+#include "force/attachments.h"
 #include "force/motion.h"
 #include "force/nests.h"
 #include "law/set.h"
@@ -139,9 +140,11 @@ enum { RING_SCRATCH = 7, RING_STRIDE = MAX_VERTICES + 72 };
 typedef struct {
     const World *world;
     Trial *trial;
-    const LawSet *laws;     // NULL in a world with neither laws nor bonds
-    const Nest *nests;      // by cell; NULL in a world with no cell inside another
-    const Lattice *lattice; // in a world with a fluid
+    const LawSet *laws;            // NULL in a world with neither laws nor bonds
+    const Nest *nests;             // by cell; NULL in a world with no cell inside another
+    const Lattice *lattice;        // in a world with a fluid
+    Sliding *sliding;              // NULL in a world where no outline slides
+    const Attachment *attachments; // those of the tile
     const Tile *tile;
     Workspace *space;
     TileLog *log;

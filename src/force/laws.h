@@ -25,12 +25,12 @@ static inline bool within_one_outline(const Link *link) {
     return link->vertex_cell == link->outline_cell && image_is_home(link->image);
 }
 
-// Two tags with an adhesion of their own keep it.
+// Two tags with an adhesion of their own keep it, and a sliding outline has its attachments.
 static inline bool law_suits_link(const World *w, const CompiledLaw *law, const Link *link) {
     const Cell *a = &w->cells.at[link->vertex_cell], *b = &w->cells.at[link->outline_cell];
     if (!law->adheres) return law_acts_on(law, a->kind) && law_acts_on(law, b->kind);
-    return !within_one_outline(link) &&
-           world_adhesion(w, a, b) == lesser(a->material.adhesion, b->material.adhesion);
+    return !within_one_outline(link) && !material_slides(&a->material) &&
+           2 * adhesion_of_side(w, a, b) == lesser(a->material.adhesion, b->material.adhesion);
 }
 
 // Whether it is an energy, or a force along its elements that is in play.

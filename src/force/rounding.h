@@ -10,6 +10,10 @@
 // Sets each drop's Rounding.wetted. It goes before the shape's forces, which set the rest.
 void wall_survey_wetting(const TileForces *f);
 
+static inline bool is_rounded(const Cell *c) {
+    return c->material.drop && !material_slides(&c->material);
+}
+
 static inline Rounding *rounding_of(const TileForces *f, const Cell *c) {
     return &f->space->rounding[cell_index(f, c) - f->tile->first_cell];
 }
@@ -24,7 +28,7 @@ static inline double rounding_onset(const TileForces *f, const Cell *c) {
 }
 
 static inline double rounding_stiffness(const TileForces *f, const Cell *c) {
-    double left = c->material.drop && f->adhesion ? rounding_left(f, c) : -1;
+    double left = is_rounded(c) && f->adhesion ? rounding_left(f, c) : -1;
     if (left < 0) return 0;
     double u = left > 0 ? rounding_onset(f, c) : 0;
     return 2 * c->material.tension * cell_mean_edge(c) * (1 - left * (1 - u * u * (3 - 2 * u)));
@@ -32,7 +36,7 @@ static inline double rounding_stiffness(const TileForces *f, const Cell *c) {
 
 // What one more wetted vertex costs in bending, as a length that it then adheres with less.
 static inline double rounding_cost(const TileForces *f, const Cell *c) {
-    double left = c->material.drop ? rounding_left(f, c) : 0;
+    double left = is_rounded(c) ? rounding_left(f, c) : 0;
     if (left == 0) return 0;
     double u = rounding_onset(f, c);
     return left * 3 * u * (1 - u) * cell_mean_edge(c) * rounding_of(f, c)->bent2;

@@ -33,10 +33,10 @@ typedef struct {
 INLINE Constants constants_of(const TileForces *f, const Cell *c, bool plain) {
     const Material *m = &c->material;
     Constants k = {c->n,
-                   m->k_edge,
+                   plain ? m->k_edge : material_k_edge(m),
                    m->k_bend,
                    m->k_area,
-                   m->tension,
+                   plain ? m->tension : material_tension(m),
                    m->drop ? 0 : c->scale,
                    .rest_length = c->shape->length};
     if (plain) return k;
@@ -218,7 +218,7 @@ void SIMD_DEFINE(shape_forces)(const TileForces *f) {
             end++;
         if (f->tally)
             batch_forces(f, first, end, true, false);
-        else if (f->laws || f->adhesion || f->nests || f->world->fiber_count > 0)
+        else if (f->laws || f->adhesion || f->sliding || f->nests || f->world->fiber_count > 0)
             batch_forces(f, first, end, false, false);
         else
             batch_forces(f, first, end, false, true);

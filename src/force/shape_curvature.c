@@ -42,7 +42,7 @@ static void add_size(const TileForces *f, const Cell *c, const Material *m) {
 // With how it follows the wetting of a drop, which is the jet's second variable.
 static Jet bending_stiffness(const TileForces *f, const Cell *c, const Material *m) {
     Jet k = jet_constant(0);
-    if (m->drop && f->adhesion && rounding_left(f, c) > 0) {
+    if (is_rounded(c) && f->adhesion && rounding_left(f, c) > 0) {
         Jet onset = jet_line(jet_variable(1, rounding_of(f, c)->wetted), 1 / (2 * m->tension), 0);
         k = jet_line(jet_smooth_step(onset),
                      2 * m->tension * cell_mean_edge(c) * rounding_left(f, c), 0);
@@ -65,6 +65,7 @@ static void add_hinges(const TileForces *f, const Cell *c, const Material *m) {
 void shape_curvature(const TileForces *f) {
     EACH_CELL (c, f) {
         Material m = c->material;
+        m.k_edge = material_k_edge(&m), m.tension = material_tension(&m);
         if (is_replaced(f, c, ON_EDGE)) m.k_edge = 0;
         if (is_replaced(f, c, ON_ANGLE)) m.k_bend = 0;
         if (is_replaced(f, c, ON_CELL)) m.k_area = 0;

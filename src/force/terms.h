@@ -13,14 +13,18 @@
     TERM(fold)                                                                                     \
     TERM(wall)                                                                                     \
     TERM(adhesion)                                                                                 \
+    TERM(edge_adhesion)                                                                            \
+    TERM(cortex)                                                                                   \
     TERM(touching)                                                                                 \
     TERM(bond)                                                                                     \
+    TERM(hydrostatic)                                                                              \
     TERM(energy_laws)                                                                              \
     TERM(hosts_fluid)                                                                              \
     TERM(piston)                                                                                   \
     TERM(force_laws)                                                                               \
     TERM(flow)                                                                                     \
     TERM(crawling)                                                                                 \
+    TERM(hydrodynamic)                                                                             \
     TERM(noise)                                                                                    \
     TERM(immersed)
 
@@ -49,6 +53,7 @@ typedef struct {
     // Adds the second derivatives of its energy, through curvature.h, once all terms have acted on
     // the tile. Without it a world has no Hessian, unless the term acts only in steps.
     void (*curvature)(const TileForces *f);
+    bool roughly; // those are good enough to guide a solver, but are no Hessian
 } Term;
 
 #define DECLARE_TERM(name) extern const Term name##_term;

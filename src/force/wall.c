@@ -363,6 +363,8 @@ static void press_all(const TileForces *f, bool survey, WallVisitor *visit) {
 
 void wall_survey_wetting(const TileForces *f) {
     EACH_CELL (c, f) rounding_of(f, c)->wetted = 0;
+    for (int i = f->tile->first_vertex; f->sliding && i < f->tile->end_vertex; i++)
+        f->sliding->vertices.at[i].wall_cover = f->sliding->vertices.at[i].wall_wetting = 0;
     press_all(f, true, NULL);
 }
 

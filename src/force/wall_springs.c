@@ -180,12 +180,30 @@ void wall_dashpot_act(const Encounter *e, Vec at) {
     if (f->tally || f->strained) record(e, at, gap, 1, (Spring){0, 0, 0}, force);
 }
 
+// The same for a sliding outline, whose edges gain what edge_adhesion.c says.
+static Vec adhere_sliding(const Encounter *e, Vec normal, double distance, double sign,
+                          double *stiffness) {
+    const TileForces *f = e->forces;
+    double adhesion = e->wall->adhesion;
+    Attraction unit = adhesion_law(distance - e->range, 1 / e->sticky, adhesion, 1);
+    if (e->survey) {
+        SlidingVertex *v = &f->sliding->vertices.at[e->cell->first + e->candidate->edge];
+        v->wall_cover += sign * unit.wetting / adhesion, v->wall_wetting += sign * unit.wetting;
+        return (Vec){0, 0};
+    }
+    double length =
+        sliding_wall_length(f->sliding, f->world, e->cell, e->candidate->edge, adhesion);
+    *stiffness = unit.stiffness * fabs(length);
+    return vec_scale(normal, sign * unit.force * length);
+}
+
 // What adhesion adds to the force on the first vertex of the edge. `bend` is the curvature there of
 // the lines of equal distance from the wall.
 static Vec adhere(const Encounter *e, Vec normal, double distance, double bend, double sign,
                   double *stiffness) {
     const TileForces *f = e->forces;
     const Cell *c = e->cell;
+    if (material_slides(&c->material)) return adhere_sliding(e, normal, distance, sign, stiffness);
     int previous = cell_prior(c, e->candidate->edge);
     Vec before = frame_in(e->frame, vecs_get(f->world->position, c->first + previous));
     double length = (vec_distance(before, e->a) + vec_distance(e->a, e->b)) / 2;

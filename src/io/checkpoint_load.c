@@ -152,12 +152,25 @@ static bool load_bodies(Loader *l) {
     return walls_load(&l->archive, w, l->err);
 }
 
+static bool load_holds(Loader *l) {
+    World *w = l->world;
+    size_t count = records_count(&l->archive, "hold", hold_attributes);
+    if (!ZEROED(l, w->holds, count) ||
+        !records_load(&l->archive, RECORDS("hold", w->holds), hold_attributes, l->err))
+        return false;
+    for (const Hold *h = w->holds.at; h && h < w->holds.at + count; h++) {
+        if (hold_find(w, h->cell, h->other) != h || !hold_find(w, h->other, h->cell))
+            return damaged(l, "junctions");
+    }
+    return true;
+}
+
 static bool load_surfaces(Loader *l) {
     World *w = l->world;
     size_t anchors = records_count(&l->archive, "grip", anchor_attributes),
            affinities = records_count(&l->archive, "affinity", affinity_attributes),
            films = records_count(&l->archive, "film", film_attributes);
-    if (!ZEROED(l, w->films, films) ||
+    if (!load_holds(l) || !ZEROED(l, w->films, films) ||
         !records_load(&l->archive, RECORDS("film", w->films), film_attributes, l->err) ||
         !ZEROED(l, l->anchors, anchors) || !ZEROED(l, w->affinities, affinities) ||
         !records_load(&l->archive, RECORDS("grip", l->anchors), anchor_attributes, l->err) ||
@@ -207,7 +220,7 @@ static bool check_cells(Loader *l) {
         if (!material_check(m, &unseen) ||
             (c->open ? m->drop || m->k_area > 0 : !(c->rest_area >= 1e-200)) ||
             (m->habits.longest > 0 && !(m->habits.shortest > 0)) ||
-            (!m->drop && (m->habits.coalesces || m->habits.pinches_off)) ||
+            (!m->drop && (m->habits.coalesces || m->habits.pinches_off || material_slides(m))) ||
             !box_admits(&w->box, bounds_scaled(bounds, 0.25)) ||
             !(bounds_reach(bounds, (Vec){0, 0}) < 1e100) ||
             (c->group && world_group_index(w, c->group) < 0))

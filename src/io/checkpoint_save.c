@@ -94,6 +94,7 @@ bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file,
         out.failed = true;
     records_save(&out, RECORDS("affinity", w->affinities), affinity_attributes);
     records_save(&out, RECORDS("film", w->films), film_attributes);
+    records_save(&out, RECORDS("hold", w->holds), hold_attributes);
     records_save(&out, RECORDS("budget", w->books.budgets), budget_attributes);
     if (w->books.budgets.count > 0)
         records_save(&out, (Records){"books", (void *)&w->books, 1, 0}, books_attributes);

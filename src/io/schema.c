@@ -112,6 +112,8 @@ const Attribute cell_attributes[] = {
     MEMBER("kept_from", window.kept_from, 1, MAX_VERTICES),
     MEMBER("left_out_to", window.left_out_to, 1, MAX_VERTICES),
     MEMBER("fluid", material.drop, FLAG),
+    MEMBER("tissue", material.tissue, FLAG),
+    MEMBER("uneven", material.uneven, FLAG),
     MEMBER("deep", material.deep, FLAG),
     MEMBER("pushed", pushed, FLAG),
     MEMBER("cramped_at", cramped_at, NON_NEGATIVE),
@@ -254,6 +256,16 @@ const Attribute affinity_attributes[] = {
     MEMBER("first", kinds[0], 1, INT_MAX),
     MEMBER("second", kinds[1], 1, INT_MAX),
     MEMBER("adhesion", adhesion, NON_NEGATIVE),
+    {0},
+};
+#undef RECORD
+
+#define RECORD Hold
+const Attribute hold_attributes[] = {
+    MEMBER("cell", cell, 1, INT_MAX - 1),
+    MEMBER("other", other, 1, INT_MAX - 1),
+    MEMBER("tension", tension, 0, 1e60),
+    MEMBER("length", length, -1, 1e100),
     {0},
 };
 #undef RECORD

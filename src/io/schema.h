@@ -27,8 +27,8 @@ typedef struct {
 
 extern const Attribute world_attributes[], shape_attributes[], cell_attributes[], link_attributes[],
     body_attributes[], wall_attributes[], path_attributes[], anchor_attributes[],
-    affinity_attributes[], film_attributes[], quantity_attributes[], law_attributes[],
-    node_attributes[], symbol_attributes[], bond_attributes[], books_attributes[],
+    affinity_attributes[], film_attributes[], hold_attributes[], quantity_attributes[],
+    law_attributes[], node_attributes[], symbol_attributes[], bond_attributes[], books_attributes[],
     budget_attributes[], curve_attributes[];
 
 // Each list ends with a NULL name. The context is an array of pointers to shapes, an array of

@@ -62,6 +62,8 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         if (reads[V_CELL_OVERFILL]) VALUE(V_CELL_OVERFILL) = cell_overfill(w, c);
         if (reads[V_CELL_HELD_PRESSURE]) VALUE(V_CELL_HELD_PRESSURE) = cell_held_pressure(w, c);
         VALUE(V_CELL_KIND) = c->kind;
+        if (reads[V_CELL_TENSION_SHARE])
+            VALUE(V_CELL_TENSION_SHARE) = material_tension_share(&c->material);
         if (reads[V_CELL_STICKY_WIDTH]) VALUE(V_CELL_STICKY_WIDTH) = adhesion_width(c);
     }
 }

@@ -215,6 +215,8 @@ bool law_compile_local(CompiledLaw *out, const World *w, int local, Error *err) 
     Expr each = local == LOCAL_K_EDGE   ? half_square(&b, V_EDGE_LENGTH, V_EDGE_REST_LENGTH)
                 : local == LOCAL_K_BEND ? half_square(&b, V_ANGLE, V_REST_ANGLE)
                                         : measured(out, w, V_EDGE_LENGTH, 0);
+    if (local == LOCAL_TENSION)
+        excess = expr_mul(b.graph, excess, measured(out, w, V_CELL_TENSION_SHARE, 0));
     give_energy(&b, expr_mul(b.graph, excess, each));
     return finish(&b, err);
 }

@@ -28,7 +28,7 @@ const Cell *find_spreading_drop(const World *w, double *adhesion) {
     for (size_t i = 0; i < w->walls.count; i++)
         of_walls = greater(of_walls, w->walls.at[i].adhesion);
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
-        if (!c->shape || !c->material.drop) continue;
+        if (!c->shape || !c->material.drop || c->material.tissue) continue;
         *adhesion =
             greater(greater(of_walls, tag_adhesion(w, c)), lesser(of_cells, c->material.adhesion));
         if (*adhesion > 0 && *adhesion >= 2 * c->material.tension) return c;

@@ -27,8 +27,10 @@ static Bounds disk(Vec center, double radius) {
 
 void cell_update_window(const World *w, Cell *c) {
     c->window = (SelfWindow){INFINITY, c->n, c->n};
-    if (w->self_contact)
-        c->window = shape_window(c->shape, LEFT_OUT_THICKNESSES * c->material.thickness / c->scale);
+    double reach = LEFT_OUT_THICKNESSES * c->material.thickness;
+    // Where a contact ends, several vertices of a sliding outline may be within one thickness.
+    if (material_slides(&c->material)) reach += 3.2 * cell_mean_edge(c);
+    if (w->self_contact) c->window = shape_window(c->shape, reach / c->scale);
 }
 
 bool cell_own_shape(Cell *c) {
@@ -295,6 +297,9 @@ bool cell_set(World *w, Cell *c, int row, int vertex, double value, Error *err) 
     if (!quantity_check(world_quantity(w, row), value, err)) return false;
     if (c->open && (place == &c->rest_area || (place == &c->material.k_area && value > 0)))
         return FAIL(err, "a fibre encloses nothing, so it has no %s", world_quantity(w, row)->name);
+    if (place == &c->material.k_perimeter && value > 0 && !c->material.tissue)
+        return FAIL(err, "cell %d has no k_perimeter, as its material is not from sq.tissue",
+                    c->id);
     *place = value;
     if (place == &c->material.thickness && value != was) {
         Ring ring = world_ring(w, c);

@@ -12,6 +12,7 @@ Features world_features(const World *w) {
         f.least_thickness = lesser(f.least_thickness, m->thickness);
         f.nesting |= w->cells.at[i].host != 0;
         f.deep_shells |= m->deep;
+        f.sliding |= material_slides(m);
         f.remeshing |= m->habits.longest > 0;
         f.coalescing |= m->habits.coalesces;
         f.pinching |= m->habits.pinches_off;
@@ -22,7 +23,7 @@ Features world_features(const World *w) {
     f.fibers = w->fiber_count > 0;
     f.friction = f.most.friction > 0;
     f.dashpots = material_has_dashpots(&f.most);
-    f.adhesion = f.most.adhesion > 0;
+    f.adhesion = f.most.adhesion > 0 || w->holds.count > 0;
     for (size_t i = 0; i < w->walls.count; i++) {
         f.friction |= w->walls.at[i].friction > 0;
         f.adhesion |= w->walls.at[i].adhesion > 0;

@@ -11,6 +11,7 @@ typedef struct {
     double least_damping;    // of any cell
     double least_thickness;  // likewise; infinite without cells
     bool local_adhesion;     // single vertices have their own
+    bool sliding;            // some outline is: see sliding.h
     bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;
     bool contact_laws, inner_forces; // the second are on edges, contacts or bonds
@@ -22,8 +23,10 @@ Features world_features(const World *w);
 
 // Adhesion fades to nothing over this distance beyond a cell's skin; between two cells, over the
 // mean of theirs. A drop's reaches past its next vertices, or its line of contact would catch on
-// each of them, but not past half of its radius.
+// each of them, but not past half of its radius. A sliding outline's stops short of a film's far
+// side.
 static inline double adhesion_width(const Cell *c) {
+    if (material_slides(&c->material)) return c->material.thickness;
     return c->material.thickness * (c->material.drop ? clamp(c->n / 16.0, 0.5, 2.5) : 0.5);
 }
 static inline double adhesion_width_between(const Cell *a, const Cell *b) {

@@ -64,6 +64,7 @@ bool local_set(World *w, Cell *c, Local local, int first, int count, const doubl
     for (int i = 0; local == LOCAL_PIN && i < count; i++) {
         if (values[i] > 0) vecs_set(w->velocity, c->first + first + i, (Vec){0, 0});
     }
+    if (w->holds.count > 0) world_cell_changed(w, c);
     if (local == LOCAL_ADHESION) world_cell_changed(w, c); // it decides what the lists hold
     world_terms_changed(w);
     return true;

@@ -18,14 +18,28 @@ typedef struct {
     // What it was derived from decides how the constants follow when the cell is scaled. A drop's
     // edges have no rest length: k_edge only keeps them equal.
     bool shell, drop;
-    bool deep; // a shell whose depth is not 1
+    bool tissue; // a drop with the vertex model's energy, whose `tension` is that of a junction
+    bool uneven; // a drop whose tension can differ along its outline
+    bool deep;   // a shell whose depth is not 1
     Habits habits;
 } Material;
+
+static inline bool material_slides(const Material *m) { return m->tissue || m->uneven; }
+static inline double material_k_edge(const Material *m) {
+    return material_slides(m) ? 0 : m->k_edge;
+}
+
+// The part of `tension` that one outline carries, and the tension of a surface that is free.
+static inline double material_tension_share(const Material *m) { return m->tissue ? 0.5 : 1; }
+static inline double material_tension(const Material *m) {
+    return m->tissue ? (m->tension + m->adhesion) / 2 : m->tension;
+}
 
 // The constant in a row of the built-in quantities.
 double *material_constant(const Material *m, int row);
 
-// A material as a user states it. A k_contact or thickness of 0 asks for the default.
+// A material as a user states it. A k_contact or thickness of 0 asks for the default, and so does a
+// tissue's adhesion of less than 0.
 typedef struct {
     Material given;
     double young, width, depth, density, bulk; // of a shell; a drop has the last two

@@ -30,7 +30,7 @@ typedef struct {
 } Build;
 
 // The kinds of material that take a constant as an option. The others work it out, or leave it 0.
-enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_ALL = 7 };
+enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_TISSUE = 8, IN_ALL = 15 };
 
 // Within these bounds the engine's products stay finite.
 #define ABOVE_ZERO .least = 1e-60, .most = 1e60
@@ -60,6 +60,8 @@ enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_ALL = 7 };
     ROW(persistence, ZERO_OR_MORE, .options = IN_ALL)                                              \
     ROW(plasticity, ZERO_OR_MORE, .options = IN_PLAIN | IN_SHELL)                                  \
     ROW(growth, ZERO_OR_MORE, .options = IN_ALL)                                                   \
+    ROW(k_perimeter, ZERO_OR_MORE, .options = IN_TISSUE)                                           \
+    ROW(shape_index, ZERO_OR_MORE, .options = IN_TISSUE)                                           \
     ROW(inner_viscosity, ZERO_OR_MORE, .options = IN_ALL)
 
 // The other numbers of a cell, which are members of Cell.

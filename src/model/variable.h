@@ -63,6 +63,7 @@
     V(CELL_OVERFILL, NULL, ON_CELL)                                                                \
     V(CELL_HELD_PRESSURE, NULL, ON_CELL)                                                           \
     V(CELL_KIND, NULL, ON_CELL)                                                                    \
+    V(CELL_TENSION_SHARE, NULL, ON_CELL)                                                           \
     V(CELL_STICKY_WIDTH, NULL, ON_CELL)                                                            \
     V(CONTACT_OVERLAP, "overlap", ON_CONTACT)                                                      \
     V(CONTACT_DISTANCE, "distance", ON_CONTACT)                                                    \

@@ -1,5 +1,7 @@
 #include "model/world.h"
 
+#include "model/local.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +30,7 @@ void world_free(World *w) {
     free(w->bonds.at);
     states_free(&w->states);
     free(w->films.at);
+    free(w->holds.at);
     free(w->books.budgets.at);
     fields_free(&w->fields);
     fluid_free(w->fluid);
@@ -139,14 +142,21 @@ void world_dry(World *w) {
     world_terms_changed(w);
 }
 
-double world_adhesion(const World *w, const Cell *a, const Cell *b) {
+// Two tissue cells each gain their own, which leaves the junction the mean of their tensions.
+double adhesion_of_side(const World *w, const Cell *a, const Cell *b) {
+    const Material *own = &a->material, *other = &b->material;
+    const Hold *hold = w->holds.count > 0 ? hold_find(w, a->id, b->id) : NULL;
+    if (hold) // the attachments of a sliding outline add what each of its edges has of its own
+        return (material_slides(own) ? material_tension(own) : local_get(w, a, LOCAL_TENSION, 0)) -
+               hold->tension / 2;
     for (size_t i = 0; i < w->affinities.count; i++) {
         const int *kinds = w->affinities.at[i].kinds;
         if ((kinds[0] == a->kind && kinds[1] == b->kind) ||
             (kinds[0] == b->kind && kinds[1] == a->kind))
-            return w->affinities.at[i].adhesion;
+            return w->affinities.at[i].adhesion / 2;
     }
-    return lesser(a->material.adhesion, b->material.adhesion);
+    return (own->tissue && other->tissue ? own->adhesion : lesser(own->adhesion, other->adhesion)) /
+           2;
 }
 
 void world_forget_history(World *w) {

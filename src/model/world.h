@@ -14,6 +14,7 @@
 #include "model/flow.h"
 #include "model/fluid.h"
 #include "model/history.h"
+#include "model/holds.h"
 #include "model/law.h"
 #include "model/material.h"
 #include "model/states.h"
@@ -126,6 +127,7 @@ struct World {
     ARRAY(Bond) bonds;
     States states;
     ARRAY(Film) films; // between drops that will coalesce, in order of their cells
+    ARRAY(Hold) holds; // in order of their cell, and then of the other
     Books books;
     Fields fields;
     Fluid *fluid; // NULL if there is none
@@ -176,7 +178,8 @@ static inline double world_drag(const World *w) { return world_is_immersed(w) ? 
 // Forgets what a fluid has done to the bodies and the cells. Call it when the fluid comes or goes.
 void world_dry(World *w);
 
-double world_adhesion(const World *w, const Cell *a, const Cell *b);
+// The energy that a's outline gains for each length that it shares with b's.
+double adhesion_of_side(const World *w, const Cell *a, const Cell *b);
 void world_forget_history(World *w);
 bool world_drop_uprooted_anchors(World *w); // false if out of memory
 

@@ -5,6 +5,7 @@
 
 // Each is the Fix NAME_fix, in fix_NAME.c. Within a stage they act in this order.
 #define FIXES(FIX)                                                                                 \
+    FIX(evening)                                                                                   \
     FIX(curves)                                                                                    \
     FIX(fluid)                                                                                     \
     FIX(loads)                                                                                     \
@@ -19,7 +20,8 @@
     FIX(headings)                                                                                  \
     FIX(plasticity)                                                                                \
     FIX(growth)                                                                                    \
-    FIX(remeshing)
+    FIX(remeshing)                                                                                 \
+    FIX(holds)
 
 // The steps of a fix that takes its own, on whose ends the world's must land.
 typedef struct {

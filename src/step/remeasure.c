@@ -30,12 +30,22 @@ static bool switches_terms(const Sim *sim, const Cell *c, const Material *was) {
     return false;
 }
 
+// Whether the attachments of sliding outlines, which a cell alone cannot find, may have changed.
+static bool changes_attachments(const Sim *sim, const Cell *c, const Material *was) {
+    const Features *f = &sim->neighbours.features;
+    return cell_turns_uneven(&sim->world, c) ||
+           (f->sliding &&
+            (f->local_adhesion || sim->world.holds.count > 0 ||
+             c->material.adhesion != was->adhesion || c->material.thickness != was->thickness));
+}
+
 void setting_end(const Setting *s) {
     Sim *sim = s->sim;
     const World *w = &sim->world;
     const Cell *c = world_cell(w, s->id);
     int index = (int)(c - w->cells.at);
     if (!s->follows || s->laws != w->revision.laws || switches_terms(sim, c, &s->was) ||
+        changes_attachments(sim, c, &s->was) ||
         (reads_junctions(sim->terms.laws.reads) && c->material.thickness != s->was.thickness) ||
         !neighbours_remeasure(&sim->neighbours, w, index))
         return;

@@ -36,6 +36,7 @@ void sim_free(Sim *sim) {
         free(sim->logs.at[i].touches.at);
         free(sim->logs.at[i].claims.at);
     }
+    sliding_free(&sim->sliding);
     free(sim->nests.at);
     free(sim->events.at);
     free(sim->spaces.at);
@@ -181,6 +182,8 @@ void sim_evaluate_tile(Sim *sim, Evaluation asked, Tile *tile, int thread) {
                     .trial = &sim->trial,
                     .nests = features->nesting ? sim->nests.at : NULL,
                     .lattice = &sim->lattice,
+                    .sliding = features->sliding ? &sim->sliding : NULL,
+                    .attachments = features->sliding ? sim->sliding.tiles.at[index].list.at : NULL,
                     .tile = tile,
                     .space = &sim->spaces.at[thread],
                     .log = &sim->logs.at[index],
@@ -296,6 +299,11 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
          !nests_measure(&sim->nests, &sim->world, sim->neighbours.team.size)))
         return FAIL_MEMORY(err);
     profile_lap("neighbour lists");
+    if (sim->neighbours.features.sliding) {
+        if (!attachments_find(&sim->sliding, &sim->world, &sim->neighbours))
+            return FAIL_MEMORY(err);
+        profile_lap("attachments");
+    }
     sim->measured = 0;
     if (!asked.motion) sim->trial.box = sim->world.box;
     evaluate_tiles(sim, asked, started);

@@ -73,6 +73,8 @@ typedef struct {
     Evaluation asked;    // while one is being made
     Neighbours neighbours;
     Nests nests;
+    Sliding sliding;
+    uint64_t tensions_noted; // the revision of the terms at which drops were last looked at
     OverlapSearch overlap_search;
     BondEnds bond_ends;
     Events events;      // that the script has yet to hear of

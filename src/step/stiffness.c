@@ -112,9 +112,9 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
     const Material *m = &c->material;
     Ring ring = world_ring(w, c);
     int hub = p->nodes + p->matrix.hubs++;
-    Constant k_edge = constant_of(w, c, LOCAL_K_EDGE, m->k_edge, ON_EDGE),
+    Constant k_edge = constant_of(w, c, LOCAL_K_EDGE, material_k_edge(m), ON_EDGE),
              k_bend = constant_of(w, c, LOCAL_K_BEND, m->k_bend, ON_ANGLE),
-             tension = constant_of(w, c, LOCAL_TENSION, m->tension, SITES);
+             tension = constant_of(w, c, LOCAL_TENSION, material_tension(m), SITES);
     double k_area =
                c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
            k_perimeter = laws.k_perimeter - (m->drop ? k_edge.cells / c->n : 0),

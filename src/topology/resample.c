@@ -19,7 +19,7 @@ static double misfit(const Ring *ring, const Habits *h) {
     return greater(sqrt(most2) / h->longest, h->shortest / sqrt(least2));
 }
 
-static int vertices_for(const Ring *ring, const World *w, const Cell *like, int least) {
+int remeshed_vertices(const Ring *ring, const World *w, const Cell *like, int least) {
     const Habits *h = &like->material.habits;
     Ring old = world_ring(w, like);
     double edge = h->longest > 0 ? sqrt(h->shortest * h->longest)
@@ -31,7 +31,7 @@ static int vertices_for(const Ring *ring, const World *w, const Cell *like, int 
 bool draft_even_out(Draft *to, const Draft *from, const World *w, const Cell *like) {
     double places[MAX_VERTICES];
     Ring ring = draft_ring(from);
-    int least = draft_least_vertices(from), n = vertices_for(&ring, w, like, least);
+    int least = draft_least_vertices(from), n = remeshed_vertices(&ring, w, like, least);
     if (least > n) return false;
     draft_choose_places(from, NULL, n, places);
     draft_follow(to, from, places, n);
@@ -44,8 +44,8 @@ static void follow(Draft *now, const Draft *was, const Cell *c, int n, double *p
     draft_follow(now, was, places, n);
 }
 
-static Outcome take(const Surgery *s, int id, const Draft *was, const double *places,
-                    const Draft *now) {
+Outcome cell_take_outline(const Surgery *s, int id, const Draft *was, const double *places,
+                          const Draft *now) {
     World *w = s->world;
     if (!surgery_reserve(s, 1, now->n)) return FAILED;
     Cell *c = world_cell(w, id), *made;
@@ -82,12 +82,13 @@ Outcome cell_resample(const Surgery *s, int id, int n) {
         return REFUSE(s, "cell %d needs at least %d vertices, to keep its corners, pins and bonds",
                       id, draft_least_vertices(&was));
     follow(&now, &was, c, n, places);
-    return take(s, id, &was, places, &now);
+    return cell_take_outline(s, id, &was, places, &now);
 }
 
 bool cell_wants_remeshing(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
-    return c->material.habits.longest > 0 && !c->group && misfit(&ring, &c->material.habits) > 1;
+    return c->material.habits.longest > 0 && !c->group && !material_slides(&c->material) &&
+           misfit(&ring, &c->material.habits) > 1;
 }
 
 Outcome cell_remesh(const Surgery *s, int id) {
@@ -97,13 +98,13 @@ Outcome cell_remesh(const Surgery *s, int id) {
     Draft was, now;
     draft_of_cell(&was, s->world, c, 0, (Vec){0, 0});
     Ring old = draft_ring(&was);
-    int wanted = vertices_for(&old, s->world, c, draft_least_vertices(&was));
+    int wanted = remeshed_vertices(&old, s->world, c, draft_least_vertices(&was));
     // Where there is no room for a large change, there may be for half of it.
     for (int n = wanted;; n = c->n + (n - c->n) / 2) {
         follow(&now, &was, c, n, places);
         Ring ring = draft_ring(&now);
         if (misfit(&ring, h) > greater(1, BETTER * misfit(&old, h))) return REFUSED;
-        Outcome outcome = take(s, id, &was, places, &now);
+        Outcome outcome = cell_take_outline(s, id, &was, places, &now);
         c = world_cell(s->world, id), h = &c->material.habits;
         if (outcome != REFUSED || n == c->n) return outcome;
     }

@@ -56,15 +56,31 @@ static double total_of(const World *w, const Cell *c, int row) {
     return sum;
 }
 
+// A sliding outline's edges differ, and count by their lengths.
+static double weight_of(const World *w, const Cell *c, Scope scope, int i) {
+    if (!material_slides(&c->material)) return 1;
+    Ring ring = world_ring(w, c);
+    return vec_length(ring_edge(&ring, i)) +
+           (scope == PER_VERTEX ? vec_length(ring_edge(&ring, ring_before(i, c->n))) : 0);
+}
+
 // A mean stays within the values that it is of, so one that was even stays so to the last bit.
-static double mean_over(const double *values, Source s) {
+// `cells` is NULL, or the constant that values below 0 stand for.
+static double mean_over(const World *w, int row, Source s, const double *cells) {
+    const double *values = cell_values(w, s.donor, row);
     int n = s.donor->n;
-    double least = INFINITY, most = -INFINITY, from = s.from < 0 ? s.from + n : s.from;
+    double least = INFINITY, most = -INFINITY, from = s.from < 0 ? s.from + n : s.from, sum = 0,
+           weights = 0;
     for (int k = (int)from; k < from + s.length; k++) {
-        double value = values[ring_ahead(0, k, n)];
+        int i = ring_ahead(0, k, n);
+        double value = cells && values[i] < 0 ? *cells : values[i],
+               weight = weight_of(w, s.donor, world_quantity(w, row)->scope, i) *
+                        (lesser(from + s.length, k + 1) - greater(from, k));
         least = lesser(least, value), most = greater(most, value);
+        sum += weight * value, weights += weight;
     }
-    return clamp(sum_along(values, n, s.from, s.length) / s.length, least, most);
+    return cells && least == most && values[s.nearest] < 0 ? FOLLOWS_CELL
+                                                           : clamp(sum / weights, least, most);
 }
 
 // A donor's value at a point. Where two edges or vertices are as near, it is their mean.
@@ -113,11 +129,12 @@ static void restore_total(const Estate *e, int row) {
     }
 }
 
-static bool is_local_constant(const World *w, int row) {
+// The row of the cell's constant, if this one is of its edges' or vertices' own; else -1.
+static int constant_row(const World *w, int row) {
     for (Local local = 0; local < LOCAL_PIN; local++) {
-        if (local_row(w, local) == row) return true;
+        if (local_row(w, local) == row) return local_constant_row(local);
     }
-    return false;
+    return -1;
 }
 
 // Whether each donor's vertices all have one value. `total` gets the sum of them all.
@@ -136,7 +153,8 @@ static bool is_even(const Estate *e, int row, double *total) {
 static void pass_on_along(const Estate *e, int row) {
     const World *w = e->world;
     const Quantity *q = world_quantity(w, row);
-    bool is_amount = q->division != DIVIDE_COPY, is_constant = is_local_constant(w, row);
+    int constant = constant_row(w, row);
+    bool is_amount = q->division != DIVIDE_COPY, is_constant = constant >= 0;
     if (quantity_length(q, e->made[0]) == 0) return;
     double total = 0;
     bool stays_even = q->division == DIVIDE_SPREAD && is_even(e, row, &total);
@@ -153,8 +171,11 @@ static void pass_on_along(const Estate *e, int row) {
                 *value = sum_along(old, s.donor->n, s.from, s.length);
             else if (s.length == 0)
                 *value = across_cut(e, row, e->heirs[k].draft, i, is_constant);
+            else if (is_constant && !material_slides(&s.donor->material))
+                *value = old[s.nearest];
             else
-                *value = is_constant ? old[s.nearest] : mean_over(old, s);
+                *value =
+                    mean_over(w, row, s, is_constant ? cell_values(w, s.donor, constant) : NULL);
         }
     }
     if (is_amount && !stays_even) restore_total(e, row);
@@ -437,6 +458,7 @@ void succeed(const Surgery *s, Cell *const *donors, int donor_count, const Heir 
         if (heirs[k].respaced)
             locals_scale(w, made[k], 1, cell_mean_edge(made[k]) / cell_mean_edge(e.donors));
     }
+    if (heir_count > 1) w->states.lost |= !holds_inherit(w, made[0]->id, made[1]->id);
     pass_on_bonds(&e);
     pass_on_contacts(&e);
     pass_on_motion(&e);

@@ -249,6 +249,12 @@ local HOOKS = {
         return place(w, changed(options, "n", kinds.count, doubled, USUAL_VERTICES))
       end,
     },
+    ["world:tile"] = {
+      used = true,
+      refines = function(tile, w, options)
+        return tile(w, changed(options, "n", kinds.count, doubled, USUAL_VERTICES))
+      end,
+    },
     ["world:add_fiber"] = {
       used = true,
       refines = function(add, w, options)
@@ -266,6 +272,7 @@ local HOOKS = {
 
     ["sq.shell"] = MATERIAL,
     ["sq.droplet"] = MATERIAL,
+    ["sq.tissue"] = MATERIAL,
     ["material:with"] = {
       refines = function(with, material, changes)
         return with(material, changed(changes, "remesh", RANGE, halved_range))

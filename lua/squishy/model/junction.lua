@@ -15,6 +15,7 @@ local WorldReads = class.calls("world", "reads")
 ---@field a Cell
 ---@field b Cell
 ---@field length number
+---@field tension number
 local JunctionReads = class.calls("junction", "reads")
 
 local junction = {}
@@ -47,6 +48,7 @@ class.define("junction", {
   a = cell_at(1),
   b = cell_at(2),
   length = { get = core.junction_length },
+  tension = { kind = kinds.between(0, 1e60), get = core.junction_tension, set = core.junction_hold },
 }, describe)
 
 ---The line along which the two cells touch; in a small periodic box there may be several.

@@ -1,4 +1,4 @@
--- Materials: sq.material, sq.shell, sq.droplet and the presets.
+-- Materials: sq.material, sq.shell, sq.droplet, sq.tissue and the presets.
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
@@ -14,14 +14,15 @@ local NEEDED = kinds.required(kinds.positive)
 local PLAIN = { k_edge = NEEDED }
 local SHELL = { young = NEEDED, width = NEEDED, depth = ONE, density = ONE, bulk = ZERO }
 local DROPLET = { tension = NEEDED, bulk = kinds.positive, density = ONE }
-PLAIN.remesh, SHELL.remesh = habits.kinds.remesh, habits.kinds.remesh
+local TISSUE = { k_area = NEEDED, shape_index = kinds.non_negative, adhesion = kinds.non_negative, density = ONE }
+PLAIN.remesh, SHELL.remesh, TISSUE.remesh = habits.kinds.remesh, habits.kinds.remesh, habits.kinds.remesh
 for name, kind in pairs(habits.kinds) do
   DROPLET[name] = kind
 end
 for name, q in pairs(quantities) do
   -- A constant that cannot have its initial value is worked out for each cell, unless it is given.
   local kind = q.kind.accept(q.initial) and kinds.default(q.kind, q.initial) or q.kind
-  for maker, options in pairs { material = PLAIN, shell = SHELL, droplet = DROPLET } do
+  for maker, options in pairs { material = PLAIN, shell = SHELL, droplet = DROPLET, tissue = TISSUE } do
     options[name] = options[name] or q.option_of[maker] and kind or nil
   end
 end
@@ -31,7 +32,7 @@ end
 local MaterialComputes = class.calls("material", "computes")
 
 local properties = {} ---@type table<string, Property>
-for _, options in ipairs { PLAIN, SHELL, DROPLET } do
+for _, options in ipairs { PLAIN, SHELL, DROPLET, TISSUE } do
   for name in pairs(options) do
     properties[name] = {
       get = function(material)
@@ -58,6 +59,11 @@ end)
 ---@return Material
 local function new(what, given, allowed)
   local options = check.options(what, given, allowed)
+  if allowed == TISSUE and options.k_perimeter == 0 and options.tension == 0 then
+    check.fail("%s: give a 'k_perimeter' or a 'tension' above 0, or nothing holds the cell's shape", what)
+  elseif allowed == TISSUE and options.k_perimeter > 0 and not options.shape_index then
+    check.fail("%s: 'k_perimeter' needs a 'shape_index', the rest perimeter over the root of the rest area", what)
+  end
   local material = core.material(options, habits.flatten(options))
   core.state(material).options, core.state(material).allowed = options, allowed
   return material
@@ -131,6 +137,19 @@ end
 ---@return Material
 function materials.droplet(options)
   return new("sq.droplet", options, DROPLET)
+end
+
+---@class TissueOptions: SharedConstants
+---@field k_area number
+---@field k_perimeter? number
+---@field shape_index? number
+---@field density? number
+
+---A cell of an epithelium, with the vertex model's energy. Its `tension` is that of a junction.
+---@param options TissueOptions
+---@return Material
+function materials.tissue(options)
+  return new("sq.tissue", options, TISSUE)
 end
 
 -- A cell of radius 1 has a mass near 1. A unit force flattens a soft one, dents a medium one and

@@ -6,12 +6,12 @@ local kinds = require "squishy.base.kinds"
 ---@field row integer
 ---@field kind Kind
 ---@field initial number
----@field option_of { material: boolean, shell: boolean, droplet: boolean }
+---@field option_of { material: boolean, shell: boolean, droplet: boolean, tissue: boolean }
 
 local quantities = {} ---@type table<string, Quantity> by name
 
 for row = 0, math.maxinteger do
-  local name, least, most, initial, material, shell, droplet = core.quantity(row)
+  local name, least, most, initial, material, shell, droplet, tissue = core.quantity(row)
   if not name then
     break
   end
@@ -19,7 +19,7 @@ for row = 0, math.maxinteger do
     row = row,
     kind = kinds.between(least, most),
     initial = initial,
-    option_of = { material = material, shell = shell, droplet = droplet },
+    option_of = { material = material, shell = shell, droplet = droplet, tissue = tissue },
   }
 end
 

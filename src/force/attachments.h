@@ -1,0 +1,75 @@
+// Where sliding outlines (model/sliding.h) adhere. It is found before the terms act, since a cell's
+// forces depend on all that its neighbours touch.
+//
+// An edge is shared with another outline by the product q of the covers of its two ends. So a
+// junction ends at a vertex, which is free to go where the tensions balance. An edge that is near
+// several outlines is covered by 1 - (1 - q)(1 - q')..., and they share that in proportion.
+#pragma once
+
+#include "collide/neighbours.h"
+#include "model/sliding.h"
+#include "topology/evening.h"
+
+// A vertex, and the nearest point of one other outline.
+typedef struct {
+    const Link *link;
+    int vertex;     // within its ring
+    int start, end; // stored; the same at a corner of the other outline
+    double along, distance;
+    Vec normal; // toward the vertex
+    Cover cover;
+    double adhesion, adhesion_slope; // that its side gains; the second is against `along`
+    int prior, next;                 // those of the vertices beside it, in its list; or -1
+    bool held;                       // the junction's tension is set
+    // The slopes of what the cell gains, against the cover and against the adhesion.
+    double by_cover, by_adhesion;
+} Attachment;
+
+typedef ARRAY(Attachment) Attachments;
+
+typedef struct {
+    Attachments list;      // cell by cell, and then neighbour by neighbour
+    Attachments found;     // in the order of the candidates
+    ARRAY(int) next_found; // of the same cell
+    bool out_of_memory;
+} TileAttachments;
+
+typedef struct {
+    Vec force;
+    double stiffness;
+    // Of the edge that starts here: its tension is lowered by the first, and its energy by the
+    // second, for each length.
+    double relief, gain;
+    double wall_cover, wall_wetting; // summed over the walls, which find them
+} SlidingVertex;
+
+typedef struct {
+    int first, end;   // its attachments, in its tile's list
+    double perimeter; // as its cortex feels it: see Hold.length
+    Strain virial;    // its half of all attachments', with xy made symmetric
+    Vec pressed;      // the sum of the forces of contacts and bonds on it
+} SlidingCell;
+
+typedef struct {
+    ARRAY(TileAttachments) tiles;
+    ARRAY(SlidingCell) cells;
+    ARRAY(SlidingVertex) vertices; // by stored vertex
+    ARRAY(uint8_t) marks;          // likewise: see topology/evening.h
+} Sliding;
+
+// The lists must be up to date. False if out of memory.
+bool attachments_find(Sliding *s, const World *w, Neighbours *nb);
+// Sets the marks, once the terms have acted.
+void attachments_mark(Sliding *s, const World *w, const Neighbours *nb);
+void sliding_free(Sliding *s);
+
+// The force on the vertex of an attachment.
+Vec attachment_force(const World *w, const Attachment *a);
+static inline double attachment_stiffness(const Attachment *a) {
+    return fabs(a->by_cover) * a->cover.stiffness + fabs(a->adhesion * a->cover.slope);
+}
+
+// The length with which a vertex adheres to a wall: the slope of what its cell gains against that
+// wall's cover, over the wall's adhesion.
+double sliding_wall_length(const Sliding *s, const World *w, const Cell *c, int vertex,
+                           double adhesion);

@@ -1,0 +1,94 @@
+#include "model/sliding.h"
+
+#include <string.h>
+
+#include "model/cell.h"
+#include "model/local.h"
+
+static bool is_one_of(const char *name, const char *const *names) {
+    while (*names && strcmp(name, *names) != 0) names++;
+    return *names;
+}
+
+static bool law_reads(const Law *law, const char *const *names) {
+    for (int k = 0; k < law->symbol_count; k++) {
+        const char *name = law->symbols[k].name, *dot = strrchr(name, '.');
+        if (!symbol_is_parameter(&law->symbols[k]) && is_one_of(dot ? dot + 1 : name, names))
+            return true;
+    }
+    return false;
+}
+
+static bool pulls_along(const Law *law) {
+    static const char *const lengths[] = {"length", "dx", "dy", NULL};
+    return (law->site == ON_EDGE && law->kind == LAW_FORCE) ||
+           (law->site <= ON_ANGLE && law->kind == LAW_ENERGY && law_reads(law, lengths));
+}
+
+// Whether it reads what belongs to a part of the outline, other than its shape.
+static bool varies_along(const Law *law) {
+    static const char *const alike[] = {"length",     "rest_length", "rate",   "time", "angle",
+                                        "rest_angle", "k_edge",      "k_bend", NULL};
+    for (int k = 0; k < law->symbol_count; k++) {
+        const Symbol *s = &law->symbols[k];
+        if (!symbol_is_parameter(s) && strncmp(s->name, "cell.", 5) != 0 &&
+            !is_one_of(s->name, alike))
+            return true;
+    }
+    return false;
+}
+
+static bool acts_on(const Law *law, const Cell *c) { return !law->tag || law->tag == c->kind; }
+
+const Law *cell_pulling_law(const World *w, const Cell *c) {
+    static const char *const wholes[] = {"perimeter", "asphericity", NULL};
+    for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
+        if (acts_on(law, c) &&
+            (pulls_along(law) || (law->kind == LAW_ENERGY && law_reads(law, wholes))))
+            return law;
+    }
+    return NULL;
+}
+
+// A tissue cell's tensions are those of junctions, of which its own outline carries half.
+double cell_edge_tension(const World *w, const Cell *c, int tension_row, int edge) {
+    const Material *m = &c->material;
+    double own = tension_row < 0 ? FOLLOWS_CELL : cell_values(w, c, tension_row)[edge];
+    return material_tension(m) + (own < 0 ? 0 : (own - m->tension) * material_tension_share(m));
+}
+
+static bool has_uneven_edges(const World *w, const Cell *c, int row) {
+    for (int i = 1; row >= 0 && i < c->n; i++) {
+        if (cell_edge_tension(w, c, row, i) != cell_edge_tension(w, c, row, 0)) return true;
+    }
+    return false;
+}
+
+// A law that replaces the spring says for itself what holds the vertices apart.
+static bool may_turn(const World *w, const Cell *c) {
+    return c->shape && c->material.drop && !c->material.uneven &&
+           !world_replaces(w, ON_EDGE, c->kind);
+}
+
+bool cell_turns_uneven(const World *w, const Cell *c) {
+    return may_turn(w, c) && has_uneven_edges(w, c, local_row(w, LOCAL_TENSION));
+}
+
+static void turn(World *w, Cell *c) {
+    c->material.uneven = true;
+    cell_update_window(w, c);
+    world_cell_changed(w, c);
+}
+
+void world_note_uneven_tensions(World *w) {
+    for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
+        if (!pulls_along(law) || !varies_along(law)) continue;
+        for (Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
+            if (acts_on(law, c) && may_turn(w, c)) turn(w, c);
+        }
+    }
+    if (local_row(w, LOCAL_TENSION) < 0) return;
+    for (Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
+        if (cell_turns_uneven(w, c)) turn(w, c);
+    }
+}

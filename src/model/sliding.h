@@ -1,0 +1,52 @@
+// Outlines whose vertices slide freely along them: those of tissue cells, and of drops whose
+// tension varies. No spring evens their edges, since it would carry load. They are resampled.
+#pragma once
+
+#include "model/features.h"
+
+// Whether a drop has come to have a tension that can differ along its outline. The second marks
+// all those as `uneven`, which they then stay.
+bool cell_turns_uneven(const World *w, const Cell *c);
+void world_note_uneven_tensions(World *w);
+
+// The first law that can pull along the cell's outline, or NULL.
+const Law *cell_pulling_law(const World *w, const Cell *c);
+
+// The part of the adhesion's width over which it is whole. Two curved outlines whose vertices are
+// not face to face have gaps between them, which must cost nothing.
+static const double PLATEAU = 0.15;
+
+// How far a vertex is covered by another outline, at a gap beyond their skins.
+typedef struct {
+    double share, slope;
+    double stiffness; // bounds the size of the second derivative
+} Cover;
+
+static inline Cover sliding_cover(double gap, double per_width) {
+    double per_fade = per_width / (1 - PLATEAU),
+           open = clamp(gap * per_fade - PLATEAU / (1 - PLATEAU), 0, 1);
+    return (Cover){1 - open * open * (3 - 2 * open), -6 * per_fade * open * (1 - open),
+                   6 * per_fade * per_fade};
+}
+
+// The scale of the shortest edges that such an outline needs, where its contacts end.
+static inline double sliding_detail(const Cell *c) {
+    return lesser(c->material.thickness, cell_mean_edge(c));
+}
+
+// What a tissue cell's perimeter gives, at a length. An outline cannot push along itself, as it
+// would wrinkle, so the pull is never below that which leaves its junctions slack.
+typedef struct {
+    double energy, pull, stiffness;
+} Cortex;
+
+static inline Cortex cell_cortex(const Cell *c, double perimeter) {
+    const Material *m = &c->material;
+    if (m->k_perimeter == 0) return (Cortex){0};
+    double excess = perimeter - m->shape_index * sqrt(c->rest_area),
+           taut = greater(excess, -m->tension / (2 * m->k_perimeter)), pull = m->k_perimeter * taut;
+    return (Cortex){pull * (excess - taut / 2), pull, excess == taut ? m->k_perimeter : 0};
+}
+
+// An edge's tension where it is free, apart from the perimeter's pull and from laws.
+double cell_edge_tension(const World *w, const Cell *c, int tension_row, int edge);

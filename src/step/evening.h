@@ -1,0 +1,7 @@
+// Resamples the sliding outlines that need it, by the contacts that the last evaluation found.
+#pragma once
+
+#include "step/sim.h"
+
+// With `urgent`, only those with an edge that has collapsed. *count gets how many were changed.
+bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err);

@@ -1,0 +1,78 @@
+// Finds the drops whose tension has come to vary, and keeps sliding outlines even.
+#include "base/profile.h"
+#include "model/local.h"
+#include "step/budget.h"
+#include "step/evening.h"
+#include "step/fix.h"
+
+enum { STEPS_BETWEEN_LOOKS = 8 };
+
+// Cells move in storage as they are changed, so their marks are copied first.
+typedef struct {
+    ARRAY(int) ids;
+    Buffer marks;
+} Uneven;
+
+static bool list_uneven(Uneven *list, Sim *sim, const Surgery *s, bool urgent) {
+    const World *w = &sim->world;
+    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
+        if (!c->shape || c->group || !material_slides(&c->material)) continue;
+        const uint8_t *marks = sim->sliding.marks.at + c->first;
+        if ((urgent && !cell_has_collapsed_edge(w, c)) || !cell_wants_evening(s, c, marks))
+            continue;
+        if (!ARRAY_PUSH(list->ids, c->id) || !buffer_put(&list->marks, marks, (size_t)c->n))
+            return false;
+    }
+    return true;
+}
+
+// An outline hardly changes, so the step goes on as it was.
+bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err) {
+    World *w = &sim->world;
+    Surgery s = sim_surgery(sim, err);
+    Uneven list = {0};
+    bool ok =
+        surgery_reserve(&s, 0, 0) && (list_uneven(&list, sim, &s, urgent) || FAIL_MEMORY(err));
+    if (list.ids.count > 0) budget_before(sim, WORK_CHANGES);
+    Integrator was = w->integrator;
+    const uint8_t *marks = (const uint8_t *)list.marks.at;
+    *count = 0;
+    for (size_t i = 0; ok && i < list.ids.count; i++) {
+        int n = world_cell(w, list.ids.at[i])->n;
+        Outcome outcome = cell_even_out(&s, list.ids.at[i], marks);
+        ok = outcome != FAILED, *count += outcome == DONE, marks += n;
+    }
+    w->integrator.next_dt = was.next_dt, w->integrator.strained_steps = was.strained_steps;
+    free(list.ids.at);
+    free(list.marks.at);
+    profile_lap("remeshing");
+    return ok;
+}
+
+static bool is_on(const World *w, const Features *f) {
+    return f->sliding || w->laws.count > 0 || local_row(w, LOCAL_TENSION) >= 0;
+}
+
+static bool note_changes(Sim *sim, Error *err) {
+    (void)err;
+    if (sim->tensions_noted != sim->world.revision.terms) world_note_uneven_tensions(&sim->world);
+    sim->tensions_noted = sim->world.revision.terms;
+    return true;
+}
+
+// The marks are those of the step's own evaluation, which no later measurement changes.
+static void mark(Sim *sim) {
+    if (sim->neighbours.features.sliding)
+        attachments_mark(&sim->sliding, &sim->world, &sim->neighbours);
+}
+
+static bool look(Sim *sim, Error *err) {
+    bool due = sim->world.steps % STEPS_BETWEEN_LOOKS == 0;
+    int count;
+    if (sim->neighbours.features.sliding && !sim_even_out(sim, !due, &count, err)) return false;
+    if (due && local_row(&sim->world, LOCAL_TENSION) >= 0) world_note_uneven_tensions(&sim->world);
+    return true;
+}
+
+const Fix evening_fix = {
+    .is_on = is_on, .pre_force = note_changes, .accept = mark, .end_of_step = look};

@@ -1,0 +1,14 @@
+// Keeps the vertices of a sliding outline (model/sliding.h) evenly spread. Those at which a contact
+// ends stay where they are, so that corners stay sharp.
+#pragma once
+
+#include "topology/surgery.h"
+
+// What is known of each vertex: that a contact ends there, or that it alone touches some outline.
+enum { CONTACT_ENDS = 1, TOUCHES_ALONE = 2 };
+
+// Whether two of its vertices are about to meet. This is quick.
+bool cell_has_collapsed_edge(const World *w, const Cell *c);
+
+bool cell_wants_evening(const Surgery *s, const Cell *c, const uint8_t *contacts);
+Outcome cell_even_out(const Surgery *s, int id, const uint8_t *contacts);
