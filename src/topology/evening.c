@@ -142,7 +142,7 @@ static void spare_stretches(const Draft *d, Tolerance tolerance, double *places,
         int i = (int)places[k];
         if (i != places[k] || !d->origins[i].marks) continue;
         Stretch s = stretch_from(d, i);
-        if (s.count > n - k || places[(k + s.count) % n] != ring_ahead(i, s.count, d->n) ||
+        if (s.count > n - k || places[ring_ahead(k, s.count, n)] != ring_ahead(i, s.count, d->n) ||
             s.ratio > sqrt(tolerance.within))
             continue;
         for (int j = 1; j < s.count; j++) places[k + j] = ring_ahead(i, j, d->n);

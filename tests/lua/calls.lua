@@ -313,7 +313,12 @@ for name, case in pairs {
 end
 
 local function square(q, p) return p.k * q.time ^ 2 end
-method("world", "tile", { count = 2, material = sq.tissue { k_area = 1, tension = 1 }, disorder = 0.5, n = 16, tag = "a" })
+constructor("sq.tissue", sq.tissue, { k_area = 1, k_perimeter = 1, shape_index = 3.6, tension = 1, adhesion = 1 })
+add("world:tile", function()
+  local world = sq.world { box = { 3, 3 } }
+  local material = sq.tissue { k_area = 1, tension = 1 }
+  return world.tile, { world, { count = 2, material = material, disorder = 0.5, n = 16, tag = "a" } }
+end)
 method("world", "add_law", { name = "a", on = "edge", energy = square, params = { k = 1 }, replace = true })
 method("world", "add_law", { name = "a", on = "pair", range = 3, force = function(q) return q.dx, q.dy end })
 method("world", "add_property", { name = "a", on = "edge", default = 1, divide = "share" })
