@@ -41,8 +41,11 @@ static int l_quantity(lua_State *L) {
     return 8;
 }
 
-static int l_thickness(lua_State *L) {
-    return push_number(L, material_resolve(arg_material(L, 1), arg_shape(L, 2)).thickness);
+// How far apart two outlines of a material and a shape lie in a sheet that is under tension.
+static int l_spacing(lua_State *L) {
+    Cell c = {.material = material_resolve(arg_material(L, 1), arg_shape(L, 2))};
+    return push_number(L, c.material.thickness +
+                              (c.material.tissue ? PLATEAU * adhesion_width(&c) : 0));
 }
 
 static int arg_row(lua_State *L, const World *w) {
@@ -86,8 +89,8 @@ static int l_cell_set(lua_State *L) {
 
 void bind_material(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"material", l_material}, {"thickness", l_thickness}, {"quantity", l_quantity},
-        {"cell_get", l_cell_get}, {"cell_set", l_cell_set},   {NULL, NULL},
+        {"material", l_material}, {"spacing", l_spacing},   {"quantity", l_quantity},
+        {"cell_get", l_cell_get}, {"cell_set", l_cell_set}, {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

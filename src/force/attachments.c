@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "force/gaps.h"
 #include "model/local.h"
 
 static const double FIRM = 0.5; // a vertex with more cover than this is in the contact
@@ -10,13 +9,13 @@ static const double FIRM = 0.5; // a vertex with more cover than this is in the 
 void sliding_free(Sliding *s) {
     for (size_t i = 0; i < s->tiles.count; i++) {
         free(s->tiles.at[i].list.at);
-        free(s->tiles.at[i].found.at);
-        free(s->tiles.at[i].next_found.at);
+        free(s->tiles.at[i].runs.at);
     }
     free(s->tiles.at);
     free(s->cells.at);
     free(s->vertices.at);
     free(s->marks.at);
+    free(s->spacing.at);
 }
 
 // One cell, and the rows of the constants that its edges and vertices may have of their own.
@@ -24,6 +23,7 @@ typedef struct {
     const World *world;
     const Cell *cell;
     SlidingCell *own;
+    const Tile *lists;
     TileAttachments *tile;
     int tension_row, adhesion_row;
 } Job;
@@ -32,32 +32,21 @@ static bool may_adhere(const Link *link) {
     return link->vertex_cell != link->outline_cell || !image_is_home(link->image);
 }
 
-// Each cell's are chained backward from its `first`.
-static bool collect(Sliding *s, const World *w, const Tile *tile, TileAttachments *out) {
-    out->found.count = out->next_found.count = out->list.count = 0;
+// Each cell's runs are chained backward from its `first`.
+static bool chain_runs(Sliding *s, const World *w, const Tile *tile, TileAttachments *out) {
+    out->runs.count = out->list.count = 0;
     for (int i = tile->first_cell; i < tile->end_cell; i++) s->cells.at[i].first = -1;
-    for (size_t i = 0; i < tile->edges.count; i++) {
-        const Link *link = &tile->links.at[tile->edges.at[i].link];
-        const Cell *c = &w->cells.at[link->vertex_cell];
-        if (!tile_owns(tile, link->vertex_cell) || !material_slides(&c->material) ||
-            !may_adhere(link))
+    for (int first = 0, end = 0; first < (int)tile->edges.count; first = end) {
+        const Link *link = &tile->links.at[tile->edges.at[first].link];
+        while (end < (int)tile->edges.count &&
+               tile->edges.at[end].link == tile->edges.at[first].link)
+            end++;
+        if (!tile_owns(tile, link->vertex_cell) || !may_adhere(link) ||
+            !material_slides(&w->cells.at[link->vertex_cell].material))
             continue;
-        double skins = (w->rough ? 2 : 1) * link->range,
-               reach = lesser(sqrt(link->reach2), skins + 1 / link->per_width);
-        Gap gaps[2];
-        int count = candidate_gaps(w, tile, tile->edges.at[i], false, reach, gaps);
-        for (const Gap *g = gaps; g < gaps + count; g++) {
-            Attachment a = {link,        g->vertex - c->first,
-                            g->start,    g->end,
-                            g->along,    g->distance,
-                            g->normal,   sliding_cover(g->distance - skins, link->per_width),
-                            .prior = -1, .next = -1};
-            if (g->sign < 0 || !(a.cover.share > 0)) continue;
-            if (!ARRAY_PUSH(out->found, a) ||
-                !ARRAY_PUSH(out->next_found, s->cells.at[link->vertex_cell].first))
-                return false;
-            s->cells.at[link->vertex_cell].first = (int)out->found.count - 1;
-        }
+        int *head = &s->cells.at[link->vertex_cell].first;
+        if (!ARRAY_PUSH(out->runs, (CandidateRun){first, end, *head})) return false;
+        *head = (int)out->runs.count - 1;
     }
     return true;
 }
@@ -80,36 +69,76 @@ static void add_own_adhesion(const Job *j, Attachment *a) {
     a->adhesion_slope = (end - start) * 3 * t * (1 - t);
 }
 
-// Lists the nearest of each vertex against the neighbour of the found one `first`, and takes all
-// against that neighbour out of the chain. `nearest` is -1 for each vertex, before and after.
-static bool list_neighbour(const Job *j, int *first, int *nearest) {
-    TileAttachments *t = j->tile;
-    const Link *link = t->found.at[*first].link;
-    const Cell *other = &j->world->cells.at[link->outline_cell];
-    double adhesion = adhesion_of_side(j->world, j->cell, other);
-    bool held = hold_find(j->world, j->cell->id, other->id), ok = true,
-         counts = held || adhesion != 0 || j->adhesion_row >= 0;
-    size_t from = t->list.count;
-    for (int *k = first; *k >= 0;) {
-        const Attachment *a = &t->found.at[*k];
-        if (!same_neighbour(a->link, link)) {
-            k = &t->next_found.at[*k];
-            continue;
-        }
-        int *place = &nearest[a->vertex];
-        if (*place >= 0 && a->distance < t->list.at[*place].distance) t->list.at[*place] = *a;
-        if (*place < 0 && counts && (ok &= ARRAY_PUSH(t->list, *a)))
-            *place = (int)t->list.count - 1;
-        *k = t->next_found.at[*k];
+static const Link *link_of(const Job *j, const CandidateRun *run) {
+    return &j->lists->links.at[j->lists->edges.at[run->first].link];
+}
+
+// The nearest that each vertex has come to one neighbour. `index` is -1 for the others.
+typedef struct {
+    int index[MAX_VERTICES];
+    Attachment *first, *end; // with the square of the distance, and the gap for the normal
+} Nearest;
+
+static void meet_run(const Job *j, const CandidateRun *run, Nearest *nearest) {
+    const Link *link = link_of(j, run);
+    const VecArray p = j->world->position;
+    int theirs = j->world->cells.at[link->outline_cell].first - link->outline_first;
+    double reach = (j->world->rough ? 2 : 1) * link->range + 1 / link->per_width,
+           reach2 = lesser(link->reach2, reach * reach);
+    for (int k = run->first; k < run->end; k++) {
+        Candidate c = j->lists->edges.at[k];
+        int vertex = c.vertex - link->vertex_first, start = c.start + theirs, end = c.end + theirs,
+            *index = &nearest->index[vertex];
+        Vec a = vecs_get(p, start), edge = vec_sub(vecs_get(p, end), a),
+            offset = vec_sub(vec_sub(vecs_get(p, j->cell->first + vertex), link->shift), a);
+        double ahead = vec_dot(offset, edge), length2 = vec_dot(edge, edge);
+        if (ahead > 0 && ahead >= length2) continue; // the next edge has that corner
+        double along = ahead > 0 ? ahead / length2 : 0;
+        Vec gap = vec_step(offset, -along, edge);
+        double distance2 = vec_dot(gap, gap);
+        if (!(distance2 < (*index < 0 ? reach2 : nearest->first[*index].distance))) continue;
+        if (*index < 0) *index = (int)(nearest->end++ - nearest->first);
+        Attachment *found = &nearest->first[*index];
+        found->link = link, found->vertex = vertex;
+        found->start = start, found->end = along > 0 ? end : start;
+        found->along = along, found->distance = distance2, found->normal = gap;
     }
-    for (Attachment *a = t->list.at + from; a && a < t->list.at + t->list.count; a++) {
-        a->prior = nearest[ring_before(a->vertex, j->cell->n)];
-        a->next = nearest[ring_after(a->vertex, j->cell->n)];
+}
+
+// Lists the attachments to the neighbour of the run `first`, whose runs all leave the chain.
+static bool list_neighbour(const Job *j, int *first, Nearest *nearest) {
+    TileAttachments *t = j->tile;
+    const World *w = j->world;
+    const Link *link = link_of(j, &t->runs.at[*first]);
+    const Cell *other = &w->cells.at[link->outline_cell];
+    double adhesion = adhesion_of_side(w, j->cell, other);
+    bool held = w->holds.count > 0 && hold_find(w, j->cell->id, other->id);
+    int from = (int)t->list.count, n = j->cell->n;
+    if (!ARRAY_RESERVE(t->list, t->list.count + (size_t)n)) return false;
+    nearest->first = nearest->end = t->list.at + from;
+    for (int *k = first; *k >= 0;) {
+        CandidateRun *run = &t->runs.at[*k];
+        bool same = same_neighbour(link_of(j, run), link);
+        if (same && (held || adhesion != 0 || j->adhesion_row >= 0)) meet_run(j, run, nearest);
+        if (same)
+            *k = run->next;
+        else
+            k = &run->next;
+    }
+    for (Attachment *a = nearest->first; a < nearest->end; a++) {
+        int prior = nearest->index[ring_before(a->vertex, n)],
+            next = nearest->index[ring_after(a->vertex, n)];
+        a->prior = prior < 0 ? -1 : from + prior, a->next = next < 0 ? -1 : from + next;
+        a->distance = sqrt(a->distance), a->normal = vec_scale(a->normal, 1 / a->distance);
+        a->cover = sliding_cover(a->distance - (w->rough ? 2 : 1) * link->range, link->per_width);
         a->adhesion = adhesion, a->held = held;
+        a->adhesion_slope = a->by_cover = a->by_adhesion = 0;
         if (j->adhesion_row >= 0 && !held) add_own_adhesion(j, a);
     }
-    for (size_t i = from; i < t->list.count; i++) nearest[t->list.at[i].vertex] = -1;
-    return ok;
+    for (const Attachment *a = nearest->first; a < nearest->end; a++)
+        nearest->index[a->vertex] = -1;
+    t->list.count += (size_t)(nearest->end - nearest->first);
+    return true;
 }
 
 // What all neighbours give one edge.
@@ -180,22 +209,23 @@ static void find_slopes(const Job *j, const EdgeSums *edges, SlidingVertex *vert
 }
 
 static bool find_in_tile(Sliding *s, const World *w, Tile *tile, TileAttachments *out) {
-    int nearest[MAX_VERTICES], cleared = 0;
+    Nearest nearest;
+    int cleared = 0;
     EdgeSums edges[MAX_VERTICES];
-    Job j = {w, .tile = out, .tension_row = local_row(w, LOCAL_TENSION),
+    Job j = {w, .lists = tile, .tile = out, .tension_row = local_row(w, LOCAL_TENSION),
              .adhesion_row = local_row(w, LOCAL_ADHESION)};
     tile_shift_links(tile, &w->box);
     memset(s->vertices.at + tile->first_vertex, 0,
            (size_t)(tile->end_vertex - tile->first_vertex) * sizeof(SlidingVertex));
-    if (!collect(s, w, tile, out)) return false;
+    if (!chain_runs(s, w, tile, out)) return false;
     for (int i = tile->first_cell; i < tile->end_cell; i++) {
         j.cell = &w->cells.at[i], j.own = &s->cells.at[i];
         int first = j.own->first;
         *j.own = (SlidingCell){(int)out->list.count, .end = (int)out->list.count};
         if (!material_slides(&j.cell->material)) continue;
-        while (cleared < j.cell->n) nearest[cleared++] = -1;
+        while (cleared < j.cell->n) nearest.index[cleared++] = -1;
         while (first >= 0) {
-            if (!list_neighbour(&j, &first, nearest)) return false;
+            if (!list_neighbour(&j, &first, &nearest)) return false;
         }
         j.own->end = (int)out->list.count;
         sum_edges(&j, edges);
@@ -218,11 +248,6 @@ Vec attachment_force(const World *w, const Attachment *a) {
     return vec_step(vec_scale(a->normal, a->by_cover * a->cover.slope), shear_of(a, edge), edge);
 }
 
-static void give(SlidingVertex *v, double share, Vec force, double stiffness) {
-    v->force = vec_step(v->force, share, force);
-    v->stiffness += fabs(share) * stiffness;
-}
-
 static void add_half_virial(Sliding *s, const Link *link, Vec arm, Vec force) {
     Strain half = {-arm.x * force.x / 2, -(arm.x * force.y + arm.y * force.x) / 4,
                    -arm.y * force.y / 2};
@@ -232,15 +257,17 @@ static void add_half_virial(Sliding *s, const Link *link, Vec arm, Vec force) {
 
 static void spread(Sliding *s, const World *w, const Attachment *a) {
     SlidingVertex *v = s->vertices.at;
+    int vertex = w->cells.at[a->link->vertex_cell].first + a->vertex;
+    double stiffness = 2 * attachment_stiffness(a);
+    v[vertex].stiffness += stiffness;
+    v[a->start].stiffness += (1 - a->along) * stiffness,
+        v[a->end].stiffness += a->along * stiffness;
+    if (a->cover.slope == 0 && a->adhesion_slope == 0) return;
     Vec force = attachment_force(w, a), gap = vec_scale(a->normal, a->distance),
         edge = edge_met(w, a), couple = vec_scale(gap, shear_of(a, edge));
-    double stiffness = 2 * attachment_stiffness(a);
-    give(&v[w->cells.at[a->link->vertex_cell].first + a->vertex], 1, force, stiffness);
-    give(&v[a->start], a->along - 1, force, stiffness);
-    give(&v[a->end], -a->along, force, stiffness);
-    if (force.x == 0 && force.y == 0) return;
-    give(&v[a->start], -1, couple, 0);
-    give(&v[a->end], 1, couple, 0);
+    v[vertex].force = vec_add(v[vertex].force, force);
+    v[a->start].force = vec_sub(vec_step(v[a->start].force, a->along - 1, force), couple);
+    v[a->end].force = vec_add(vec_step(v[a->end].force, -a->along, force), couple);
     add_half_virial(s, a->link, gap, force);
     add_half_virial(s, a->link, edge, couple);
 }
@@ -303,6 +330,7 @@ static void mark_cell(Sliding *s, const Cell *c, const SlidingCell *own, const A
 }
 
 void attachments_mark(Sliding *s, const World *w, const Neighbours *nb) {
+    s->marked = true;
     for (size_t t = 0; t < nb->tiles.count; t++) {
         for (int i = nb->tiles.at[t].first_cell; i < nb->tiles.at[t].end_cell; i++)
             mark_cell(s, &w->cells.at[i], &s->cells.at[i], s->tiles.at[t].list.at);

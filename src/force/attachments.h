@@ -27,10 +27,14 @@ typedef struct {
 
 typedef ARRAY(Attachment) Attachments;
 
+// The candidates of one link, and the next such run of its cell, or -1.
 typedef struct {
-    Attachments list;      // cell by cell, and then neighbour by neighbour
-    Attachments found;     // in the order of the candidates
-    ARRAY(int) next_found; // of the same cell
+    int first, end, next;
+} CandidateRun;
+
+typedef struct {
+    Attachments list; // cell by cell, and then neighbour by neighbour
+    ARRAY(CandidateRun) runs;
     bool out_of_memory;
 } TileAttachments;
 
@@ -55,6 +59,8 @@ typedef struct {
     ARRAY(SlidingCell) cells;
     ARRAY(SlidingVertex) vertices; // by stored vertex
     ARRAY(uint8_t) marks;          // likewise: see topology/evening.h
+    ARRAY(double) spacing;         // likewise, while a minimiser works: see spacing.h
+    bool marked;                   // in this step
 } Sliding;
 
 // The lists must be up to date. False if out of memory.
@@ -67,6 +73,20 @@ void sliding_free(Sliding *s);
 Vec attachment_force(const World *w, const Attachment *a);
 static inline double attachment_stiffness(const Attachment *a) {
     return fabs(a->by_cover) * a->cover.stiffness + fabs(a->adhesion * a->cover.slope);
+}
+
+// How much further its gap can open before it pulls.
+static inline double attachment_slack(const World *w, const Attachment *a) {
+    return (w->rough ? 2 : 1) * a->link->range + PLATEAU / a->link->per_width - a->distance;
+}
+
+// What adhesion takes off the tension of the edge from one vertex to the next.
+static inline double sliding_wall_gain(const SlidingVertex *a, const SlidingVertex *b) {
+    return (a->wall_wetting * b->wall_cover + a->wall_cover * b->wall_wetting) / 2;
+}
+static inline double sliding_relief(const Sliding *s, const Cell *c, int edge) {
+    const SlidingVertex *v = s->vertices.at + c->first;
+    return v[edge].relief + sliding_wall_gain(&v[edge], &v[ring_after(edge, c->n)]);
 }
 
 // The length with which a vertex adheres to a wall: the slope of what its cell gains against that

@@ -2,15 +2,11 @@
 #include "force/spring_curvature.h"
 #include "force/terms.h"
 
-static double wall_gain(const SlidingVertex *a, const SlidingVertex *b) {
-    return (a->wall_wetting * b->wall_cover + a->wall_cover * b->wall_wetting) / 2;
-}
-
 static void relieve_edges(const TileForces *f, const Cell *c, const SlidingVertex *v) {
     Ring ring = world_ring(f->world, c);
     for (int i = 0; i < c->n; i++) {
         int next = ring_after(i, c->n);
-        double of_walls = wall_gain(&v[i], &v[next]), relief = v[i].relief + of_walls;
+        double of_walls = sliding_wall_gain(&v[i], &v[next]), relief = v[i].relief + of_walls;
         if (relief == 0 && v[i].gain == 0) continue;
         Vec edge = ring_edge(&ring, i);
         double length = vec_length(edge);
@@ -61,10 +57,9 @@ static void add(const TileForces *f) {
 static void curvature(const TileForces *f) {
     EACH_CELL (c, f) {
         const SlidingCell *own = &f->sliding->cells.at[cell_index(f, c)];
-        const SlidingVertex *v = f->sliding->vertices.at + c->first;
         for (int i = 0; material_slides(&c->material) && i < c->n; i++) {
             Coordinate length = coordinate_length(edge_arm(f, c, i));
-            double relief = v[i].relief + wall_gain(&v[i], &v[ring_after(i, c->n)]);
+            double relief = sliding_relief(f->sliding, c, i);
             add_curvature(f, c, &length, 1, &(double){-relief}, &(double){0});
         }
         for (int k = own->first; k < own->end; k++) {

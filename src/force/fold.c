@@ -28,9 +28,18 @@ static void press(const Fold *fold, void *context) {
     narrow_room(f, cell_index(f, c), fold->distance);
 }
 
+static void keep_apart(const Fold *fold, void *context) {
+    const Folding *folding = context;
+    narrow_room(folding->forces, cell_index(folding->forces, folding->cell), fold->distance);
+}
+
+// A sliding outline's barriers are so short that one move could pass them. A step is then taken
+// again, but a minimiser must know beforehand.
 static void add(const TileForces *f) {
     for (int i = f->tile->first_cell; i < f->tile->end_cell; i++) {
         const Cell *c = &f->world->cells.at[i];
+        if (!f->motion && material_slides(&c->material))
+            folds_visit(f->world, c, c->material.thickness / 2, keep_apart, &(Folding){f, c});
         if (f->slack[i].left_out <= 0)
             f->slack[i].left_out = folds_visit(f->world, c, 0, press, &(Folding){f, c});
     }

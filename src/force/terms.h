@@ -15,6 +15,7 @@
     TERM(adhesion)                                                                                 \
     TERM(edge_adhesion)                                                                            \
     TERM(cortex)                                                                                   \
+    TERM(spacing)                                                                                  \
     TERM(touching)                                                                                 \
     TERM(bond)                                                                                     \
     TERM(hydrostatic)                                                                              \

@@ -9,7 +9,7 @@ static const double DROP_BULK = 200, DROP_SPACING = 10, DROP_CONTACT = 100;
 // A tissue's: its thickness over the root of its area; its adhesion over the tension that a
 // junction has with the perimeter stretched to TAUT_INDEX, or by LEAST_STRETCH at least; and a
 // contact's stiffness for each length, over the adhesion per square of the thickness.
-static const double TISSUE_SKIN = 0.03, TISSUE_ADHESION = 2, TAUT_INDEX = 3.8, LEAST_STRETCH = 0.2,
+static const double TISSUE_SKIN = 0.02, TISSUE_ADHESION = 2, TAUT_INDEX = 3.8, LEAST_STRETCH = 0.2,
                     TISSUE_CONTACT = 4;
 
 static Material resolve_tissue(const MaterialDef *def, const Shape *shape) {

@@ -15,6 +15,8 @@ typedef struct {
     Balanced balanced;
     MinimizeDef def;
     double least_force, least_energy;
+    bool evens, uneven;  // it stops when outlines need resampling; it has done so
+    int64_t looked_at;   // the evaluation at which it last asked that
     int64_t improved_at; // the evaluation that last lowered either
 } Descent;
 

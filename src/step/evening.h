@@ -3,5 +3,8 @@
 
 #include "step/sim.h"
 
+// Whether it would change any. False too if memory runs out.
+bool sim_wants_evening(Sim *sim);
+
 // With `urgent`, only those with an edge that has collapsed. *count gets how many were changed.
 bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err);

@@ -18,7 +18,8 @@ static bool list_uneven(Uneven *list, Sim *sim, const Surgery *s, bool urgent) {
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         if (!c->shape || c->group || !material_slides(&c->material)) continue;
         const uint8_t *marks = sim->sliding.marks.at + c->first;
-        if ((urgent && !cell_has_collapsed_edge(w, c)) || !cell_wants_evening(s, c, marks))
+        if ((urgent && !cell_has_collapsed_edge(c, w->position)) ||
+            !cell_wants_evening(s, c, marks))
             continue;
         if (!ARRAY_PUSH(list->ids, c->id) || !buffer_put(&list->marks, marks, (size_t)c->n))
             return false;
@@ -26,13 +27,23 @@ static bool list_uneven(Uneven *list, Sim *sim, const Surgery *s, bool urgent) {
     return true;
 }
 
+bool sim_wants_evening(Sim *sim) {
+    Error unseen;
+    Surgery s = sim_surgery(sim, &unseen);
+    Uneven list = {0};
+    attachments_mark(&sim->sliding, &sim->world, &sim->neighbours);
+    bool wants = list_uneven(&list, sim, &s, false) && list.ids.count > 0;
+    free(list.ids.at);
+    free(list.marks.at);
+    return wants;
+}
+
 // An outline hardly changes, so the step goes on as it was.
 bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err) {
     World *w = &sim->world;
     Surgery s = sim_surgery(sim, err);
     Uneven list = {0};
-    bool ok =
-        surgery_reserve(&s, 0, 0) && (list_uneven(&list, sim, &s, urgent) || FAIL_MEMORY(err));
+    bool ok = list_uneven(&list, sim, &s, urgent) || FAIL_MEMORY(err);
     if (list.ids.count > 0) budget_before(sim, WORK_CHANGES);
     Integrator was = w->integrator;
     const uint8_t *marks = (const uint8_t *)list.marks.at;
@@ -62,14 +73,22 @@ static bool note_changes(Sim *sim, Error *err) {
 
 // The marks are those of the step's own evaluation, which no later measurement changes.
 static void mark(Sim *sim) {
-    if (sim->neighbours.features.sliding)
-        attachments_mark(&sim->sliding, &sim->world, &sim->neighbours);
+    const World *w = &sim->world;
+    bool due = (w->steps + 1) % STEPS_BETWEEN_LOOKS == 0;
+    sim->sliding.marked = false;
+    for (size_t i = 0;
+         sim->neighbours.features.sliding && !sim->sliding.marked && i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        if (due ||
+            (material_slides(&c->material) && cell_has_collapsed_edge(c, sim->trial.position)))
+            attachments_mark(&sim->sliding, w, &sim->neighbours);
+    }
 }
 
 static bool look(Sim *sim, Error *err) {
     bool due = sim->world.steps % STEPS_BETWEEN_LOOKS == 0;
     int count;
-    if (sim->neighbours.features.sliding && !sim_even_out(sim, !due, &count, err)) return false;
+    if (sim->sliding.marked && !sim_even_out(sim, !due, &count, err)) return false;
     if (due && local_row(&sim->world, LOCAL_TENSION) >= 0) world_note_uneven_tensions(&sim->world);
     return true;
 }

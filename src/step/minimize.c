@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+#include "force/spacing.h"
 #include "model/group.h"
 #include "step/descent.h"
+#include "step/evening.h"
 
-enum { MAX_FRUITLESS_STEPS = 20000 };
+enum { MAX_FRUITLESS_STEPS = 20000, STEPS_BETWEEN_LOOKS = 100, MAX_FRUITLESS_ROUNDS = 3 };
+
+static const double FRUITFUL = 1e-5; // of the energy of the outlines, by which a round lowers it
 
 static bool has_converged(const Descent *d) {
     const Landscape *land = &d->land;
@@ -21,7 +25,13 @@ bool descent_goes_on(Descent *d) {
         d->least_energy = lesser(d->least_energy, land->energy);
         d->improved_at = land->evaluations;
     }
-    return !has_converged(d) && land->evaluations <= d->def.max_steps &&
+    if (d->evens && !d->balanced.place &&
+        (has_converged(d) || land->evaluations - d->looked_at >= STEPS_BETWEEN_LOOKS)) {
+        d->uneven = sim_wants_evening(land->sim) ||
+                    spacing_is_outdated(&land->sim->sliding, &land->sim->world);
+        d->looked_at = land->evaluations;
+    }
+    return !has_converged(d) && !d->uneven && land->evaluations <= d->def.max_steps &&
            land->evaluations - d->improved_at < MAX_FRUITLESS_STEPS && !machine.signal &&
            !(d->balanced.place && descent_has_escaped(d));
 }
@@ -102,7 +112,8 @@ static void come_to_rest(World *w) {
     w->revision.state++;
 }
 
-bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
+// With *uneven, it stops when sliding outlines need resampling, and says whether it has.
+static bool descend(Sim *sim, MinimizeDef def, bool *uneven, Minimum *result, Error *err) {
     static const struct {
         bool (*descend)(Descent *, Error *);
         int vectors;
@@ -116,6 +127,11 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     bool ok = landscape_open(&d.land, sim, (Freedom){def.loads, def.barostat},
                              def.to_minimum ? SADDLE_VECTORS : methods[def.method].vectors, err);
     double before = d.land.energy;
+    if (ok && sim->neighbours.features.sliding) {
+        d.evens = *uneven;
+        attachments_mark(&sim->sliding, &sim->world, &sim->neighbours);
+        ok = spacing_begin(&sim->sliding, &sim->world, !d.evens) || FAIL_MEMORY(err);
+    }
     if (ok) come_to_rest(&sim->world);
     ok = ok && follow_trail(&d, err);
     bool again = true, tried = false;
@@ -123,15 +139,46 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
         int vectors = d.land.vectors_used;
         ok = methods[def.method].descend(&d, err);
         d.land.vectors_used = vectors;
-        again = def.to_minimum && has_converged(&d) && d.land.sim->world.vertex_count > 0 &&
-                !(fabs(d.land.energy) < def.energy_floor);
+        again = def.to_minimum && has_converged(&d) && !d.uneven &&
+                d.land.sim->world.vertex_count > 0 && !(fabs(d.land.energy) < def.energy_floor);
         if (ok && again) ok = descent_leave_saddle(&d, &again, err), tried = true;
     }
     ok = ok && leave_trail(&d, err);
     *result = (Minimum){has_converged(&d) && !again && !machine.signal, d.land.evaluations,
                         d.land.max_force, d.land.energy, d.land.energy < before - d.land.noise};
+    *uneven = d.uneven;
+    if (sim->sliding.spacing.count > 0) sim->world.revision.state++;
+    spacing_end(&sim->sliding);
     landscape_close(&d.land);
     return ok;
+}
+
+static double sliding_energy_scale(const World *w) {
+    double sum = 0;
+    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
+        if (c->shape && material_slides(&c->material))
+            sum += material_tension(&c->material) * cell_mean_edge(c) * c->n;
+    }
+    return sum;
+}
+
+// Sliding outlines are resampled between descents, for as long as that leads downhill.
+bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
+    Minimum all = {.energy = INFINITY};
+    for (int fruitless = 0, count;;) {
+        bool uneven = fruitless < MAX_FRUITLESS_ROUNDS;
+        if (!descend(sim, def, &uneven, result, err)) return false;
+        all.evaluations += result->evaluations, all.fell |= result->fell;
+        def.max_steps -= result->evaluations, def.trail = NULL;
+        if (!uneven || def.max_steps <= 0 || machine.signal) {
+            result->converged &= !uneven, result->evaluations = all.evaluations,
+                                          result->fell = all.fell;
+            return true;
+        }
+        bool fell = result->energy < all.energy - FRUITFUL * sliding_energy_scale(&sim->world);
+        fruitless = fell ? 0 : fruitless + 1, all.energy = fell ? result->energy : all.energy;
+        if (!sim_even_out(sim, false, &count, err)) return false;
+    }
 }
 
 double world_force_scale(const World *w) {

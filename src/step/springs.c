@@ -2,6 +2,7 @@
 
 #include "force/contact_law.h"
 #include "force/gaps.h"
+#include "force/spacing.h"
 #include "step/law_springs.h"
 
 bool springs_file(Springs *s, LinearSpring spring) {
@@ -74,11 +75,44 @@ static LinearSpring spring_of_wall(const World *w, const Touch *touch) {
                           .stiffness = c->material.k_contact};
 }
 
+// Within the plateau, one counts as a contact that is about to close does.
+static bool find_attached(Springs *s, const World *w, const Attachments *list, Likeness likeness) {
+    for (const Attachment *a = list->at; a && a < list->at + list->count; a++) {
+        double k = attachment_stiffness(a) * a->cover.share,
+               slack = greater(attachment_slack(w, a), 0);
+        LinearSpring spring = {
+            {w->cells.at[a->link->vertex_cell].first + a->vertex, a->start,
+             a->end != a->start ? a->end : -1},
+            {a->normal, vec_scale(a->normal, a->along - 1), vec_scale(a->normal, -a->along)},
+            .stiffness = slack > 0 ? k * likeness.push / (likeness.push + k * slack) : k};
+        if (k > 0 && !springs_file(s, spring)) return false;
+    }
+    return true;
+}
+
+static bool find_spacing(Springs *s, const Sim *sim, const Tile *tile) {
+    const World *w = &sim->world;
+    for (const Cell *c = w->cells.at + tile->first_cell; c < w->cells.at + tile->end_cell; c++) {
+        for (int i = 0; i < c->n; i++) {
+            SpacingSpring own = spacing_spring(&sim->sliding, w, c, i);
+            LinearSpring spring = {
+                {c->first + ring_before(i, c->n), c->first + i, c->first + ring_after(i, c->n)},
+                {own.slopes[0], own.slopes[1], own.slopes[2]},
+                .stiffness = own.stiffness};
+            if (own.stiffness > 0 && !springs_file(s, spring)) return false;
+        }
+    }
+    return true;
+}
+
 static bool find_in_tile(Springs *s, const Sim *sim, size_t index, Likeness likeness) {
     const World *w = &sim->world;
     const Tile *tile = &sim->neighbours.tiles.at[index];
     bool ok = find_between_cells(s, w, tile, true, likeness) &&
               find_between_cells(s, w, tile, false, likeness);
+    if (ok && sim->neighbours.features.sliding)
+        ok = find_attached(s, w, &sim->sliding.tiles.at[index].list, likeness) &&
+             find_spacing(s, sim, tile);
     for (size_t k = 0; ok && k < sim->logs.at[index].touches.count; k++) {
         const Touch *touch = &sim->logs.at[index].touches.at[k];
         if (touch->wall && touch->size > 0) ok = springs_file(s, spring_of_wall(w, touch));

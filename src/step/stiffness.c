@@ -108,13 +108,18 @@ static double constant_at(Constant k, int i) { return k.own && k.own[i] >= 0 ? k
 // The area joins every vertex to every other, and so does the mean edge that a fluid's edges all
 // want. The two coordinates of a hub stand for them: eliminating it adds the first term, and takes
 // off the second, unless laws on the perimeter outweigh that.
-static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, WholeSprings laws) {
+static void add_cell(Patch *p, const Sim *sim, const Cell *c, const int *node, WholeSprings laws) {
+    const World *w = &sim->world;
     const Material *m = &c->material;
+    if (m->tissue) {
+        Cortex cortex = cell_cortex(c, sim->sliding.cells.at[c - w->cells.at].perimeter);
+        laws.tension += cortex.pull, laws.k_perimeter += cortex.stiffness;
+    }
     Ring ring = world_ring(w, c);
     int hub = p->nodes + p->matrix.hubs++;
     Constant k_edge = constant_of(w, c, LOCAL_K_EDGE, material_k_edge(m), ON_EDGE),
-             k_bend = constant_of(w, c, LOCAL_K_BEND, m->k_bend, ON_ANGLE),
-             tension = constant_of(w, c, LOCAL_TENSION, material_tension(m), SITES);
+             k_bend = constant_of(w, c, LOCAL_K_BEND, m->k_bend, ON_ANGLE);
+    int tension_row = local_row(w, LOCAL_TENSION);
     double k_area =
                c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
            k_perimeter = laws.k_perimeter - (m->drop ? k_edge.cells / c->n : 0),
@@ -128,7 +133,9 @@ static void add_cell(Patch *p, const World *w, const Cell *c, const int *node, W
         double rest = m->drop ? mean : c->scale * c->shape->length[i], k = constant_at(k_edge, i);
         if (i < cell_edge_count(c))
             add_edge(p, nodes + 1, edge, k,
-                     k * (edge.length - rest) + constant_at(tension, i) + laws.tension);
+                     k * (edge.length - rest) + cell_edge_tension(w, c, tension_row, i) +
+                         laws.tension -
+                         (material_slides(m) ? sliding_relief(&sim->sliding, c, i) : 0));
         Vec turns[3] = {before.turn, vec_scale(vec_add(before.turn, edge.turn), -1), edge.turn};
         if (constant_at(k_bend, i) > 0 && !ring_is_tip(&ring, i))
             add_spring(p, 3, nodes, turns, constant_at(k_bend, i));
@@ -154,7 +161,8 @@ static bool cell_can_move(const Stiffness *s, const Cell *c) {
 }
 
 // The stiffness of any further term goes in here, by add_spring or add_block.
-static bool factor_patch(Patch *p, const Stiffness *s, const World *w, double shift) {
+static bool factor_patch(Patch *p, const Stiffness *s, const Sim *sim, double shift) {
+    const World *w = &sim->world;
     Sparse *m = &p->matrix;
     if (!ARRAY_RESERVE(m->diagonal, p->nodes + p->end_cell - p->first_cell)) return false;
     m->entries.count = 0, m->hubs = 0;
@@ -162,7 +170,7 @@ static bool factor_patch(Patch *p, const Stiffness *s, const World *w, double sh
     for (const Cell *c = w->cells.at + p->first_cell; c < w->cells.at + p->end_cell; c++) {
         WholeSprings laws =
             s->springs.whole.count ? s->springs.whole.at[c - w->cells.at] : (WholeSprings){0};
-        if (cell_can_move(s, c)) add_cell(p, w, c, s->node.at + c->first, laws);
+        if (cell_can_move(s, c)) add_cell(p, sim, c, s->node.at + c->first, laws);
     }
     for (size_t k = 0; k < p->springs.count; k++)
         add_linear(p, s, &s->springs.all.at[p->springs.at[k]]);
@@ -179,7 +187,7 @@ bool stiffness_factor(Stiffness *s, Sim *sim, Likeness likeness, Error *err) {
     bool ok = true;
 #pragma omp parallel for num_threads(threads) if (threads > 1) reduction(&& : ok)
     for (int i = 0; i < count; i++)
-        ok = ok && factor_patch(&s->patches.at[i], s, w, likeness.shift);
+        ok = ok && factor_patch(&s->patches.at[i], s, sim, likeness.shift);
     s->work = 0;
     for (int i = 0; i < count; i++) s->work += s->patches.at[i].matrix.work;
     return ok || FAIL_MEMORY(err);

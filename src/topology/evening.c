@@ -21,8 +21,8 @@ static double edge_length(const Draft *d, int i) {
     return vec_length(ring_edge(&ring, i));
 }
 
-bool cell_has_collapsed_edge(const World *w, const Cell *c) {
-    Ring ring = world_ring(w, c);
+bool cell_has_collapsed_edge(const Cell *c, VecArray position) {
+    Ring ring = vecs_ring(position, c);
     double least = COLLAPSED * sliding_detail(c);
     for (int i = 0; i < c->n; i++) {
         if (vec_dot(ring_edge(&ring, i), ring_edge(&ring, i)) < least * least) return true;

@@ -8,7 +8,7 @@
 enum { CONTACT_ENDS = 1, TOUCHES_ALONE = 2 };
 
 // Whether two of its vertices are about to meet. This is quick.
-bool cell_has_collapsed_edge(const World *w, const Cell *c);
+bool cell_has_collapsed_edge(const Cell *c, VecArray position);
 
 bool cell_wants_evening(const Surgery *s, const Cell *c, const uint8_t *contacts);
 Outcome cell_even_out(const Surgery *s, int id, const uint8_t *contacts);

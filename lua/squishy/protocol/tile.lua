@@ -89,7 +89,7 @@ local function shape_within(region, o, rest_area)
       check.fail("world:tile: a cell %.3g wide has no room within a skin of %.3g; lower 'count'", size, thickness)
     end
     shape = core.shape(flat, rest_area, false, rest_area ~= nil)
-    thickness = core.thickness(o.material, shape)
+    thickness = core.spacing(o.material, shape)
   end
   return shape --[[@as Shape]]
 end
@@ -101,7 +101,7 @@ end
 ---@return number
 local function mean_area(regions, o, area)
   for _ = 1, 3 do
-    local thickness, sum = core.thickness(o.material, shape_within(regions[1], o, area)), 0
+    local thickness, sum = core.spacing(o.material, shape_within(regions[1], o, area)), 0
     for _, region in ipairs(regions) do
       sum = sum + tiling.centroid(tiling.shrunk(region, thickness / 2))
     end
