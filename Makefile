@@ -223,7 +223,7 @@ bench: $(BUILD)/squishy $(EARLIER)/build/squishy
 	@$(MAKE) --no-print-directory $(BUILD)/bandwidth $(BUILD)/palabos
 	@for study in bench scenarios; do $(BUILD)/squishy run tests/bench/$$study.lua program=$(BUILD)/squishy \
 		baseline=$(EARLIER)/build/squishy --out $(BUILD)/bench/$$study --quiet || exit; echo; done
-	@for study in laws tissues overdamped measures modes walls; do \
+	@for study in laws tissues signals overdamped measures modes walls; do \
 		$(BUILD)/squishy run tests/bench/$$study.lua --threads 1 --out $(BUILD)/bench/$$study --quiet || exit; echo; done
 	@for threads in 1 2; do $(BUILD)/squishy run tests/bench/fluid.lua bandwidth=$(BUILD)/bandwidth palabos=$(BUILD)/palabos \
 		threads=$$threads --threads $$threads --out $(BUILD)/bench/fluid --quiet || exit; echo; done

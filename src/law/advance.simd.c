@@ -18,8 +18,8 @@ static void advance_one(Batch *b, const CompiledLaw *law, const double *overlap,
                 v_select(v_less(v_zero(), v_load(keep + i)), v_load(values + i), initial));
 }
 
-// While what touches is held, so are the states that energies read. That is how the budget tells
-// what their change does.
+// While what touches is held, so are the states as energies read them. That is how the budget
+// tells what their change does. Forces see them change, as their work is booked already.
 static bool is_held(const LawSet *set, const CompiledLaw *rate) {
     if (set->touching_mode != TOUCHING_HELD) return false;
     EACH_LAW (law, set) {
@@ -33,11 +33,11 @@ static bool is_held(const LawSet *set, const CompiledLaw *rate) {
 }
 
 void SIMD_DEFINE(batch_advance)(Batch *b, Site site, const double *overlap) {
-    unsigned columns = 0;
+    unsigned columns = b->held = 0;
     EACH_LAW (law, b->set) {
-        if (law->site != site || law->kind != LAW_RATE || is_held(b->set, law)) continue;
+        if (law->site != site || law->kind != LAW_RATE) continue;
         advance_one(b, law, overlap, batch_states(b, MAX_STATES + law->row));
-        columns |= 1U << law->row;
+        *(is_held(b->set, law) ? &b->held : &columns) |= 1U << law->row;
     }
     for (; columns; columns &= columns - 1) {
         int column = __builtin_ctz(columns);

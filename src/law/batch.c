@@ -60,9 +60,11 @@ const double *elements_read(Batch *b, Variable v, double *room) {
     return room;
 }
 
-static const double *read_input(Batch *b, Variable v, double *room) {
+static const double *read_input(Batch *b, LawKind kind, Variable v, double *room) {
     if (b->values[v.what]) return b->values[v.what];
-    if (v.what == V_STATE) return batch_states(b, v.row);
+    if (v.what == V_STATE)
+        return batch_states(b,
+                            v.row + (kind == LAW_FORCE && b->held >> v.row & 1 ? MAX_STATES : 0));
     if (v.what != V_TIME) return b->read(b, v, room);
     for (int i = 0; i < b->count; i++) room[i] = b->world->time;
     return room;
@@ -135,7 +137,8 @@ void batch_run(Batch *b, const CompiledLaw *law) {
     ProgramOutput outputs[MAX_OUTPUTS];
     bool tally = b->tally && law->kind == LAW_ENERGY;
     for (size_t k = 0; k < law->inputs.count; k++)
-        inputs[k] = read_input(b, law->inputs.at[k], batch_array(b, FIRST_INPUT_ARRAY + (int)k));
+        inputs[k] =
+            read_input(b, law->kind, law->inputs.at[k], batch_array(b, FIRST_INPUT_ARRAY + (int)k));
     for (int k = 0; k < law->output_count; k++) {
         int slot = law->slots[k];
         outputs[k] = (ProgramOutput){batch_array(b, FIRST_SLOT_ARRAY + slot),

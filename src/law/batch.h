@@ -40,6 +40,8 @@ struct Batch {
     const double *(*read)(Batch *batch, Variable v, double *room);
     const double *values[WHATS]; // those that are known already
     bool written[SLOTS];
+    unsigned
+        held; // a bit for each state that has its old value for energies, and its next for forces
 };
 
 Batch batch_open(const LawSet *set, const World *w, const Tile *tile, bool tally);

@@ -25,12 +25,16 @@ static Bounds disk(Vec center, double radius) {
     return bounds_grow((Bounds){center, center}, radius);
 }
 
-void cell_update_window(const World *w, Cell *c) {
-    c->window = (SelfWindow){INFINITY, c->n, c->n};
+double cell_window_radius(const Cell *c) {
     double reach = LEFT_OUT_THICKNESSES * c->material.thickness;
     // Where a contact ends, several vertices of a sliding outline may be within one thickness.
     if (material_slides(&c->material)) reach += 3.2 * cell_mean_edge(c);
-    if (w->self_contact) c->window = shape_window(c->shape, reach / c->scale);
+    return reach / c->scale;
+}
+
+void cell_update_window(const World *w, Cell *c) {
+    c->window = (SelfWindow){INFINITY, c->n, c->n};
+    if (w->self_contact) c->window = shape_window(c->shape, cell_window_radius(c));
 }
 
 bool cell_own_shape(Cell *c) {

@@ -21,6 +21,7 @@ void cell_draw_heading(const World *w, Cell *c); // at random, by its id
 bool cell_own_shape(Cell *c);
 
 void cell_update_window(const World *w, Cell *c); // after a change of thickness against scale
+double cell_window_radius(const Cell *c);         // that it would then have
 
 // Coordinates within `bounds` must resolve the cell's edges and skin, and its images must be few.
 bool cell_check_fits(const Box *box, const Cell *c, Bounds bounds, Error *err);

@@ -11,6 +11,7 @@ Features world_features(const World *w) {
         f.least_damping = i == 0 ? m->damping : lesser(f.least_damping, m->damping);
         f.least_thickness = lesser(f.least_thickness, m->thickness);
         f.nesting |= w->cells.at[i].host != 0;
+        f.growing |= m->growth != 0;
         f.deep_shells |= m->deep;
         f.sliding |= material_slides(m);
         f.remeshing |= m->habits.longest > 0;
@@ -18,7 +19,7 @@ Features world_features(const World *w) {
         f.pinching |= m->habits.pinches_off;
         double turning = m->motility > 0 && m->persistence > 0 ? 1 / m->persistence : 0;
         f.fastest_rate =
-            greater(f.fastest_rate, greater(turning, greater(m->growth, m->plasticity)));
+            greater(f.fastest_rate, greater(turning, greater(fabs(m->growth), m->plasticity)));
     }
     f.fibers = w->fiber_count > 0;
     f.friction = f.most.friction > 0;

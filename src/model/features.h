@@ -12,6 +12,7 @@ typedef struct {
     double least_thickness;  // likewise; infinite without cells
     bool local_adhesion;     // single vertices have their own
     bool sliding;            // some outline is: see sliding.h
+    bool growing;            // or shrinking
     bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;
     bool contact_laws, inner_forces; // the second are on edges, contacts or bonds

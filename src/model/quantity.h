@@ -59,7 +59,7 @@ enum { IN_PLAIN = 1, IN_SHELL = 2, IN_DROP = 4, IN_TISSUE = 8, IN_ALL = 15 };
     ROW(motility, ZERO_OR_MORE, .options = IN_ALL)                                                 \
     ROW(persistence, ZERO_OR_MORE, .options = IN_ALL)                                              \
     ROW(plasticity, ZERO_OR_MORE, .options = IN_PLAIN | IN_SHELL)                                  \
-    ROW(growth, ZERO_OR_MORE, .options = IN_ALL)                                                   \
+    ROW(growth, ANY_NUMBER, .options = IN_ALL)                                                     \
     ROW(k_perimeter, ZERO_OR_MORE, .options = IN_TISSUE)                                           \
     ROW(shape_index, ZERO_OR_MORE, .options = IN_TISSUE)                                           \
     ROW(inner_viscosity, ZERO_OR_MORE, .options = IN_ALL)

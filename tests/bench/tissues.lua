@@ -1,11 +1,11 @@
--- The cost of nuclei, remeshing, fields, signals and a budget on the packed workload, as ratios of CPU time taken in
+-- The cost of nuclei, remeshing, fields and a budget on the packed workload, as ratios of CPU time taken in
 -- turns. Run it with --threads 1.
 local sq = require "squishy"
 package.path = sq.here "../lua/?.lua;" .. package.path
 local dense = require "dense"
 local measure = require "measure"
 
-local p = sq.params { side = 32, turns = 21, only = { "", "the lines that hold this" } }
+local p = sq.params { side = 32, turns = 21 }
 
 local function sheared(change)
   local world = dense.world(p.side, { contact = "smooth" })
@@ -31,7 +31,6 @@ local function seconds(world)
 end
 
 local function compare(name, change, other)
-  if not name:find(p.only, 1, true) then return end
   local world, ratios = sheared(change), {}
   for i = 1, p.turns do
     ratios[i] = seconds(world) / seconds(other or plain)
@@ -75,27 +74,5 @@ compare("the same by their areas, with a property that counts the uptake", funct
     source = function(c) return -uptake(c) end,
   }
   world:add_property { name = "eaten", rate = uptake }
-end)
-local function delta_notch(world, more)
-  local delta = world:add_property { name = "delta", noise = more.noise }
-  world:add_property { name = "notch", drives = more.drives, rate = function(c)
-    return 0.01 * (c.neighbours.delta ^ 2 / (0.01 + c.neighbours.delta ^ 2) - c.notch)
-  end }
-  delta:set_rate(function(c) return 0.01 * (1 / (1 + 100 * c.notch ^ 2) - c.delta) end)
-  for _, cell in ipairs(world:cells()) do
-    cell:set("delta", world:random())
-  end
-end
-
-compare("packed with Delta and Notch, over packed", function(world) delta_notch(world, {}) end)
-compare("the same with noise", function(world) delta_notch(world, { noise = 1e-3 }) end)
-compare("the same without noise, but driving the tension", function(world)
-  delta_notch(world, { drives = "tension" })
-end)
-compare("packed with a protein that diffuses along outlines, over packed", function(world)
-  world:add_property { name = "protein", on = "edge", diffusion = 0.1 }
-  for _, cell in ipairs(world:cells()) do
-    cell:set("protein", 1, 1)
-  end
 end)
 compare("packed with an energy budget, over packed", function(world) world:budget() end)

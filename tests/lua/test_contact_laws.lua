@@ -485,3 +485,50 @@ t.test("what cannot work is refused, with advice that can be followed", function
   world:property("s2"):set_rate(nil)
   world:run { steps = 2 }
 end)
+
+local function ageing(dt)
+  local world, shape = sq.world { box = { 9, 9 } }, sq.shapes.circle { radius = 1, n = 16 }
+  local material = sq.material { k_edge = 100, k_bend = 1, k_area = 10, thickness = 0.3 }
+  world:add_cell { shape = shape, material = material, at = { 3, 4 }, velocity = { 0.3, 0 } }
+  world:add_cell { shape = shape, material = material, at = { 5.35, 4.1 }, velocity = { -0.3, 0 } }
+  world:add_property { name = "age", on = "contact", rate = function(c) return 20 * c.overlap - c.age end }
+  world:add_law { name = "stored", on = "contact", energy = function(c) return 20 * c.age * c.overlap ^ 2 end }
+  world:add_law { name = "lost", on = "contact", force = function(c) return 300 * c.age * c.overlap end }
+  world.integrator.dt = dt
+  return world
+end
+
+t.test("the budget is of second order where an energy and a force read the same state", function()
+  local errors = {}
+  for i, dt in ipairs { 0.004, 0.001 } do
+    local world = ageing(dt)
+    local budget = world:budget()
+    world:run { duration = 1 }
+    errors[i] = math.abs(budget:totals().error)
+  end
+  assert(errors[2] < errors[1] / 8 and errors[2] < 1e-5, errors[2])
+end)
+
+t.test("files and pictures hold the properties of contacts and bonds", function()
+  local world, reader = ageing(0.004), require "reader"
+  world:add_property { name = "wear", on = "bond", rate = function() return 2 end }
+  world:add_bond { a = { world:cell(2), 3 }, b = { 1, 2 }, k = 0 }
+  world:run { duration = 0.25 }
+  local age = world:cell(1):get("age", 1)
+  assert(age > 0.01)
+  world:snapshot(sq.out "states.npz")
+  local arrays = reader.arrays("states.npz", "")
+  t.equal(arrays.age[1], age)
+  t.equal(#arrays.age, 32)
+  t.near(arrays.wear[1], 0.5, 1e-12)
+  t.equal(table.concat(arrays["bond.vertices"][1], " "), "2 3 0 0")
+  world:snapshot(sq.out "states.csv", { vertices = true })
+  t.equal(tonumber(reader.csv(sq.out "states.csv")[1].age), age)
+  world:snapshot(sq.out "states.vtp")
+  assert(t.read(sq.out "states.vtp"):find 'Name="age"')
+  world:snapshot(sq.out "states.svg", { color = "age", bonds = "wear" })
+  assert(reader.plot(sq.out "states.svg").text.age)
+  world:record(sq.out "states.html", { every = 0.1, color = "age" })
+  world:run { duration = 0.1 }
+  assert(t.read(sq.out "states.html"):find '"age"')
+end)

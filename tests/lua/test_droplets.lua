@@ -177,7 +177,7 @@ end
 t.test("bad coefficients and flows are refused by name, and change nothing", function()
   local world = sq.world { box = { 6, 10 }, periodic = "y" }
   local drop = world:add_cell { shape = circle(1, 16), material = sq.droplet { tension = 1 } }
-  for name in ("friction adhesion motility persistence plasticity growth"):gmatch "%S+" do
+  for name in ("friction adhesion motility persistence plasticity"):gmatch "%S+" do
     t.fails(function() sq.material { k_edge = 1, [name] = -1 } end, name, "-1")
     t.fails(function() drop[name] = -1 end, name)
   end

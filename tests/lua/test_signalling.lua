@@ -314,3 +314,23 @@ t.test("what cannot diffuse or be driven is refused", function()
   t.fails(add { default = 1, drives = "k_edge" }, "already")
   t.fails(function() world:run { duration = 9 } end, "the property 'b' of cell 1", "k_edge")
 end)
+
+t.test("a cell shrinks to its rest area, and the run stops when it has shrunk away", function()
+  local drop = sq.droplet { tension = 1, damping = 1, thickness = 0.1 }
+  for _, material in ipairs { sq.materials.soft, drop, drop:with { remesh = { 0.08, 0.2 } } } do
+    local world = sq.world { box = { 9, 9 }, drag = 1 }
+    local cell = world:add_cell { shape = sq.shapes.circle { radius = 1 }, material = material }
+    local area = cell.rest_area
+    cell.growth = -0.05
+    world:run { duration = 60 }
+    t.close(cell.rest_area, area * math.exp(-3), 1e-9)
+    t.close(cell.area, cell.rest_area, 0.03)
+    t.equal(world:energy().contact, 0)
+    t.fails(function() world:run { duration = 200 } end, "cell 1 has shrunk away")
+    cell:remove()
+    world:run { duration = 1 }
+  end
+  local world = sq.world { box = { 9, 9 }, drag = 1 }
+  world:add_fiber({ points = { { 1, 1 }, { 2, 1 } }, n = 8 }).growth = -0.1
+  t.fails(function() world:run { duration = 200 } end, "shrunk away")
+end)

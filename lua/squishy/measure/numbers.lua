@@ -92,7 +92,7 @@ end
 function numbers.check_name(what, option, w, name, ...)
   if not property.column(w, name) then
     local names = table.move(numbers.names, 1, #numbers.names, select("#", ...) + 1, { ... })
-    for _, column in ipairs(property.list(w)) do
+    for _, column in ipairs(property.shown(w)) do
       names[#names + 1] = column.name
     end
     check.value(what, option, name, kinds.one_of(table.unpack(names)))

@@ -60,30 +60,43 @@ function property.list(w)
   return list
 end
 
----The properties that the world had at a file's first frame, as later rows must match its header.
+---Those of contacts and bonds, or of one of the two.
 ---@param w World
----@param memo table the file's
----@param first? boolean whether this is that frame
+---@param only? "contact"|"bond"
 ---@return PropertyColumn[]
-function property.list_for_file(w, memo, first)
-  local list = property.list(w)
-  memo.properties = first and #list or memo.properties or 0
-  return { table.unpack(list, 1, memo.properties) }
-end
-
----Those of contacts and bonds, which no file holds. Their ids are below 0.
----@param w World
----@return PropertyColumn[]
-local function states(w)
+local function states(w, only)
   local list = {}
   for number = 1, math.maxinteger do
     local name, on = core.state_property(w, number)
     if not name then
       break
     end
-    list[number] = { name = name, on = on, key = name, kind = kinds.number, id = STATE_IDS + number }
+    local column = { name = name, on = on, key = name, kind = kinds.number, id = STATE_IDS + number }
+    list[#list + 1] = on == (only or on) and column or nil
   end
   return list
+end
+
+property.states = states
+
+---Those that files and pictures show on cells. A contact's are shown at its vertex.
+---@param w World
+---@return PropertyColumn[]
+function property.shown(w)
+  local list, more = property.list(w), states(w, "contact")
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+---Those of them that the world had at a file's first frame, as later rows must match its header.
+---@param w World
+---@param memo table the file's
+---@param first? boolean whether this is that frame
+---@return PropertyColumn[]
+function property.list_for_file(w, memo, first)
+  local list, more = property.list(w), states(w, "contact")
+  memo.properties = first and #list or memo.properties or 0
+  memo.contact_properties = first and #more or memo.contact_properties or 0
+  return table.move(more, 1, memo.contact_properties, memo.properties + 1, { table.unpack(list, 1, memo.properties) })
 end
 
 ---@param w World
@@ -116,7 +129,8 @@ end
 function property.column(w, name)
   local q = quantities[name]
   local built_in = LOCAL[name] or q and { name = name, on = "cell", key = q.row, kind = q.kind }
-  return find(w, "name", name) or built_in
+  local own = find(w, "name", name) or find_state(w, "name", name)
+  return own and own.on ~= "bond" and own or built_in
 end
 
 function class.all.cell.advise(c, key)
@@ -125,12 +139,35 @@ function class.all.cell.advise(c, key)
   end
 end
 
+---A cell's values on its vertices or edges, as a list or by index.
+---@param c Cell
+---@param column PropertyColumn
+---@param index? integer
+---@return any
+function property.along(c, column, index)
+  if column.on ~= "contact" then
+    return core.cell_values(c, column.key, index)
+  end
+  local values = {}
+  for i = index or 1, index or core.cell_n(c) do
+    values[#values + 1] = core.contact_state(c, column.name, i)
+  end
+  return index and values[1] or values
+end
+
 ---A cell's value, or the mean over its vertices or edges.
 ---@param c Cell
 ---@param column PropertyColumn
 ---@return number
 function property.mean(c, column)
-  return (column.on == "cell" and core.cell_get or core.cell_mean)(c, column.key)
+  if column.on ~= "contact" then
+    return (column.on == "cell" and core.cell_get or core.cell_mean)(c, column.key)
+  end
+  local values, sum = property.along(c, column), 0
+  for _, value in ipairs(values) do
+    sum = sum + value
+  end
+  return sum / #values
 end
 
 ---One value for each cell, or for each of their vertices or edges. A fibre gives its last edge twice.
@@ -140,7 +177,7 @@ end
 function property.values(cells, column)
   local all = {}
   for _, c in ipairs(cells) do
-    local own = column.on == "cell" and { core.cell_get(c, column.key) } or core.cell_values(c, column.key)
+    local own = column.on == "cell" and { core.cell_get(c, column.key) } or property.along(c, column)
     own[#own + 1] = column.on == "edge" and core.cell_nature(c) and own[#own] or nil
     table.move(own, 1, #own, #all + 1, all)
   end
@@ -186,14 +223,7 @@ end
 ---@return number|number[]
 function CellReads:get(name, index)
   local column, at = column_of(self, "cell:get", name, index)
-  if column.on == "contact" then
-    local values = {}
-    for i = at or 1, at or core.cell_n(self) do
-      values[#values + 1] = core.contact_state(self, name, i)
-    end
-    return at and values[1] or values
-  end
-  return column.on == "cell" and core.cell_get(self, column.key) or core.cell_values(self, column.key, at)
+  return column.on == "cell" and core.cell_get(self, column.key) or property.along(self, column, at)
 end
 
 ---@param name string

@@ -53,8 +53,33 @@ end
 ---@param cells Cell[]
 ---@param arrays table<string, string>
 local function add_properties(w, cells, arrays)
-  for _, column in ipairs(property.list(w)) do
+  for _, column in ipairs(property.shown(w)) do
     arrays[column.name] = npy.numbers("f8", property.values(cells, column))
+  end
+end
+
+---Each bond's second cell and vertex are 0 if it has none.
+---@param w World
+---@param arrays table<string, string>
+local function add_bonds(w, arrays)
+  local bonds, ids, joined, ends = w:bonds(), {}, {}, {}
+  for i, bond in ipairs(bonds) do
+    local a, from, b, to, _, x1, y1, x2, y2 = core.bond_ends(bond)
+    ids[i] = bond.id
+    table.move({ a, from, b, b > 0 and to or 0 }, 1, 4, #joined + 1, joined)
+    table.move({ x1, y1, x2, y2 }, 1, 4, #ends + 1, ends)
+  end
+  local own = property.states(w, "bond")
+  if bonds[1] or own[1] then
+    arrays["bond.id"], arrays["bond.vertices"] = npy.numbers("i8", ids), npy.numbers("i8", joined, { #ids, 4 })
+    arrays["bond.ends"] = npy.numbers("f8", ends, { #ids, 4 })
+  end
+  for _, column in ipairs(own) do
+    local values = {}
+    for i, bond in ipairs(bonds) do
+      values[i] = core.bond_state(bond, column.name)
+    end
+    arrays[column.name] = npy.numbers("f8", values)
   end
 end
 
@@ -72,6 +97,7 @@ local function frame(w, o)
   add_cells(w, cells, arrays)
   add_vertices(cells, arrays)
   add_properties(w, cells, arrays)
+  add_bonds(w, arrays)
   grids.add_arrays(w, arrays)
   local more = columns.besides(table.concat(check.names(arrays), " "), o.columns)
   local names, lists = columns.measure(w, cells, more)

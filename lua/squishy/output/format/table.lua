@@ -42,7 +42,7 @@ local function with_properties(rows, c, own, more, by_vertex)
     for k, column in ipairs(own) do
       local single = by_vertex and column.on ~= "cell"
       local index = column.on == "edge" and core.cell_nature(c) and math.min(vertex, core.cell_n(c) - 1) or vertex
-      fields[k] = single and core.cell_values(c, column.key, index) or property.mean(c, column)
+      fields[k] = single and property.along(c, column, index) or property.mean(c, column)
     end
     return extended(line, table.move(more, 1, #more, #own + 1, fields))
   end))

@@ -91,7 +91,7 @@ local function polydata(w, more)
     data[#data + 1] = array(name, "Float64", values[name])
   end
   local on_points, usual = {}, "id tag " .. table.concat(QUANTITIES, " ")
-  for _, column in ipairs(property.list(w)) do
+  for _, column in ipairs(property.shown(w)) do
     local whole, rows = column.on == "cell", {}
     for i = 1, whole and #walls or count - w.vertex_count do
       rows[i] = "0"

@@ -21,7 +21,7 @@ local function along_outline(list, cell, column, key)
     local from, to = points[i], points[after]
     local x, y = (from[1] + to[1]) / 2, (from[2] + to[2]) / 2
     for half, ends in ipairs { { from[1], from[2], x, y }, { x, y, to[1], to[2] } } do
-      local value = values[half == 2 and column.on == "vertex" and after or i]
+      local value = values[half == 2 and column.on ~= "edge" and after or i]
       local rgb = color.on_scale((value - key.low) / (key.high - key.low))
       list[#list + 1] = { points = ends, thickness = thickness, rgb = rgb, value = value }
     end
