@@ -10,15 +10,16 @@ local p = sq.params {
   lifetime = { 1200, "of Delta and of active Notch, in seconds" },
   hill = { 3, "the Hill coefficient of both responses" },
   constriction = { 0.4, "the part of its rest area that a cell full of Delta gives up" },
-  hours = { 10, "the time to simulate" },
+  hours = { 8, "the time to simulate" },
 }
 
-local AREA = 100 -- of a cell
+local AREA, REST_AREA = 100, 120 -- of a cell in the sheet, and of one that is not crowded
 local side, duration = math.sqrt(p.cells * AREA), 3600 * p.hours
 
--- The density is far above a real cell's, which allows long steps. With this drag, shapes still settle in minutes.
-local world = sq.world { box = { side, side }, periodic = "xy", drag = 0.02 }
-world:tile { count = p.cells, material = sq.tissue { k_area = 0.02, tension = 1, density = 100 } }
+-- The density is far above a real cell's, which allows long steps. With this drag, shapes settle in ten minutes.
+local world = sq.world { box = { side, side }, periodic = "xy", drag = 0.005 }
+local cortex = sq.droplet { tension = 0.5, bulk = 2, thickness = 0.6, density = 1000, damping = 0.02 }
+world:tile { count = p.cells, material = cortex }
 
 -- Both are parts of their greatest levels. The noise alone would scatter Delta by 0.005.
 local delta = world:add_property { name = "delta", noise = 0.005 * math.sqrt(2 / p.lifetime) }
@@ -34,10 +35,10 @@ delta:set_rate(function(c)
 end)
 world:add_property {
   name = "target_area",
-  default = AREA,
+  default = REST_AREA,
   drives = "rest_area",
   rate = function(c)
-    return (AREA * (1 - p.constriction * c.delta) - c.target_area) / p.lifetime
+    return (REST_AREA * (1 - p.constriction * c.delta) - c.target_area) / p.lifetime
   end,
 }
 
