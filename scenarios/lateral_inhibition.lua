@@ -75,14 +75,14 @@ world:run { duration = duration }
 sq.plot(sq.out "lateral_inhibition.svg", courses)
 
 -- The length of junction between two picked cells, and the area of such cells, each as a part of the whole.
-local between, length, area = 0, 0, 0
+local between, length, area, whole = 0, 0, 0, 0
 for _, junction in ipairs(world:junctions()) do
   length = length + junction.length
   between = between + (is_picked(junction.a) and is_picked(junction.b) and junction.length or 0)
 end
 for _, cell in ipairs(world:cells()) do
-  area = area + (is_picked(cell) and cell.area or 0)
+  area, whole = area + (is_picked(cell) and cell.area or 0), whole + cell.area
 end
-sq.result { picked = picked(), between = between / length, area = area / side ^ 2 }
+sq.result { picked = picked(), between = between / length, area = area / whole }
 local text = "%.0f%% of the cells keep their Delta. They have %.1f%% of the junctions among them; by chance, %.1f%%."
 print(text:format(100 * picked(), 100 * between / length, 100 * picked() ^ 2))

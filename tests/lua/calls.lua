@@ -342,6 +342,13 @@ local function set(object, key, value) object[key] = value end
 for _, name in ipairs { "force", "ends", "remove" } do
   add("bond:" .. name, function(f) return tied(f)[name], { tied(f) } end)
 end
+add("world:add_property", function(f)
+  local options = { name = "actin", on = "edge", diffusion = 1, noise = 1, drives = "tension" }
+  return f.world.add_property, { f.world, options }
+end)
+add("property.noise", function(f)
+  return function(...) set(f.world:add_property { name = "restless" }, ...) end, { "noise", 1 }
+end)
 method("world", "junctions")
 add("world:junction", function(f) return f.world.junction, { f.world, f.cell, f.world:cell(1) } end)
 add("junction:ends", function(f)

@@ -32,6 +32,12 @@ claims["docs/tissues.md"] = {
     assert(food:at(cell:center()) < 0.9 and food:at(0.3, 0.3) > 0.99)
     close(cell.growth, 0.05 * food:at(cell:center()), 0.05)
     assert(cell.rest_area + daughter.rest_area > 1.08 * math.pi * 1.5 ^ 2)]],
+  ["c.neighbours.delta"] = [[
+    local picked = 0
+    for _, c in ipairs(world:cells()) do
+      picked = picked + (c:get "delta" > 0.7 and 1 or 0)
+    end
+    assert(picked >= 6 and picked <= 12, picked)]],
   ["hammock:pin(1)"] = [[
     local points = hammock:vertices()
     assert(points[1][2] == 3 and points[60][2] == 3 and points[30][2] < 2.8)]],

@@ -12,7 +12,7 @@ return {
   gravity = "cells=40",
   hex_couette = "cells=50 turns=0.5",
   hopper = "cells=20 duration=40",
-  lateral_inhibition = "cells=25 lifetime=300 hours=2.5",
+  lateral_inhibition = "cells=36",
   magnetic_drops = "drops=30 duration=30",
   peristalsis = "capsules=2 duration=4",
   pile = "cells=40",

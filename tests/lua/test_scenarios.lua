@@ -216,6 +216,14 @@ t.test("starved_colony: the core starves", function()
   assert(log.starved[1] == 0 and mean(log.starved) > 1)
 end)
 
+t.test("lateral_inhibition: about a quarter of the cells are picked, none of them neighbours, and constrict", function()
+  local log, results = run("lateral_inhibition", "cells=36")
+  assert(log.picked[5] == 0 and results.picked > 0.18 and results.picked < 0.34)
+  t.equal(results.between, 0)
+  t.near(results.area / results.picked, 0.6 / (1 - 0.4 * results.picked), 0.08) -- as their rest areas
+  assert(t.command(0, { whole_path "lateral_inhibition", "cells=16", "hill=1" }):find "^0%% of the cells")
+end)
+
 t.test("foam: bubbles grow and shrink as von Neumann said", function()
   local output = t.command(0, { whole_path "foam", "bubbles=20", "duration=10" })
   t.near(tonumber(output:match "the slope is (%S+)"), 1, 0.3)
