@@ -4,13 +4,14 @@
 #include <stdlib.h>
 
 #include "collide/sections.h"
+#include "collide/short_list.h"
 #include "collide/tile_lists.h"
 #include "collide/tiling.h"
 #include "collide/wall_candidates.h"
 
 // Each is a part of a cell's margin.
 static const double ROAMING = 6;  // that a section may move before pairs are found again
-static const double RENEW = 0.5;  // when lists are renewed, a cell with less slack is too
+static const double RENEW = 0.35; // when lists are renewed, a cell with less slack is too
 static const double STRAIN = 0.3; // that the box's strain may use before every cell is
 
 static const double SHORT_LIFE = 9, WIDEST = 2.8; // in evaluations; in narrowest margins
@@ -29,7 +30,8 @@ void neighbours_free(Neighbours *nb) {
 }
 
 static double strained_gap(const Neighbours *nb, const Cell *c) {
-    return cell_strained_gap(c) + 2 * (list_margin(nb, c) - cell_margin(c));
+    return cell_strained_gap(c) + nb->features.contact_range +
+           2 * (list_margin(nb, c) - cell_margin(c));
 }
 
 // The sections from `first` on get new ranges.
@@ -218,6 +220,7 @@ bool neighbours_update(Neighbours *nb, const World *w, WallIndex *walls, Error *
         !follow_layout(nb, w, same_machine, err))
         return false;
     adapt_margins(nb, w);
+    if (!w->rough) short_lists_note_travel(nb);
     if (nb->cells_stale && !build_cell_lists(nb, w, err)) return false;
     if ((nb->cells_stale || nb->walls_stale) && !build_wall_lists(nb, w, walls, err)) return false;
     nb->cells_stale = false;

@@ -96,6 +96,20 @@ typedef struct {
     bool near_ends; // an end of the piece may be in reach
 } WallCandidate;
 
+// Of one cell: how far it may go, and the reading of Slack.travelled at which it has.
+typedef struct {
+    double width, due;
+} Hair;
+
+// See short_list.h.
+typedef struct {
+    bool in_use, stale;
+    CandidateList edges; // followed by a vector of others, which are only there to be read
+    ARRAY(Hair) hairs;   // by the block of each cell's first local vertex
+    double spared;       // since it was made, in full lists
+    int wait, last_wait; // evaluations to go without one, after one that did not pay
+} ShortList;
+
 typedef struct {
     int index; // of its logs
     int first_cell, end_cell, first_section, end_section;
@@ -109,8 +123,10 @@ typedef struct {
     CandidateList disks; // vertex against vertex
     CandidateList edges; // the smooth law
     BundleList disk_bundles, edge_bundles;
-    ARRAY(int) blocks; // the first of each MAX_LANES local vertices that the smooth law may push
-    Box box;           // that the links' shifts are for
+    ShortList short_list;
+    ARRAY(int) blocks;  // the first of each MAX_LANES local vertices that the smooth law may push
+    ARRAY(int) wrapped; // the links to periodic images
+    Box box;            // that the links' shifts are for
 
     ARRAY(WallCandidate) walls;
 } Tile;
@@ -119,6 +135,8 @@ typedef struct {
 typedef struct {
     double lists;    // before the lists may miss a contact
     double left_out; // before parts that self-contact leaves out may meet their barrier
+    // For short lists: its travel since the last update, its sum until then, and its recent size.
+    double travel, travelled, pace;
 } Slack;
 
 // Where cells flow fast, wider margins save more in listing than they cost in testing.

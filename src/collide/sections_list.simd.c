@@ -127,11 +127,12 @@ typedef struct {
 // The vertices that stay beside the edge, beyond one of its ends, and so have no spring to it or to
 // its start, however they and the edge move within their margins.
 INLINE unsigned stay_beside(Pair r, Lanes distance2, Vec edge, Vec before, double margin,
-                            double own) {
+                            double own, double reach) {
     double length2 = vec_dot(edge, edge), length = sqrt(length2), back = vec_length(before);
     Lanes along = v_dot(r.x, r.y, v_set(edge.x), v_set(edge.y)),
           behind = v_dot(r.x, r.y, v_set(before.x), v_set(before.y));
-    Lanes turn = v_fma(distance2 * v_rsqrt(distance2), v_set(2 * own), v_set(2 * own * margin)),
+    // Twice the distance is at most distance2 / reach + reach, and near that for those that matter.
+    Lanes turn = v_fma(distance2, v_set(own / reach), v_set(own * (reach + 2 * margin))),
           doubt = turn + v_set(margin * length), doubt_behind = turn + v_set(margin * back);
     return (v_bits(v_less(along, -doubt)) & v_bits(v_less(behind, -doubt_behind))) |
            (v_bits(v_less(doubt + v_set(length2), along)) &
@@ -168,7 +169,8 @@ INLINE void find_near(const Pairing *p, const Side *points, const Side *outline,
             }
             Lanes distance2 = pair_dot(gap, gap);
             unsigned within = v_bits(v_less(distance2, reach2));
-            if (!disks && !p->self) within &= ~stay_beside(r, distance2, e, before, p->margin, own);
+            if (!disks && !p->self)
+                within &= ~stay_beside(r, distance2, e, before, p->margin, own, reach);
             least = v_min(least, distance2);
             bits |= (uint64_t)within << offset;
             facing &= ~(BLOCK_BITS << offset);

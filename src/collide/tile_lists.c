@@ -6,14 +6,24 @@
 #include "collide/sections.h"
 
 void tile_free(Tile *t) {
-    void *lists[] = {t->pairs.at,  t->guests.at, t->links.at,        t->disks.at,       t->edges.at,
-                     t->blocks.at, t->walls.at,  t->disk_bundles.at, t->edge_bundles.at};
+    void *lists[] = {t->pairs.at,
+                     t->guests.at,
+                     t->links.at,
+                     t->disks.at,
+                     t->edges.at,
+                     t->blocks.at,
+                     t->walls.at,
+                     t->disk_bundles.at,
+                     t->edge_bundles.at,
+                     t->short_list.edges.at,
+                     t->short_list.hairs.at,
+                     t->wrapped.at};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]);
 }
 
 static void clear_lists(Tile *t) {
     t->links.count = t->disks.count = t->edges.count = 0;
-    t->disk_bundles.count = t->edge_bundles.count = t->blocks.count = 0;
+    t->disk_bundles.count = t->edge_bundles.count = t->blocks.count = t->wrapped.count = 0;
 }
 
 static Listed start_of(const Neighbours *nb, int cell) {
@@ -23,6 +33,7 @@ static Listed start_of(const Neighbours *nb, int cell) {
 }
 
 void tile_set_cells(Tile *t, const Neighbours *nb, int first, int end) {
+    t->short_list.in_use = false, t->short_list.wait = 3; // until the pace is known
     Listed from = start_of(nb, first), to = start_of(nb, end);
     t->first_cell = first, t->first_vertex = from.first, t->first_section = from.section;
     t->end_cell = end, t->end_vertex = to.first, t->end_section = to.section;
@@ -31,12 +42,20 @@ void tile_set_cells(Tile *t, const Neighbours *nb, int first, int end) {
 void tile_shift_links(Tile *t, const Box *box) {
     if (box_equal(&t->box, box)) return;
     t->box = *box;
-    size_t link = 0;
-    for (size_t i = 0; i < t->pairs.count; link += t->pairs.at[i++].links) {
-        if (image_is_home(t->pairs.at[i].image)) continue;
-        for (size_t k = link; k < link + t->pairs.at[i].links; k++)
-            t->links.at[k].shift = box_shift(box, t->links.at[k].image);
+    for (size_t i = 0; i < t->wrapped.count; i++) {
+        Link *link = &t->links.at[t->wrapped.at[i]];
+        link->shift = box_shift(box, link->image);
     }
+}
+
+static bool list_wrapped(Tile *t) {
+    t->wrapped.count = 0;
+    int link = 0;
+    for (size_t i = 0; i < t->pairs.count; link += t->pairs.at[i++].links) {
+        for (int k = 0; !image_is_home(t->pairs.at[i].image) && k < t->pairs.at[i].links; k++)
+            if (!ARRAY_PUSH(t->wrapped, link + k)) return false;
+    }
+    return true;
 }
 
 static int compare_guests(const void *a, const void *b) {
@@ -104,7 +123,7 @@ bool tile_find_pairs(const Neighbours *nb, const World *w, Tile *t) {
     free(found.at);
     free(beyond.at);
     clear_lists(t);
-    t->regrouped = false;
+    t->regrouped = false, t->short_list.stale = true;
     return ok && find_guests(nb, w, t);
 }
 
@@ -253,7 +272,7 @@ bool tile_relocate(const Neighbours *nb, const World *w, Tile *t) {
     if (!find_guests(nb, w, t)) return false;
     relocate_candidates(w, t, &t->disks);
     relocate_candidates(w, t, &t->edges);
-    return list_blocks(nb, w, t);
+    return list_wrapped(t) && list_blocks(nb, w, t);
 }
 
 static void swap_lists(Tile *a, Tile *b) {
@@ -284,5 +303,6 @@ bool tile_list_pairs(const Neighbours *nb, const World *w, Tile *t, Tile *spare)
     if (!any) return true;
     if (!copy_lists(spare, t, &copied, &next)) return false;
     swap_lists(t, spare);
-    return list_blocks(nb, w, t);
+    t->short_list.stale = true;
+    return list_wrapped(t) && list_blocks(nb, w, t);
 }

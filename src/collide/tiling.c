@@ -20,7 +20,7 @@ static bool add_cell(Neighbours *nb, const World *w) {
     int n = c->n, parts = (n + SECTION_VERTICES - 1) / SECTION_VERTICES,
         each = padded((n + parts - 1) / parts);
     nb->listed.at[nb->listed.count++] = (Listed){c->id, c->first, n, (int)nb->sections.count};
-    nb->slack.at[cell] = (Slack){0, 0};
+    nb->slack.at[cell] = (Slack){0};
     for (int first = 0; first < n; first += each) {
         if (!ARRAY_PUSH(nb->sections, (Section){.cell = cell,
                                                 .first = first,
@@ -125,7 +125,7 @@ bool tiling_follow(Neighbours *nb, const World *w, size_t *first_new) {
     free(to);
     for (size_t i = 0; i < nb->listed.count; i++) {
         if (w->cells.at[i].changed <= nb->layout) continue;
-        nb->slack.at[i] = (Slack){0, 0};
+        nb->slack.at[i] = (Slack){0};
         nb->sections.at[nb->listed.at[i].section].changed = true;
     }
     *first_new = nb->sections.count;

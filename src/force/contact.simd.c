@@ -31,29 +31,59 @@ typedef struct {
     const Candidate *candidate; // the bundle's first
 } Cursor;
 
-// Notes which candidates from `first` on are the springs from `at` on, and their link.
-INLINE void name_springs(SpringBatch *s, int at, unsigned touch, const Candidate *first,
-                         const Link *link) {
+// Notes which candidates from `first` on are the springs from `at` on.
+INLINE void name_springs(SpringBatch *s, int at, unsigned touch, const Candidate *first) {
 #if defined(SIMD_BUILD_AVX512) || defined(SIMD_BUILD_AVX2)
     typedef intptr_t Addresses __attribute__((vector_size(sizeof(Lanes))));
     static const intptr_t lanes[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-    Addresses candidates, links = (Addresses){0} + (intptr_t)link;
+    Addresses candidates;
     memcpy(&candidates, lanes, sizeof candidates);
     Lanes packed = v_packed(touch, (Lanes)(candidates * sizeof *first + (intptr_t)first));
     memcpy((void *)(s->candidate + at), &packed, sizeof packed);
-    memcpy((void *)(s->link + at), &links, sizeof links);
 #else
     s->candidate[at] = first + (touch == 2), s->candidate[at + 1] = first + 1;
-    s->link[at] = s->link[at + 1] = link;
 #endif
 }
 
-// Packs the springs of the next bundles, until the batch is full.
+// The points of a vector of candidates, and a bit for each lane that holds one.
+typedef struct {
+    Pair vertex, start, before, end; // the first is shifted to the outline's image
+    Lanes reach2;
+    unsigned real;
+} Points;
+
+// Packs the springs among the candidates from `c` on, and returns a bit for each.
 //
 // The smooth law sums a spring to each edge and subtracts one to each vertex. Most of those cancel.
 // What is left is a spring to each edge that the point faces; a spring to a vertex that is the
 // nearest point of both its edges; and minus a spring to a vertex that is the nearest of neither.
 // Neighbouring candidates decide "past the end of an edge" by the same operations, so they agree.
+INLINE unsigned pack_springs(const Points *p, const Candidate *c, CandidateList *twice,
+                             SpringBatch *s, int at, SpringKind kind, bool edges) {
+    Pair offset = pair_sub(p->vertex, p->start), edge = pair_sub(p->end, p->start);
+    unsigned touch = p->real & v_bits(v_less(pair_dot(offset, offset), p->reach2));
+    if (kind == SPRINGS_OF_OUTLINES) {
+        Lanes height = pair_cross(edge, offset);
+        unsigned past_start = v_bits(v_less(v_zero(), pair_dot(offset, edge))),
+                 short_of_end =
+                     v_bits(v_less(pair_dot(pair_sub(p->vertex, p->end), edge), v_zero())),
+                 short_of_start =
+                     v_bits(v_less(pair_dot(offset, pair_sub(p->start, p->before)), v_zero())),
+                 near_line = v_bits(v_less(height * height, p->reach2 * pair_dot(edge, edge)));
+        for (unsigned bits = touch & past_start & short_of_start; bits; bits &= bits - 1)
+            twice->at[twice->count++] = c[__builtin_ctz(bits)];
+        touch = (p->real & near_line & past_start & short_of_end) |
+                (touch & ~(past_start | short_of_start));
+    }
+    v_store(s->offset_x + at, v_packed(touch, offset.x));
+    v_store(s->offset_y + at, v_packed(touch, offset.y));
+    if (edges) v_store(s->edge_x + at, v_packed(touch, edge.x));
+    if (edges) v_store(s->edge_y + at, v_packed(touch, edge.y));
+    name_springs(s, at, touch, c);
+    return touch;
+}
+
+// Packs the springs of the next bundles, until the batch is full.
 INLINE void collect(const TileForces *f, Cursor *next, SpringBatch *s, SpringKind kind,
                     bool edges) {
     const Link *links = f->tile->links.at;
@@ -68,37 +98,51 @@ INLINE void collect(const TileForces *f, Cursor *next, SpringBatch *s, SpringKin
         __builtin_prefetch((const char *)c + AHEAD);
         __builtin_prefetch((const char *)link + AHEAD);
         if (kind == SPRINGS_OF_OUTLINES) __builtin_prefetch((const char *)c + AHEAD + 64);
-        Pair shift = {v_set(link->shift.x), v_set(link->shift.y)},
-             q = pair_sub(bundle_pick(bundle, position, PICK_VERTEX), shift),
-             a = bundle_pick(bundle, position, PICK_START),
-             b = bundle_pick(bundle, position, PICK_END), offset = pair_sub(q, a),
-             edge = pair_sub(b, a);
-        Lanes reach2 = v_set(link->reach2), range = v_set(link->range), k = v_set(link->stiffness);
-        unsigned real = (1U << bundle->count) - 1,
-                 touch = real & v_bits(v_less(pair_dot(offset, offset), reach2));
-        if (kind == SPRINGS_OF_OUTLINES) {
-            Pair before = pair_sub(a, bundle_pick(bundle, position, PICK_BEFORE));
-            Lanes height = pair_cross(edge, offset);
-            unsigned past_start = v_bits(v_less(v_zero(), pair_dot(offset, edge))),
-                     short_of_end = v_bits(v_less(pair_dot(pair_sub(q, b), edge), v_zero())),
-                     short_of_start = v_bits(v_less(pair_dot(offset, before), v_zero())),
-                     near_line = v_bits(v_less(height * height, reach2 * pair_dot(edge, edge)));
-            for (unsigned bits = touch & past_start & short_of_start; bits; bits &= bits - 1)
-                twice->at[twice->count++] = c[__builtin_ctz(bits)];
-            touch = (real & near_line & past_start & short_of_end) |
-                    (touch & ~(past_start | short_of_start));
-        }
-        v_store(s->offset_x + at, v_packed(touch, offset.x));
-        v_store(s->offset_y + at, v_packed(touch, offset.y));
-        if (edges) v_store(s->edge_x + at, v_packed(touch, edge.x));
-        if (edges) v_store(s->edge_y + at, v_packed(touch, edge.y));
+        Pair shift = {v_set(link->shift.x), v_set(link->shift.y)};
+        Points p = {pair_sub(bundle_pick(bundle, position, PICK_VERTEX), shift),
+                    bundle_pick(bundle, position, PICK_START),
+                    bundle_pick(bundle, position, PICK_BEFORE),
+                    bundle_pick(bundle, position, PICK_END),
+                    v_set(link->reach2),
+                    (1U << bundle->count) - 1};
+        Lanes range = v_set(link->range), k = v_set(link->stiffness);
+        unsigned touch = pack_springs(&p, c, twice, s, at, kind, edges);
         v_store(s->range + at, range);
         v_store(s->k + at, k);
-        name_springs(s, at, touch, c, link);
+        for (int lane = 0; lane < LANES; lane++) s->link[at + lane] = link;
         at += (int)v_count(touch);
     }
     next->bundle = bundle, next->candidate = c;
     s->count = at;
+}
+
+// The same from a short list. Few of its candidates share a link, so each lane fetches its own.
+INLINE const Candidate *collect_short(const TileForces *f, const Candidate *c, const Candidate *end,
+                                      SpringBatch *s) {
+    const Link *links = f->tile->links.at;
+    const Vec *points = f->space->points;
+    CandidateList *twice = &f->space->counted_twice;
+    int at = 0;
+    for (; c < end && at < SPRING_BATCH; c += LANES) {
+        __builtin_prefetch((const char *)&links[c->link] + AHEAD);
+        __builtin_prefetch((const char *)&links[c->link] + AHEAD + 64);
+        Points p = {.real = end - c < LANES ? (1U << (end - c)) - 1 : (1U << LANES) - 1};
+        Pair shift, reach;
+        GATHER(shift, &links[c[lane].link].shift.x);
+        GATHER(reach, &links[c[lane].link].reach2);
+        GATHER(p.vertex, &points[c[lane].vertex].x);
+        GATHER(p.start, &points[c[lane].start].x);
+        GATHER(p.before, &points[c[lane].before].x);
+        GATHER(p.end, &points[c[lane].end].x);
+        p.vertex = pair_sub(p.vertex, shift), p.reach2 = reach.x;
+        at += (int)v_count(pack_springs(&p, c, twice, s, at, SPRINGS_OF_OUTLINES, true));
+    }
+    for (int i = 0; i < at; i++) {
+        const Link *link = s->link[i] = &links[s->candidate[i]->link];
+        s->range[i] = link->range, s->k[i] = link->stiffness;
+    }
+    s->count = at;
+    return c;
 }
 
 // These are few, and known to touch.
@@ -153,6 +197,34 @@ INLINE void measure(const TileForces *f, SpringBatch *s, SpringKind kind) {
         if (f->tally) v_store(s->energy + i, spring.energy);
         unsigned tight = v_bits(v_less(distance, narrow * range));
         if (tight) narrow_rooms(f, s, i, tight);
+    }
+}
+
+// Sliding is measured against the spring's edge, which takes its couple. At a corner the chord
+// between the two neighbours takes the edge's place.
+INLINE void give_chords(const TileForces *f, SpringBatch *s) {
+    const Vec *points = f->space->points;
+    for (int i = 0, count = s->count; i < count; i += LANES) {
+        unsigned faces = v_bits(v_less(v_zero(), v_load(s->along + i)));
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++) {
+            const Candidate *c = s->candidate[i + lane];
+            int start = c->start, before = c->before, end = c->end;
+            if (__builtin_expect(before == start || end == start, 0)) {
+                const Link *link = s->link[i + lane];
+                const Cell *cell = &f->world->cells.at[link->outline_cell];
+                before = link->outline_first + cell_prior(cell, start - link->outline_first);
+                end = link->outline_first + cell_next(cell, start - link->outline_first);
+            }
+            s->back[i + lane] = before + ((start - before) & -(int)(faces >> lane & 1)),
+                        s->forth[i + lane] = end;
+        }
+    }
+    for (int i = 0, count = s->count; i < count; i += LANES) {
+        Pair back, forth;
+        GATHER(back, &points[s->back[i + lane]].x);
+        GATHER(forth, &points[s->forth[i + lane]].x);
+        v_store(s->edge_x + i, forth.x - back.x), v_store(s->edge_y + i, forth.y - back.y);
     }
 }
 
@@ -212,8 +284,10 @@ INLINE void spread(const TileForces *f, const SpringBatch *s, SpringKind kind, b
         }
         sums[c.vertex] += on_vertex[i];
         sums[c.start] += on_start;
-        if (kind == SPRINGS_OF_OUTLINES) sums[c.end] += on_end;
-        if (slides) sums[s->back[i]] += on_back, sums[s->forth[i]] += couple[i];
+        if (kind == SPRINGS_OF_OUTLINES && !slides) sums[c.end] += on_end;
+        if (!slides) continue;
+        sums[s->back[i]] += on_back;
+        sums[s->forth[i]] += kind == SPRINGS_OF_OUTLINES ? on_end + couple[i] : couple[i];
     }
 }
 
@@ -232,10 +306,10 @@ INLINE void press(const TileForces *f, SpringBatch *s, SpringKind kind, bool sli
     if (s->count == 0) return;
     s->kind = kind;
     pad(s, slides || kind != SPRINGS_OF_DISKS);
+    if (slides && f->friction) springs_find_anchors(f->world, s);
     measure(f, s, kind);
     if (f->adhesion) SIMD_CALL(springs_adhere)(f, s);
-    if (slides || laws_read_contact_velocities(f))
-        springs_give_chords(f->world, s, s->count + LANES - 1);
+    if (slides || laws_read_contact_velocities(f)) give_chords(f, s);
     if (f->laws && f->laws->on_contacts) SIMD_CALL(springs_obey)(f, s);
     if (slides && f->friction) SIMD_CALL(springs_rub)(f, s);
     if (slides && laws_tug(f)) add_tugs(f, s);
@@ -253,8 +327,13 @@ INLINE void press_list(const TileForces *f, SpringBatch *s, SpringKind kind, boo
     const BundleList *list = disks ? &f->tile->disk_bundles : &f->tile->edge_bundles;
     if (list->count == 0) return;
     Cursor next = {list->at, list->at + list->count, disks ? f->tile->disks.at : f->tile->edges.at};
-    while (next.bundle < next.end) {
-        collect(f, &next, s, kind, slides || !disks);
+    const ShortList *few = !disks && f->tile->short_list.in_use ? &f->tile->short_list : NULL;
+    const Candidate *c = few ? few->edges.at : NULL, *end = few ? c + few->edges.count : NULL;
+    while (few ? c < end : next.bundle < next.end) {
+        if (few)
+            c = collect_short(f, c, end, s);
+        else
+            collect(f, &next, s, kind, slides || !disks);
         press(f, s, kind, slides);
     }
 }

@@ -23,10 +23,23 @@ static void measure_lengths(const World *w, const Cell *c, double *lengths) {
     }
 }
 
+INLINE void copy_points(const World *w, int first, int count, Vec *out) {
+    const double *x = w->position.x + first, *y = w->position.y + first;
+    for (int i = 0; i < count; i += LANES)
+        v_store_pair(&out[i].x, v_zip(v_load(x + i), v_load(y + i)));
+}
+
 void SIMD_DEFINE(contact_open)(const TileForces *f) {
     const World *w = f->world;
     const Tile *t = f->tile;
     const Workspace *space = f->space;
+    if (t->short_list.in_use || f->friction || f->dashpots || (f->laws && f->laws->on_contacts)) {
+        copy_points(w, t->first_vertex, t->end_vertex - t->first_vertex, space->points);
+        for (size_t k = 0; k < t->guests.count; k++) {
+            const Cell *c = &w->cells.at[t->guests.at[k].cell];
+            copy_points(w, c->first, c->n, space->points + t->guests.at[k].first);
+        }
+    }
     if (!f->adhesion && !f->dashpots && !(f->laws && f->laws->reads[V_CONTACT_SHARE])) return;
     EACH_CELL (c, f) measure_lengths(w, c, space->lengths + (c->first - t->first_vertex));
     for (size_t k = 0; k < t->guests.count; k++)

@@ -9,6 +9,7 @@ bool workspace_reserve(Workspace *space, int vertices) {
     *space = (Workspace){.force = {doubles_new(count), doubles_new(count)},
                          .stiffness = doubles_new(count),
                          .wetting = doubles_new(count),
+                         .points = (Vec *)doubles_new(2 * count),
                          .velocities = (Vec *)doubles_new(2 * count),
                          .damping = doubles_new(count),
                          .length_slopes = doubles_new(count),
@@ -16,7 +17,7 @@ bool workspace_reserve(Workspace *space, int vertices) {
                          .sums = doubles_new(4 * count),
                          .rounding = malloc(count / MAX_LANES * sizeof(Rounding)),
                          .capacity = (int)count};
-    if (space->force.x && space->force.y && space->stiffness && space->wetting &&
+    if (space->force.x && space->force.y && space->stiffness && space->wetting && space->points &&
         space->velocities && space->lengths && space->sums && space->rounding && space->damping &&
         space->length_slopes)
         space->ring = doubles_new((size_t)RING_SCRATCH * RING_STRIDE);
@@ -24,10 +25,11 @@ bool workspace_reserve(Workspace *space, int vertices) {
 }
 
 void workspace_free(Workspace *space) {
-    void *arrays[] = {
-        space->stiffness,   space->wetting,    space->velocities, space->lengths,
-        space->sums,        space->ring,       space->rounding,   space->counted_twice.at,
-        space->accounts.at, space->earlier.at, space->damping,    space->length_slopes};
+    void *arrays[] = {space->stiffness,    space->wetting,    space->points,
+                      space->velocities,   space->lengths,    space->sums,
+                      space->ring,         space->rounding,   space->counted_twice.at,
+                      space->accounts.at,  space->earlier.at, space->damping,
+                      space->length_slopes};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     vecs_free(space->force);
 }

@@ -123,6 +123,7 @@ typedef struct {
     double *wetting;   // the energy that adhesion gains for each length of outline there
     double *lengths;   // these two are contact's own: see contact_buffers.simd.c
     double *sums;      // four for each vertex, and all zero between tiles
+    Vec *points;       // the positions, for a short list and for chords
     Vec *velocities;   // with the flow of the box, if dashpots or laws need them
     double *damping;   // bounds the slopes of laws and bonds against velocities, if there are any
     double *length_slopes; // of laws on contacts, against the length of a vertex; likewise

@@ -3,23 +3,28 @@
 #include "force/friction_law.h"
 #include "force/spring_batch.h"
 
+// Only a spring that pushes has friction. They are sorted out first, since which do is not
+// predictable.
 typedef struct {
     _Alignas(64) Vec at[SPRING_ROOM];      // each spring's anchor: the last, and then the next
-    _Alignas(64) double held[SPRING_ROOM]; // 1 if it had one, and else 0
-    int pushing[SPRING_ROOM], count;       // the springs that get a next one
+    _Alignas(64) double held[SPRING_ROOM]; // 0 if it pushes and had none, and else 1
+    double stiffness[SPRING_ROOM], limit[SPRING_ROOM]; // the second is Coulomb's
+    int pushing[SPRING_ROOM], count;
+    Vec *next[SPRING_ROOM];                  // for each of those, where its next anchor goes
+    int further[SPRING_ROOM], further_count; // springs that are not the first of their vertex
 } Anchors;
 
-INLINE Anchor name_of(const SpringBatch *s, int i) {
+INLINE Anchor name_of(const SpringBatch *s, int i, bool disks) {
     int edge = s->candidate[i]->start - s->link[i]->outline_first;
     return (Anchor){.edge = edge + (spring_is_at_corner(s, i) ? CHORD_AT : 0),
                     .other = s->link[i]->outline_id,
-                    .disk = s->kind == SPRINGS_OF_DISKS ? edge : NO_DISK};
+                    .disk = disks ? edge : NO_DISK};
 }
 
 // For an anchor that is not its vertex's first, or that is on another edge.
 static void recall_slowly(const World *w, const SpringBatch *s, int i, Anchors *a) {
     const Link *link = s->link[i];
-    Anchor now = name_of(s, i);
+    Anchor now = name_of(s, i, s->kind == SPRINGS_OF_DISKS);
     const Anchor *last =
         anchors_find(w->cells.at[link->vertex_cell].history,
                      s->candidate[i]->vertex - link->vertex_first, now.other, now.disk);
@@ -36,34 +41,49 @@ static void recall_slowly(const World *w, const SpringBatch *s, int i, Anchors *
                         (Vec){s->edge_x[i], s->edge_y[i]});
 }
 
-// Only a spring that pushes has friction. They are sorted out first, since which do is not
-// predictable.
-static void recall(const World *w, SpringBatch *s, Anchors *a) {
+static void sort_out(const SpringBatch *s, Anchors *a) {
     int count = 0;
     for (int i = 0; i < s->count; i += LANES) {
-        v_store(a->held + i, v_zero());
+        Pair law;
+        GATHER(law, &s->link[i + lane]->stiffness); // and the friction after it
+        Lanes limit = law.y * v_load(s->load + i);
+        v_store(a->stiffness + i, law.x), v_store(a->limit + i, limit);
+        v_store(a->held + i, v_set(1));
         v_store_pair(&a->at[i].x, (Pair){v_zero(), v_zero()});
+        unsigned pushes = v_bits(v_less(v_zero(), limit));
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            a->pushing[count] = i + lane, count += (int)(pushes >> lane & 1);
     }
-    for (int i = 0; i < s->count; i++) {
-        a->pushing[count] = i;
-        count += s->load[i] * s->link[i]->friction > 0;
-    }
+    while (count > 0 && a->pushing[count - 1] >= s->count) count--;
     a->count = count;
-    const Anchor *firsts[SPRING_ROOM];
-    for (int k = 0; k < count; k++) { // in a loop of its own, so that the fetches overlap
-        int i = a->pushing[k];
-        const Link *link = s->link[i];
-        firsts[k] = &w->cells.at[link->vertex_cell]
-                         .history->first[s->candidate[i]->vertex - link->vertex_first];
-        __builtin_prefetch(firsts[k]), __builtin_prefetch(&firsts[k]->next);
-    }
-    for (int k = 0; k < count; k++) {
-        int i = a->pushing[k];
-        const Anchor *last = firsts[k];
-        Anchor now = name_of(s, i);
-        bool same = (last->other == now.other) & (last->disk == now.disk);
-        a->at[i] = last->at, a->held[i] = same;
-        if (same ? last->edge != now.edge : last->next) recall_slowly(w, s, i, a);
+}
+
+// Fetches each spring's last anchor, and writes all of its next but the point.
+INLINE void recall(const TileForces *f, const SpringBatch *s, Anchors *a, bool disks) {
+    AnchorList *const *next_lists = f->trial->history.at;
+    unsigned first = (unsigned)f->tile->first_cell,
+             owned = s->kind == SPRINGS_COUNTED_TWICE ? 0 : (unsigned)f->tile->end_cell - first;
+    a->further_count = 0;
+    for (int k = 0, count = a->count; k < count; k++) {
+        int i = a->pushing[k], cell = s->link[i]->vertex_cell,
+            vertex = s->candidate[i]->vertex - s->link[i]->vertex_first;
+        const Anchor *last = s->anchor[i];
+        Anchor now = name_of(s, i, disks);
+        a->at[i] = last->at;
+        if (__builtin_expect(
+                last->edge != now.edge || last->other != now.other || last->disk != now.disk, 0))
+            recall_slowly(f->world, s, i, a);
+        a->next[k] = &a->at[i];
+        if ((unsigned)cell - first >= owned) continue;
+        Anchor *next = anchors_claim(next_lists[cell], vertex);
+        if (!next) {
+            a->further[a->further_count++] = i;
+            continue;
+        }
+        next->edge = now.edge, next->disk = now.disk, next->other = now.other, next->next = 0;
+        next->load = s->load[i];
+        a->next[k] = &next->at;
     }
 }
 
@@ -72,36 +92,32 @@ static void rub(SpringBatch *s, Anchors *a) {
         Pair edge = {v_load(s->edge_x + i), v_load(s->edge_y + i)},
              offset = {v_load(s->offset_x + i), v_load(s->offset_y + i)},
              tangent = {-v_load(s->normal_y + i), v_load(s->normal_x + i)},
-             at = v_unzip(v_load(&a->at[i].x), v_load(&a->at[i].x + LANES)), law;
-        GATHER(law, &s->link[i + lane]->stiffness); // and the friction after it
+             at = v_unzip(v_load(&a->at[i].x), v_load(&a->at[i].x + LANES));
         Pair tied = {v_fnma(at.y, edge.y, at.x * edge.x), v_fma(at.y, edge.x, at.x * edge.y)};
-        Lanes k = law.x * v_set(TANGENTIAL_STIFFNESS), limit = law.y * v_load(s->load + i),
-              most = limit / k, per_length2 = v_set(1) / pair_dot(edge, edge),
-              distance = v_load(s->distance + i);
+        Lanes normal_k = v_load(a->stiffness + i), k = normal_k * v_set(TANGENTIAL_STIFFNESS),
+              limit = v_load(a->limit + i), most = limit / k,
+              per_length2 = v_set(1) / pair_dot(edge, edge), distance = v_load(s->distance + i);
         Lanes slid = v_load(a->held + i) * pair_dot(tangent, pair_sub(offset, tied)),
               slip = v_min(v_max(slid, -most), most);
         Pair rest = {v_fnma(slip, tangent.x, offset.x), v_fnma(slip, tangent.y, offset.y)};
         v_store_pair(&a->at[i].x, v_zip(pair_dot(edge, rest) * per_length2,
                                         pair_cross(edge, rest) * per_length2));
         v_store(s->slide + i, -k * slip);
-        Lanes lever = v_fma(v_set(4) * k, distance * distance * per_length2, -law.x);
+        Lanes lever = v_fma(v_set(4) * k, distance * distance * per_length2, -normal_k);
         v_store(s->lever_stiffness + i,
                 v_select(v_less(v_zero(), limit), v_max(lever, v_zero()), v_zero()));
     }
 }
 
 static void remember(const TileForces *f, const SpringBatch *s, const Anchors *a) {
-    for (int k = 0; k < a->count; k++) {
-        int i = a->pushing[k];
+    for (int k = 0, count = a->count; k < count; k++) *a->next[k] = a->at[a->pushing[k]];
+    for (int k = 0; k < a->further_count; k++) {
+        int i = a->further[k];
         const Link *link = s->link[i];
-        if (!tile_owns(f->tile, link->vertex_cell)) continue;
-        AnchorList *list = f->trial->history.at[link->vertex_cell];
-        int vertex = s->candidate[i]->vertex - link->vertex_first;
-        Anchor further, *anchor = anchors_claim(list, vertex), name = name_of(s, i);
-        if (!anchor) anchor = &further;
-        anchor->at = a->at[i], anchor->load = s->load[i], anchor->next = 0;
-        anchor->edge = name.edge, anchor->other = name.other, anchor->disk = name.disk;
-        if (anchor == &further && !anchors_put_further(list, vertex, further))
+        Anchor anchor = name_of(s, i, s->kind == SPRINGS_OF_DISKS);
+        anchor.at = a->at[i], anchor.load = s->load[i];
+        if (!anchors_put_further(f->trial->history.at[link->vertex_cell],
+                                 s->candidate[i]->vertex - link->vertex_first, anchor))
             f->log->out_of_memory = true;
     }
 }
@@ -109,7 +125,11 @@ static void remember(const TileForces *f, const SpringBatch *s, const Anchors *a
 void SIMD_DEFINE(springs_rub)(const TileForces *f, SpringBatch *s) {
     Anchors anchors;
     if (s->count == 0) return;
-    recall(f->world, s, &anchors);
+    sort_out(s, &anchors);
+    if (s->kind == SPRINGS_OF_DISKS)
+        recall(f, s, &anchors, true);
+    else
+        recall(f, s, &anchors, false);
     rub(s, &anchors);
-    if (s->kind != SPRINGS_COUNTED_TWICE) remember(f, s, &anchors);
+    remember(f, s, &anchors);
 }

@@ -30,7 +30,8 @@ typedef struct {
 
     const Candidate *candidate[SPRING_ROOM];
     const Link *link[SPRING_ROOM];
-    int back[SPRING_ROOM], forth[SPRING_ROOM]; // the ends of the edge: see springs_give_chords
+    const Anchor *anchor[SPRING_ROOM];         // the first of each one's vertex, for friction
+    int back[SPRING_ROOM], forth[SPRING_ROOM]; // the ends of the edge: see give_chords
     int count;
     SpringKind kind;
 } SpringBatch;
@@ -39,6 +40,17 @@ static inline Vec spring_vertex(const World *w, const SpringBatch *s, int i) {
     const Link *link = s->link[i];
     return vecs_get(w->position, w->cells.at[link->vertex_cell].first + s->candidate[i]->vertex -
                                      link->vertex_first);
+}
+
+// Anchors are far from the cache, so they are sent for well before friction reads them.
+static inline void springs_find_anchors(const World *w, SpringBatch *s) {
+    const Cell *cells = w->cells.at;
+    for (int i = 0, count = s->count; i < count; i++) {
+        const Link *link = s->link[i];
+        const Anchor *first =
+            &cells[link->vertex_cell].history->first[s->candidate[i]->vertex - link->vertex_first];
+        __builtin_prefetch(s->anchor[i] = first), __builtin_prefetch(&first->next);
+    }
 }
 
 // Each adds to what the contact law gave.
@@ -52,29 +64,13 @@ SIMD_DECLARE(void, springs_damp, (const TileForces *f, SpringBatch *s, bool slid
 
 static inline bool spring_is_at_corner(const SpringBatch *s, int i) { return !(s->along[i] > 0); }
 
-// Sliding is measured against the spring's edge, which takes its couple. At a corner the chord
-// between the two neighbours takes the edge's place.
-static inline void springs_give_chords(const World *w, SpringBatch *s, int padded_count) {
-    for (int i = 0; i < padded_count; i++) {
-        const Candidate *c = s->candidate[i];
-        s->back[i] = c->start, s->forth[i] = c->end;
-        if (i < s->count ? !spring_is_at_corner(s, i) : !spring_is_at_corner(s, 0)) continue;
-        Ring ring = world_ring(w, &w->cells.at[s->link[i]->outline_cell]);
-        int first = s->link[i]->outline_first, corner = c->start - first;
-        Vec chord = anchor_edge(&ring, CHORD_AT + corner);
-        s->back[i] = first + ring_prior(&ring, corner),
-        s->forth[i] = first + ring_next(&ring, corner);
-        s->edge_x[i] = chord.x, s->edge_y[i] = chord.y;
-    }
-}
-
 // Adds a batch's energy and virial to the tally, and its touches to the log, as far as they are
 // wanted.
 void springs_tally(const TileForces *f, const SpringBatch *s, bool slides);
 // For the budget: the forces that come from periodic images.
 void springs_book_images(const TileForces *f, const SpringBatch *s, bool slides);
 
-// Around the batches of a tile: the first fills the workspace's `lengths` if a law needs them, and
-// the second moves its `sums` to the forces.
+// Around the batches of a tile: the first fills the workspace's `points` and `lengths` if they are
+// needed, and the second moves its `sums` to the forces.
 SIMD_DECLARE(void, contact_open, (const TileForces *f));
 SIMD_DECLARE(void, contact_close, (const TileForces *f));

@@ -17,8 +17,8 @@ typedef struct {
     Vec at;
     double load; // the normal force of the spring that set it
     int edge;
-    int other; // the id of a cell, or minus that of a wall; 0 in an empty place
     int disk;  // between rough cells, the other's vertex
+    int other; // the id of a cell, or minus that of a wall; 0 in an empty place
     int next;  // the vertex's next anchor, counted from 1 in `more`, or 0
 } Anchor;
 
@@ -55,11 +55,15 @@ AnchorList *anchors_new(int vertices); // NULL if out of memory
 void anchors_free(AnchorList *list);
 
 static inline void anchors_clear(AnchorList *list) {
-    for (; list->used; list->used &= list->used - 1) {
-        for (int i = __builtin_ctzll(list->used); i < list->vertices; i += 64)
-            list->first[i].other = list->first[i].next = 0;
+    for (int base = 0, vertices = list->vertices; base < vertices; base += 64) {
+        uint64_t used =
+            list->used & ~(uint64_t)0 >> (base + 64 > vertices ? base + 64 - vertices : 0);
+        for (; used; used &= used - 1) {
+            Anchor *anchor = &list->first[base + __builtin_ctzll(used)];
+            anchor->other = anchor->next = 0;
+        }
     }
-    list->more.count = 0;
+    list->used = list->more.count = 0;
 }
 
 bool anchors_put_further(AnchorList *list, int vertex, Anchor anchor);

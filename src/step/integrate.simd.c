@@ -143,23 +143,27 @@ INLINE Speeds advance(const Arrays *a, const Span *c, Kick both, double dt) {
 
 // SLLOD: the strain carries every vertex, but does not change the cell's area, and velocities stay
 // relative to that flow. Returns a bound on how far the cell reaches from its centre, or
-// from its `host`'s.
+// from its `host`'s, if the box swells.
 INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_center,
                     const Vec *host) {
     Pair arms = {v_zero(), v_zero()}, momentum = arms;
     Lanes longest2 = v_zero();
-    for (int i = c->first; i <= c->last; i += LANES) {
-        Pair r = arm_of(a, c, i, i == c->last), v = pair_load(a->next_velocity, i);
-        arms = (Pair){arms.x + r.x, arms.y + r.y};
-        momentum = (Pair){momentum.x + v.x, momentum.y + v.y};
-        longest2 = v_max(longest2, v_dot(r.x, r.y, r.x, r.y));
-    }
-    double share = 1.0 / c->n;
-    Vec center = vec_scale((Vec){v_sum(arms.x), v_sum(arms.y)}, share);
-    Vec mean = vec_scale((Vec){v_sum(momentum.x), v_sum(momentum.y)}, share);
-    if (host) center = vec_sub(*host, c->origin);
     Strain shearing = strain_shearing(strain);
-    double swelling = strain_swelling(strain);
+    double swelling = strain_swelling(strain), radius = 0;
+    Vec center = {0, 0}, mean = center;
+    if (swelling != 0) {
+        for (int i = c->first; i <= c->last; i += LANES) {
+            Pair r = arm_of(a, c, i, i == c->last), v = pair_load(a->next_velocity, i);
+            arms = (Pair){arms.x + r.x, arms.y + r.y};
+            momentum = (Pair){momentum.x + v.x, momentum.y + v.y};
+            longest2 = v_max(longest2, v_dot(r.x, r.y, r.x, r.y));
+        }
+        double share = 1.0 / c->n;
+        center = host ? vec_sub(*host, c->origin)
+                      : vec_scale((Vec){v_sum(arms.x), v_sum(arms.y)}, share);
+        mean = vec_scale((Vec){v_sum(momentum.x), v_sum(momentum.y)}, share);
+        radius = sqrt(v_most(longest2)) + vec_length(center);
+    }
     Vec shift = vec_step(strain_shift(strain, vec_sub(c->origin, box_center)), swelling, center);
     for (int i = c->first; i <= c->last; i += LANES) {
         Pair p = pair_load(a->next_position, i), v = pair_load(a->next_velocity, i);
@@ -169,7 +173,7 @@ INLINE double carry(const Arrays *a, const Span *c, Strain strain, Vec box_cente
         pair_store(a->next_position, i, (Pair){p.x + by.x, p.y + by.y});
         pair_store(a->next_velocity, i, trimmed(strained(kept, -1, shearing, v), c, i == c->last));
     }
-    return sqrt(v_most(longest2)) + vec_length(center);
+    return radius;
 }
 
 // Outlines close in by the strain of the gap, and by the swelling that cells do not share.

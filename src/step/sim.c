@@ -6,6 +6,7 @@
 
 #include "base/profile.h"
 #include "collide/folds.h"
+#include "collide/short_list.h"
 #include "model/inertia.h"
 #include "step/bodies.h"
 #include "step/fix.h"
@@ -96,10 +97,13 @@ static bool reserve_caches(Sim *sim, Evaluation asked) {
 }
 
 // Travel is an upper bound, since a vertex may go to and fro, so it only says when to look. The
-// part of it that is the box's strain grows with the margin.
+// part of it that is the box's strain grows with the margin, and with the range of laws.
 void sim_spend_margin(Sim *sim, int cell, double travel, Report *report) {
     const Cell *c = &sim->world.cells.at[cell];
-    double *slack = &sim->neighbours.slack.at[cell].lists;
+    double *slack = &sim->neighbours.slack.at[cell].lists,
+           range = sim->neighbours.features.contact_range;
+    if (range > 0) travel *= 1 + range / cell_strained_gap(c);
+    sim->neighbours.slack.at[cell].travel += travel;
     if ((*slack -= travel * sim->neighbours.widening.factor) > 0) return;
     double left = neighbours_slack(&sim->neighbours, c, sim->trial.position, &sim->trial.box);
     report->lists_spent |= !(left > LEAST_SLACK * cell_margin(c));
@@ -204,6 +208,8 @@ void sim_evaluate_tile(Sim *sim, Evaluation asked, Tile *tile, int thread) {
                         !asked.motion && !asked.frictionless && world_is_immersed(&sim->world),
                     .adhesion = features->adhesion};
     tile_shift_links(tile, &sim->world.box);
+    if (!sim->world.rough && tile != &sim->neighbours.single)
+        SIMD_CALL(short_list_update)(&sim->neighbours, &sim->world, tile);
     terms_apply(&sim->terms, f);
     if (asked.motion) {
         FIXES_CALL(sim->fixes, pre_integrate, &f)

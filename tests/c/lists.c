@@ -1,4 +1,6 @@
 // When the cells' neighbour lists are rebuilt.
+#include <string.h>
+
 #include "check.h"
 #include "model/cell.h"
 #include "step/step.h"
@@ -61,7 +63,77 @@ static void widening(void) {
     check_report("fast cells get wider margins, and move exactly as before");
 }
 
+// Rings of several sizes, pressed together, that stir at some speed.
+static Sim crowd(double speed, Material given) {
+    Sim sim = {.world =
+                   world_empty((Box){.size = {12, 12}, .periodic_x = true, .periodic_y = true})};
+    sim.world.drag = 0.5;
+    Error err;
+    for (int i = 0; i < 25; i++) {
+        double x[24], y[24];
+        int n = 5 + i * 7 % 20, row = i / 5;
+        for (int k = 0; k < n; k++)
+            vecs_set((VecArray){x, y}, k,
+                     vec_scale(vec_polar(2 * PI * k / n), 1.1 - 0.1 * (k % 2)));
+        Shape *shape = shape_new(&(Ring){.x = x, .y = y, .n = n}, &err);
+        CellDef def = {shape,
+                       &(MaterialDef){.given = given},
+                       {2.4 * (i % 5), 2.4 * row},
+                       i,
+                       .velocity = vec_scale(vec_polar(7.0 * i), speed)};
+        CHECK(cell_add(&sim.world, &def, &err) != NULL);
+        shape_release(shape);
+    }
+    return sim;
+}
+
+static void short_lists(void) {
+    Error err;
+    RunLimits run = {.until = INFINITY, .pause = INFINITY, .steps = 1, .seconds = INFINITY};
+    for (int scene = 0; scene < 6; scene++) {
+        Material m = {.k_edge = 100,
+                      .k_bend = 1,
+                      .k_area = 10,
+                      .mass = 1,
+                      .thickness = 0.4,
+                      .friction = scene % 2 * 0.3,
+                      .adhesion = scene % 3 * 0.05};
+        Sim with = crowd(0.1 * scene, m), without = crowd(0.1 * scene, m);
+        double kept = 0;
+        for (int step = 0; step < 1000; step++) {
+            CHECK(sim_advance(&with, run, &err) && sim_advance(&without, run, &err));
+            without.neighbours.tiles.at[0].short_list.wait = 100;
+            const Tile *t = with.neighbours.tiles.at;
+            kept += t->short_list.in_use
+                        ? (double)t->short_list.edges.count / (double)t->edges.count
+                        : 1;
+        }
+        CHECK(kept < 600 && !without.neighbours.tiles.at[0].short_list.in_use);
+        CHECK(!memcmp(with.world.position.x, without.world.position.x,
+                      (size_t)with.world.stored * sizeof(double)));
+        sim_free(&with);
+        sim_free(&without);
+    }
+    check_report("a short list spares most candidates, and changes no bit");
+}
+
+static void one_cell_goes(void) {
+    Error err;
+    Sim sim = crowd(0, (Material){.k_edge = 100, .k_bend = 1, .mass = 1, .thickness = 0.4});
+    CHECK(sim_measure(&sim, &err));
+    int all = sim.neighbours.tiles.at[0].relisted;
+    world_remove_cell(&sim.world, world_cell(&sim.world, 7));
+    CHECK(sim_measure(&sim, &err) && sim.neighbours.tiles.at[0].relisted == 0);
+    CHECK(cell_set(&sim.world, world_cell(&sim.world, 20), built_in_row("k_contact"), 0, 50, &err));
+    CHECK(sim_measure(&sim, &err));
+    CHECK(sim.neighbours.tiles.at[0].relisted > 0 && sim.neighbours.tiles.at[0].relisted < all / 8);
+    sim_free(&sim);
+    check_report("a cell that goes or changes renews only its own links");
+}
+
 void suite_lists(void) {
     wall_from_afar();
     widening();
+    short_lists();
+    one_cell_goes();
 }

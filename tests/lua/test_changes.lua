@@ -51,6 +51,19 @@ t.test("a cell that is read between settings is as in a world measured afresh, w
   end
 end)
 
+t.test("a long run, with its short lists, is that of clones which never live to make one", function()
+  for number, feature in ipairs(combined.features) do
+    local world = combined.scene(combined.set { number }, number)
+    local fresh = world:clone()
+    world:run { steps = 45 }
+    for _ = 1, 15 do
+      fresh = fresh:clone()
+      fresh:run { steps = 3 }
+    end
+    assert(feature.leg or hash(world) == hash(fresh), feature[1])
+  end
+end)
+
 local function crowd(contact)
   local world = sq.world { box = { 48, 44 }, periodic = "x", drag = 1, gravity = { 0, -0.5 }, contact = contact }
   world:enclose()
