@@ -2,6 +2,9 @@
 
 static const double MARGIN = 0.15; // of the range
 
+// A range beyond the box's size joins each two cells many times over, and a step would take hours.
+static const double FEW_IMAGES = 4, MOST_IMAGE_PAIRS = 1e7;
+
 void centers_free(CenterList *list) {
     free(list->partners.at);
     free(list->first.at);
@@ -41,6 +44,12 @@ static bool list_partners(CenterList *list, const World *w, size_t cell, double 
     return true;
 }
 
+static double images_within(const Box *box, double range) {
+    double x = box->periodic_x ? 2 * range / box->size.x : 1,
+           y = box->periodic_y ? 2 * range / box->size.y : 1;
+    return x * y * (box->periodic_x && box->periodic_y ? PI / 4 : 1);
+}
+
 bool centers_update(CenterList *list, const World *w, const Vec *centers, double range,
                     Error *err) {
     if (holds(list, w, centers, range)) return true;
@@ -49,6 +58,12 @@ bool centers_update(CenterList *list, const World *w, const Vec *centers, double
     if (!box_admits(&w->box, (Bounds){{0, 0}, {range, range}}))
         return FAIL(err, "the range of a law on pairs, %g, spans more than %d periods of the box",
                     range, MAX_PERIODS);
+    double images = images_within(&w->box, range), pairs = images * (double)count * (double)count;
+    if (images > FEW_IMAGES && pairs > MOST_IMAGE_PAIRS)
+        return FAIL(err,
+                    "the range of a law on pairs, %g, takes in %.0f images of each cell, which "
+                    "makes %.2g pairs; the limit is %.0g, so shorten it",
+                    range, images, pairs, MOST_IMAGE_PAIRS);
     list->layout = list->partners.count = 0;
     bool ok = ARRAY_RESERVE(list->first, count + 1) && ARRAY_RESERVE(list->centers, count) &&
               grid_reset(&list->grid, &w->box, reach, count);

@@ -100,8 +100,10 @@ INLINE void push(const double *of_vertex, const double *of_edge, double of_cente
     }
 }
 
-static void push_cell(const Batch *b, const Slopes *s, const double *whole, const Cell *c,
+static void push_cell(const Batch *b, const Slopes *s, const double *of_cell, const Cell *c,
                       VecArray force) {
+    double whole[CELL_SLOPES]; // a copy, which no store to the forces can change
+    memcpy(whole, of_cell, sizeof whole);
     Ring ring = world_ring(b->world, c);
     int at = outline_offset(b, c);
     if (s->edge_dx || s->edge_dy || s->vertex_length || s->chord_x || s->chord_y)

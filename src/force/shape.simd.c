@@ -209,10 +209,40 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
     }
 }
 
+// What users' laws replace in cells of one kind.
+typedef struct {
+    int kind;
+    bool edges, angles, area;
+} Replaced;
+
+// Whether they have taken the place of all that this term would do to a cell.
+INLINE bool is_idle(const TileForces *f, const Cell *c, Replaced *r) {
+    const Material *m = &c->material;
+    if (r->kind != c->kind)
+        *r = (Replaced){c->kind, is_replaced(f, c, ON_EDGE), is_replaced(f, c, ON_ANGLE),
+                        is_replaced(f, c, ON_CELL)};
+    return r->edges && (r->angles || m->k_bend == 0) && (r->area || m->k_area == 0) &&
+           m->tension == 0 && !m->drop && !f->nests && !f->held_pressures;
+}
+
+static void leave_idle(const TileForces *f, const Cell *c) {
+    for (int i = c->first - f->tile->first_vertex, end = i + c->n; i < end; i += LANES) {
+        v_store(f->space->force.x + i, v_zero()), v_store(f->space->force.y + i, v_zero());
+        v_store(f->space->stiffness + i, v_zero());
+    }
+    f->limits[cell_index(f, c)].shape_stiffness = 0;
+    f->limits[cell_index(f, c)].room = c->material.thickness / 4;
+}
+
 void SIMD_DEFINE(shape_forces)(const TileForces *f) {
     const Cell *cells = f->world->cells.at;
+    Replaced replaced = {.kind = -1};
     for (int first = f->tile->first_cell, end; first < f->tile->end_cell; first = end) {
         end = first + 1;
+        if (f->laws && is_idle(f, &cells[first], &replaced)) {
+            leave_idle(f, &cells[first]);
+            continue;
+        }
         while (end < f->tile->end_cell &&
                cells[end].first + cells[end].n - cells[first].first <= BATCH_VERTICES)
             end++;

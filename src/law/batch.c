@@ -52,10 +52,15 @@ static double at_vertex(const World *w, const Cell *c, int row, int stored) {
 const double *elements_read(Batch *b, Variable v, double *room) {
     const Elements *e = b->elements;
     const int *vertices = v.what == V_QUANTITY ? e->vertices[v.side] : e->ends;
-    for (int i = 0; i < b->count; i++) {
-        const Cell *c = &b->world->cells.at[e->cells[v.side][i]];
-        room[i] = variable_sites[v.what] == ON_CELL ? cell_variable(b, c, v)
-                                                    : at_vertex(b->world, c, v.row, vertices[i]);
+    const int *cells = e->cells[v.side];
+    const World *w = b->world;
+    if (v.what == V_CELL_QUANTITY && world_quantity(w, v.row)->scope == PER_CELL) {
+        for (int i = 0; i < b->count; i++) room[i] = *cell_values(w, &w->cells.at[cells[i]], v.row);
+    } else if (variable_sites[v.what] == ON_CELL) {
+        for (int i = 0; i < b->count; i++) room[i] = cell_variable(b, &w->cells.at[cells[i]], v);
+    } else {
+        for (int i = 0; i < b->count; i++)
+            room[i] = at_vertex(w, &w->cells.at[cells[i]], v.row, vertices[i]);
     }
     return room;
 }

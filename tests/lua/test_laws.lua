@@ -307,3 +307,14 @@ t.test("a checkpoint runs on bit for bit, in a process that has not seen the scr
   t.write("later.lua", ("print(load(%q)(require('squishy').load 'laws.sq'))"):format(report))
   t.equal(t.command(0, { "later.lua" }), load(report)(world) .. "\n")
 end)
+
+t.test("a law on pairs whose range takes in too many images is refused at once, and a small world's is not", function()
+  local function dipoles(count)
+    local world = sq.world { box = { 30, 30 }, periodic = "xy" }
+    world:fill { count = count, shape = sq.shapes.circle { radius = 1, n = 8 } }
+    world:add_law { name = "far", on = "pair", range = 63 * 30, energy = function(q) return q.distance ^ -3 end }
+    return world:run { steps = 1 }
+  end
+  dipoles(2)
+  t.fails(function() dipoles(50) end, "12469 images", "shorten")
+end)
