@@ -222,7 +222,7 @@ INLINE bool is_idle(const TileForces *f, const Cell *c, Replaced *r) {
         *r = (Replaced){c->kind, is_replaced(f, c, ON_EDGE), is_replaced(f, c, ON_ANGLE),
                         is_replaced(f, c, ON_CELL)};
     return r->edges && (r->angles || m->k_bend == 0) && (r->area || m->k_area == 0) &&
-           m->tension == 0 && !m->drop && !f->nests && !f->held_pressures;
+           material_tension(m) == 0 && !m->drop && !f->nests && !f->held_pressures;
 }
 
 static void leave_idle(const TileForces *f, const Cell *c) {
