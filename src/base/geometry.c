@@ -74,6 +74,18 @@ Vec ring_mean(const Ring *r) {
     return vec_step(origin, 1.0 / r->n, sum);
 }
 
+Vec ring_centroid(const Ring *r, double *area) {
+    Vec origin = ring_point(r, 0), a = {0, 0}, moment = {0, 0};
+    double twice = 0;
+    for (int i = 1; i < r->n; i++) {
+        Vec b = vec_sub(ring_point(r, i), origin);
+        twice += vec_cross(a, b), moment = vec_step(moment, vec_cross(a, b), vec_add(a, b));
+        a = b;
+    }
+    *area = twice / 2;
+    return vec_step(origin, 1 / (3 * twice), moment);
+}
+
 Bounds ring_edge_bounds(const Ring *r, int first, int end) {
     Bounds b = bounds_empty();
     for (int k = first; k <= end; k++) {

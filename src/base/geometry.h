@@ -29,6 +29,7 @@ double ring_perimeter(const Ring *r);
 double ring_hull_perimeter(const Ring *r, Vec *scratch); // scratch holds 2 n points
 double ring_turn(const Ring *r, int vertex); // in (-pi, pi], positive where it is convex
 Vec ring_mean(const Ring *r);
+Vec ring_centroid(const Ring *r, double *area); // of what a closed ring encloses
 Bounds ring_bounds(const Ring *r);
 Bounds ring_edge_bounds(const Ring *r, int first, int end);
 bool ring_contains(const Ring *r, Vec p);

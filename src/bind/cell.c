@@ -127,8 +127,9 @@ static int l_size(lua_State *L) {
 }
 
 static int l_center(lua_State *L) {
-    Ring ring = arg_ring(L);
-    return push_vec(L, ring_mean(&ring));
+    Sim *sim;
+    const Cell *cell = arg_cell(L, 1, &sim);
+    return push_vec(L, cell_center(&sim->world, cell));
 }
 
 static int l_vertices(lua_State *L) { return push_points(L, arg_ring(L)); }

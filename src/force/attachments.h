@@ -51,7 +51,6 @@ typedef struct {
     int first, end;   // its attachments, in its tile's list
     double perimeter; // as its cortex feels it: see Hold.length
     Strain virial;    // its half of all attachments', with xy made symmetric
-    Vec pressed;      // the sum of the forces of contacts and bonds on it
 } SlidingCell;
 
 typedef struct {
@@ -60,6 +59,7 @@ typedef struct {
     ARRAY(SlidingVertex) vertices; // by stored vertex
     ARRAY(uint8_t) marks;          // likewise: see topology/evening.h
     ARRAY(double) spacing;         // likewise, while a minimiser works: see spacing.h
+    bool relaxing, loaded;         // a minimiser works; it counts gravity and outside forces
     bool marked;                   // in this step
 } Sliding;
 

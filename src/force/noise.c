@@ -1,6 +1,5 @@
 // Thermal noise for drag and damping: the force that gives a vertex the thermal velocity of both
 // kicks. The first kick's part is the same when a measurement closes the step alone.
-#include "force/hydrostatic.h"
 #include "force/terms.h"
 
 // The forces on a unit mass for each unit of two normal numbers.
@@ -40,16 +39,14 @@ static void shake(const TileForces *f, const Cell *c, Shaking rigid, Shaking wob
     bool damped = c->material.damping > 0;
     if (damped) ring.shift = vec_scale(ring_mean(&ring), -1);
     double root_mass = sqrt(c->material.mass), torque = 0, inertia = 0;
-    Vec sum = {0, 0}, net = {0, 0};
+    Vec sum = {0, 0};
     for (int i = 0; i < c->n; i++) {
         Vec close = draw(&random), open = draw(&random);
         add_force(f, c, i, force_of(wobbling, root_mass, close, open));
-        net = vec_add(net, force_of(rigid, root_mass, close, open));
         if (!damped) continue;
         Vec arm = ring_point(&ring, i), more = force_of(excess, root_mass, close, open);
         sum = vec_add(sum, more), torque += vec_cross(arm, more), inertia += vec_dot(arm, arm);
     }
-    if (cell_is_hydrostatic(f->world, c)) hydrostatic_carry(f, c, net);
     Vec mean = vec_scale(sum, 1.0 / c->n);
     for (int i = 0; damped && i < c->n; i++)
         add_force(f, c, i, vec_step(mean, torque / inertia, vec_perp(ring_point(&ring, i))));

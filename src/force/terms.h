@@ -25,7 +25,7 @@
     TERM(force_laws)                                                                               \
     TERM(flow)                                                                                     \
     TERM(crawling)                                                                                 \
-    TERM(hydrodynamic)                                                                             \
+    TERM(stilling)                                                                                 \
     TERM(noise)                                                                                    \
     TERM(immersed)
 

@@ -4,6 +4,7 @@
 #include "law/set.h"
 #include "model/cell.h"
 #include "model/nesting.h"
+#include "model/sliding.h"
 
 #define VALUE(what) values[(what)-V_CELL_AREA]
 
@@ -52,6 +53,7 @@ void SIMD_DEFINE(law_cells_measure)(LawSet *set, const World *w, const Tile *til
         if (reads[V_CELL_X] || reads[V_CELL_Y]) {
             Vec center = {ring_lanes_mean(ring.x, c->n, ring.x[0]),
                           ring_lanes_mean(ring.y, c->n, ring.y[0])};
+            if (cell_centers_on_area(w, c)) center = cell_center(w, c);
             VALUE(V_CELL_X) = center.x, VALUE(V_CELL_Y) = center.y, set->centers.at[index] = center;
         }
         if (reads[V_CELL_VX]) VALUE(V_CELL_VX) = ring_lanes_mean(velocity.x, c->n, 0);

@@ -1,5 +1,7 @@
 #include "measure/contacts.h"
 
+#include "model/sliding.h"
+
 #include <stdlib.h>
 
 // A spring as the earlier of its two bodies feels it.
@@ -95,16 +97,14 @@ static Contact merge(const World *w, const Entry *first, const Entry *end) {
     }
     c.point = weight > 0 ? vec_step(origin, 1 / weight, moment) : origin;
     c.normal = vec_length(c.force);
-    Ring a = world_ring(w, &w->cells.at[first->touch.cell]);
-    c.from = ring_mean(&a);
+    c.from = cell_center(w, &w->cells.at[first->touch.cell]);
     c.to = c.point;
     if (c.wall) {
         resolve_at_wall(&c, first, end);
         return c;
     }
-    Ring b = world_ring(w, &w->cells.at[first->touch.other]);
-    b.shift = box_shift(&w->box, first->touch.image);
-    c.to = ring_mean(&b);
+    c.to = vec_add(cell_center(w, &w->cells.at[first->touch.other]),
+                   box_shift(&w->box, first->touch.image));
     Vec line = vec_sub(c.from, c.to);
     double length = vec_length(line);
     if (length == 0) return c;

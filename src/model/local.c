@@ -31,6 +31,14 @@ const double *cell_pins(const World *w, const Cell *c) {
     return row < 0 ? NULL : cell_values(w, c, row);
 }
 
+bool cell_is_pinned(const World *w, const Cell *c) {
+    const double *pins = cell_pins(w, c);
+    for (int i = 0; pins && i < c->n; i++) {
+        if (pins[i] > 0) return true;
+    }
+    return false;
+}
+
 double local_get(const World *w, const Cell *c, Local local, int index) {
     if (local == LOCAL_REST_LENGTH) return c->scale * c->shape->length[index];
     if (local == LOCAL_REST_ANGLE) return c->material.drop ? 2 * PI / c->n : c->shape->angle[index];

@@ -39,5 +39,7 @@ void locals_scale(const World *w, const Cell *c, double size_factor, double edge
 // A cell's flags, or NULL if no vertex of the world was ever pinned.
 const double *cell_pins(const World *w, const Cell *c);
 
+bool cell_is_pinned(const World *w, const Cell *c);
+
 // Zeroes the entries of pinned vertices, in an array by stored vertex.
 void pins_clear(const World *w, VecArray values);

@@ -5,6 +5,12 @@
 #include "model/cell.h"
 #include "model/local.h"
 
+Vec cell_center(const World *w, const Cell *c) {
+    Ring ring = world_ring(w, c);
+    double area;
+    return cell_centers_on_area(w, c) ? ring_centroid(&ring, &area) : ring_mean(&ring);
+}
+
 static bool is_one_of(const char *name, const char *const *names) {
     while (*names && strcmp(name, *names) != 0) names++;
     return *names;

@@ -9,6 +9,13 @@
 bool cell_turns_uneven(const World *w, const Cell *c);
 void world_note_uneven_tensions(World *w);
 
+// The centre of mass is the mean of the vertices, or the centroid if those slide freely. A fluid
+// moves its own cells, and a group holds its cells rigid.
+static inline bool cell_centers_on_area(const World *w, const Cell *c) {
+    return material_slides(&c->material) && !c->group && !world_is_immersed(w);
+}
+Vec cell_center(const World *w, const Cell *c);
+
 // The first law that can pull along the cell's outline, or NULL.
 const Law *cell_pulling_law(const World *w, const Cell *c);
 

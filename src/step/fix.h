@@ -5,7 +5,7 @@
 
 // Each is the Fix NAME_fix, in fix_NAME.c. Within a stage they act in this order.
 #define FIXES(FIX)                                                                                 \
-    FIX(evening)                                                                                   \
+    FIX(sliding)                                                                                   \
     FIX(curves)                                                                                    \
     FIX(fluid)                                                                                     \
     FIX(loads)                                                                                     \

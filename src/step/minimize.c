@@ -123,6 +123,7 @@ static bool descend(Sim *sim, MinimizeDef def, bool *uneven, Minimum *result, Er
         [MINIMIZE_OVERDAMPED] = {descend_overdamped, 0},
     };
     if (!sim_prepare(sim, err) || !sim_level(sim, err)) return false;
+    sim->sliding.relaxing = true, sim->sliding.loaded = def.loads;
     Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
     bool ok = landscape_open(&d.land, sim, (Freedom){def.loads, def.barostat},
                              def.to_minimum ? SADDLE_VECTORS : methods[def.method].vectors, err);
@@ -147,7 +148,8 @@ static bool descend(Sim *sim, MinimizeDef def, bool *uneven, Minimum *result, Er
     *result = (Minimum){has_converged(&d) && !again && !machine.signal, d.land.evaluations,
                         d.land.max_force, d.land.energy, d.land.energy < before - d.land.noise};
     *uneven = d.uneven;
-    if (sim->sliding.spacing.count > 0) sim->world.revision.state++;
+    sim->sliding.relaxing = false;
+    if (sim->neighbours.features.sliding) sim->world.revision.state++;
     spacing_end(&sim->sliding);
     landscape_close(&d.land);
     return ok;

@@ -20,10 +20,11 @@ local CellReads = class.calls("cell", "reads")
 ---@return Energy
 function WorldReads:energy()
   local terms, gravity, kinetic = core.energy(self)
-  local e = { potential = gravity, gravity = gravity, kinetic = kinetic }
+  local e = { potential = 0.0, gravity = gravity, kinetic = kinetic }
   for i, name in ipairs(core.energy_names(self)) do
     e[name], e.potential = (e[name] or 0) + terms[i], e.potential + terms[i]
   end
+  e.potential = e.potential + e.gravity
   e.total = e.potential + e.kinetic
   return check.strict(e, "the table from world:energy")
 end

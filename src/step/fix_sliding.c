@@ -1,5 +1,7 @@
-// Finds the drops whose tension has come to vary, and keeps sliding outlines even.
+// Sliding outlines (model/sliding.h): finds the drops that become such, moves their centres, and
+// keeps their vertices even.
 #include "base/profile.h"
+#include "model/cell.h"
 #include "model/local.h"
 #include "step/budget.h"
 #include "step/evening.h"
@@ -71,6 +73,28 @@ static bool note_changes(Sim *sim, Error *err) {
     return true;
 }
 
+// See force/hydrostatic.h.
+static void move_centers(const TileForces *f) {
+    const World *w = f->world;
+    double x[MAX_VERTICES], y[MAX_VERTICES], area, dt = f->motion->dt;
+    if (!f->sliding || dt == 0) return;
+    EACH_CELL (c, f) {
+        if (!cell_centers_on_area(w, c) || cell_is_pinned(w, c)) continue;
+        Ring now = world_ring(w, c), speeds = vecs_ring(f->trial->velocity, c),
+             next = {.x = x, .y = y, .n = c->n};
+        now.shift = vec_scale(ring_point(&now, 0), -1);
+        for (int i = 0; i < c->n; i++)
+            vecs_set((VecArray){x, y}, i,
+                     vec_step(ring_point(&now, i), dt, ring_point(&speeds, i)));
+        Vec lack = vec_step(vec_sub(ring_centroid(&now, &area), ring_centroid(&next, &area)), dt,
+                            ring_mean(&speeds));
+        for (int i = c->first; i < c->first + c->n; i++)
+            vecs_set(f->trial->position, i, vec_add(vecs_get(f->trial->position, i), lack));
+        f->limits[cell_index(f, c)].speed += vec_length(lack) / dt;
+        f->log->overflowed |= !isfinite(lack.x + lack.y);
+    }
+}
+
 // The marks are those of the step's own evaluation, which no later measurement changes.
 static void mark(Sim *sim) {
     const World *w = &sim->world;
@@ -93,5 +117,8 @@ static bool look(Sim *sim, Error *err) {
     return true;
 }
 
-const Fix evening_fix = {
-    .is_on = is_on, .pre_force = note_changes, .accept = mark, .end_of_step = look};
+const Fix sliding_fix = {.post_integrate = move_centers,
+                         .is_on = is_on,
+                         .pre_force = note_changes,
+                         .accept = mark,
+                         .end_of_step = look};
