@@ -2,6 +2,7 @@
 
 #include "model/local.h"
 #include "model/nesting.h"
+#include "model/sliding.h"
 
 static const double LEFT_OUT_THICKNESSES = 1.5; // the reach within which self-contact is left out
 
@@ -125,11 +126,10 @@ RigidMotion cell_rigid_motion(const World *w, const Cell *c, VecArray velocity) 
 }
 
 Energy cell_energy(const World *w, const Cell *c, VecArray velocity) {
-    Ring ring = world_ring(w, c);
     double speed2 = 0;
     for (int k = c->first; k < c->first + c->n; k++)
         speed2 += vec_dot(vecs_get(velocity, k), vecs_get(velocity, k));
-    return (Energy){-c->material.mass * c->n * vec_dot(w->gravity, ring_mean(&ring)),
+    return (Energy){-c->material.mass * c->n * vec_dot(w->gravity, cell_center(w, c)),
                     c->material.mass * speed2 / 2};
 }
 
@@ -213,6 +213,7 @@ static void displace(World *w, Cell *c, const RigidMotion *about, Vec shift, dou
 bool cell_displace(World *w, Cell *c, Vec shift, double angle, Error *err) {
     Ring ring = world_ring(w, c);
     RigidMotion motion = cell_rigid_motion(w, c, w->velocity);
+    motion.center = cell_center(w, c);
     Image periods = box_homeward(&w->box, vec_sub(box_center(&w->box), shift));
     bool whole = angle == 0 && !image_is_home(periods) &&
                  vec_distance(box_shift(&w->box, periods), shift) <= 1e-12 * vec_length(shift);
@@ -291,10 +292,7 @@ static void scale_about(World *w, Cell *c, Vec center, double factor) {
     EACH_CONTENT (inner, w, c) scale_about(w, inner, center, factor);
 }
 
-void cell_scale(World *w, Cell *c, double factor) {
-    Ring ring = world_ring(w, c);
-    scale_about(w, c, ring_mean(&ring), factor);
-}
+void cell_scale(World *w, Cell *c, double factor) { scale_about(w, c, cell_center(w, c), factor); }
 
 bool cell_set(World *w, Cell *c, int row, int vertex, double value, Error *err) {
     double *place = cell_values(w, c, row) + vertex, was = *place;
