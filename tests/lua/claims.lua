@@ -22,6 +22,23 @@ claims["docs/units.md"] = {
     close(last(1), 3.4, 0.015)
     close(last(), 1.2e-3, 0.04)
     close(fluid:flux({ 45e-6, 0 }, { 45e-6, w }) * h, Q, 0.01)]],
+  ["sq.tissue"] = [[
+    assert(last() > 0.5 and last() < 1.4)
+    close(10 / 3600 * math.sqrt(2 * 1800 * (600 - 1800 * (1 - math.exp(-600 / 1800)))), 1.6, 0.02)
+    for _, cell in ipairs(world:cells()) do -- 2.5 nN drags a cell that does not crawl as fast as one that does
+      cell.motility = 0
+      cell:set_force(2.5, 0)
+    end
+    local function middle()
+      local sum = 0
+      for _, cell in ipairs(world:cells()) do
+        sum = sum + cell:center() / 12
+      end
+      return sum
+    end
+    local before = middle()
+    world:run { duration = 36 }
+    close(middle() - before, 0.1, 0.1)]],
 }
 
 claims["docs/tissues.md"] = {
