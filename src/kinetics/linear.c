@@ -10,7 +10,8 @@ static const double MOST_DIRECT = 1e3;   // of a pivot
 static const double MOST_EXPLICIT = 1e3; // of a step times the fastest rate of diffusion
 
 enum { RESIDUAL = FIRST_LINEAR_VECTOR, OWN, FLOW, KEPT, GIVEN, SPARE };
-enum { MAX_ITERATIONS = 4 * MAX_DIRECTIONS };
+enum { USUAL_DIRECTIONS = 10, MOST_RESTARTS = 4 };
+static const double MOST_KEPT = 2e7; // values in all the directions, beyond the usual ones
 
 _Static_assert((int)SPARE < (int)SYSTEM_VECTORS, "a system has too few vectors");
 
@@ -334,6 +335,13 @@ static LinearResult descend(Linear *l, int count, const double *weights, double 
     return LINEAR_DONE;
 }
 
+// Nothing preconditions what passes between neighbours. If that is fast, it takes about as many
+// directions as the sheet has cells round its rim, and a restart would lose them.
+static int most_directions(const System *s) {
+    return s->plan->meets ? (int)clamp(MOST_KEPT / (double)s->length, USUAL_DIRECTIONS, MAX_DIRECTIONS)
+                          : USUAL_DIRECTIONS;
+}
+
 // The residual goes into x at the end, which is then b and terms that each conserve.
 LinearResult linear_solve(Linear *l, double *b, const double *base, double part, double *x) {
     System *s = l->system;
@@ -352,14 +360,15 @@ LinearResult linear_solve(Linear *l, double *b, const double *base, double part,
     copy(s, residual, b, 0, system_species(s));
     add_defect(l, x, residual);
     double earlier = l->largest;
+    int directions = most_directions(s);
     for (int iteration = 0;; iteration++) {
         l->largest = earlier;
         double left = weigh(l, x, residual, weights), goal = PRECISION * l->largest + ROUND_OFF;
         if (left <= goal) break;
-        if (iteration == MAX_ITERATIONS || !isfinite(left) || machine.signal)
+        if (iteration == MOST_RESTARTS * directions || !isfinite(left) || machine.signal)
             return LINEAR_TOO_LONG;
         LinearResult result =
-            descend(l, iteration % MAX_DIRECTIONS, weights, clamp(goal / left, 1e-8, 0.1), x);
+            descend(l, iteration % directions, weights, clamp(goal / left, 1e-8, 0.1), x);
         if (result != LINEAR_DONE) return result;
     }
     s->arrays->combine(s->length, x, 1, x, 1, residual);

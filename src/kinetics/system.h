@@ -32,7 +32,7 @@ typedef struct {
 } Elementwise;
 
 // Those of a step, and then those of its linear equations.
-enum { SYSTEM_VECTORS = 15, MAX_DIRECTIONS = 10 };
+enum { SYSTEM_VECTORS = 15, MAX_DIRECTIONS = 400 };
 
 typedef struct {
     const Plan *plan;
