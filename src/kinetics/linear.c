@@ -338,8 +338,9 @@ static LinearResult descend(Linear *l, int count, const double *weights, double 
 // Nothing preconditions what passes between neighbours. If that is fast, it takes about as many
 // directions as the sheet has cells round its rim, and a restart would lose them.
 static int most_directions(const System *s) {
-    return s->plan->meets ? (int)clamp(MOST_KEPT / (double)s->length, USUAL_DIRECTIONS, MAX_DIRECTIONS)
-                          : USUAL_DIRECTIONS;
+    return s->plan->meets
+               ? (int)clamp(MOST_KEPT / (double)s->length, USUAL_DIRECTIONS, MAX_DIRECTIONS)
+               : USUAL_DIRECTIONS;
 }
 
 // The residual goes into x at the end, which is then b and terms that each conserve.

@@ -237,6 +237,22 @@ static bool take_slopes(Stepper *st, Error *err) {
     return st->sloped = true;
 }
 
+// Values that hardly change need no short step, however fast they could. A failure is left to the
+// step, which meets it too.
+double rosenbrock_first_pace(System *s, double time) {
+    Error unseen;
+    if (!system_rates(s, time, s->vectors[VALUES], true, s->vectors[RATES], &unseen))
+        return INFINITY;
+    double fastest = 0;
+    for (int i = 0; i < system_species(s); i++) {
+        Segment part = s->segments.at[i];
+        double rate = s->arrays->size(part.length, s->vectors[RATES] + part.at);
+        if (rate > 0)
+            fastest = greater(fastest, rate / s->arrays->size(part.length, system_values(s, i)));
+    }
+    return PER_RATE / lesser(fastest, fastest_rate(s));
+}
+
 bool rosenbrock_advance(System *s, Interval span, double *pace, Error *err) {
     Error fault;
     Stepper st = {s, span, span.start, span.length, s->plan->reads[V_TIME], .fault = &fault};

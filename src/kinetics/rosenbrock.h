@@ -17,5 +17,8 @@ static inline double *system_values(const System *s, int species) {
 // Bounds how fast a species relaxes or swings, by the slopes that were last taken.
 double rosenbrock_rate(const System *s, int species);
 
+// What `pace` is likely to be, before any step has been taken.
+double rosenbrock_first_pace(System *s, double time);
+
 // Advances system_values. `pace` gets a step that follows what the laws feel of them, or INFINITY.
 bool rosenbrock_advance(System *s, Interval span, double *pace, Error *err);

@@ -50,8 +50,10 @@ static bool lay_out(Trailing *t, const Plan *plan, const World *w) {
     if (reads_junctions(plan->reads) && !junctions_find(&t->gauge.set.junctions, w)) return false;
     System *s = &t->system;
     s->plan = plan, s->gauge = &t->gauge, s->cells = all_cells(w);
-    s->fields = t->fields, s->media = t->media, s->means = t->means.rows.at;
-    if (!t->means.complete || plan->reads[V_CELL_N]) gauge_measure(&t->gauge, s->cells);
+    s->fields = t->fields, s->media = t->media,
+    s->means = w->fields.behind > 0 ? t->means.rows.at : NULL;
+    if (!s->means || !t->means.complete || plan->reads[V_CELL_N])
+        gauge_measure(&t->gauge, s->cells);
     if (!system_lay_out(s) || (plan->noisy && !noise_open(&t->noise, s))) return false;
     for (int i = 0; i < system_species(s); i++) {
         const Species *own = &plan->species.at[i];
@@ -149,16 +151,27 @@ static void keep_results(Trailing *t, const Plan *plan, const World *w) {
     }
 }
 
-bool trailing_level(Trailing *t, const Plan *plan, Lattice *l, World *w, Error *err) {
-    if (t->state == w->revision.state) return true;
+static bool copy_fields(Trailing *t, const Plan *plan, World *w) {
     world_compact(w);
-    t->state = 0, t->pace = w->fields.pace;
-    t->span = w->fields.span, t->trailing_dt = w->fields.trailing_dt;
+    t->state = 0;
     for (int i = 0; i < plan->fields; i++) {
         const Field *f = &w->fields.list.at[i];
-        if (!fit_field(t, i, f) || !field_carry(&t->fields[i], f, &t->currents[i], w))
-            return FAIL_MEMORY(err);
+        if (!fit_field(t, i, f) || !field_carry(&t->fields[i], f, &t->currents[i], w)) return false;
     }
+    return true;
+}
+
+bool trailing_foresee(Trailing *t, const Plan *plan, World *w, Error *err) {
+    if (!copy_fields(t, plan, w) || !lay_out(t, plan, w)) return FAIL_MEMORY(err);
+    double pace = rosenbrock_first_pace(&t->system, w->time);
+    w->fields.trailing_dt = pace < 1e200 ? pace : 0;
+    return true;
+}
+
+bool trailing_level(Trailing *t, const Plan *plan, Lattice *l, World *w, Error *err) {
+    if (t->state == w->revision.state) return true;
+    t->pace = w->fields.pace, t->span = w->fields.span, t->trailing_dt = w->fields.trailing_dt;
+    if (!copy_fields(t, plan, w)) return FAIL_MEMORY(err);
     if (w->fields.behind > 0 && plan->species.count > 0) {
         size_t stored = (plan->species.count - (size_t)plan->fields) * (size_t)w->stored;
         if (!scratch_fit(&t->properties, stored) || !lay_out(t, plan, w)) return FAIL_MEMORY(err);

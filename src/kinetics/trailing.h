@@ -28,6 +28,9 @@ void trailing_free(Trailing *t);
 // Makes copies that have caught up, unless there are some. A signal may make it fail.
 bool trailing_level(Trailing *t, const Plan *plan, Lattice *l, World *w, Error *err);
 
+// Sets Fields.trailing_dt for the first step after a change, while nothing is behind.
+bool trailing_foresee(Trailing *t, const Plan *plan, World *w, Error *err);
+
 // Gives those to the world.
 void trailing_accept(Trailing *t, const Plan *plan, World *w);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/cell.h"
 #include "model/local.h"
 
 static bool is_among(const char *name, const char *const *names) {
@@ -79,6 +80,8 @@ static bool drive_cells(Drive *d, size_t first, size_t end, Error *err) {
         double value = within(&d->range, *cell_values(w, c, d->row));
         if (!c->shape || (c->open && of_area) || value == *cell_values(w, c, target)) continue;
         if (!may_change(d, c, value, err)) return false;
+        if (cell_values(w, c, target) == &c->material.growth && !c->group)
+            cell_resize(c, exp(clamp((value - c->material.growth) * d->watch->elapsed / 2, -1, 1)));
         *cell_values(w, c, target) = value;
         if (listed)
             world_cell_changed(w, c);

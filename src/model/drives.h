@@ -16,6 +16,7 @@ double driven_value(const char *constant, double value);
 typedef struct {
     void (*before)(void *context);
     void *context;
+    double elapsed; // since they were last given; growth makes up for that by the trapezoidal rule
     bool changed;
 } DriveWatch;
 

@@ -42,6 +42,10 @@ static bool catch_up(Sim *sim, Error *err) {
     Means *means = &k->trailing.means;
     if (!means_find(means, &k->plans.trailing, w)) return FAIL_MEMORY(err);
     if ((w->fields.urgency >= 1 || !means->complete) && !sim_catch_up(sim, err)) return false;
+    const Plan *plan = &k->plans.trailing;
+    if (plan->signals && plan->felt_property && w->fields.span == 0 && w->fields.behind == 0 &&
+        !trailing_foresee(&k->trailing, plan, w, err))
+        return false;
     return (means->complete || means_add(means, &k->plans.trailing, w, err)) &&
            (!k->plans.trailing.noisy || noise_add_rows(&k->plans.trailing, w, err));
 }
@@ -108,7 +112,7 @@ static void note_step(Sim *sim) {
 // be to the box or the walls, which they then follow before the next step.
 static bool level(Sim *sim, Error *err) {
     if (sim->world.fields.behind > 0 && !sim_catch_up(sim, err) && machine.signal) return false;
-    sim->world.fields.urgency = 1, sim->world.fields.span = 0;
+    sim->world.fields.urgency = 1, sim->world.fields.span = sim->world.fields.trailing_dt = 0;
     return true;
 }
 

@@ -42,10 +42,11 @@ const double *sim_property_now(Sim *sim, int row, Error *err) {
 static void book_changes(void *sim) { budget_before(sim, WORK_CHANGES); }
 
 // The lists keep the features, and may outlive a change of constants.
-static bool drive(Sim *sim, Error *err) {
+static bool drive(Sim *sim, double elapsed, Error *err) {
     World *w = &sim->world;
-    DriveWatch watch = {book_changes, sim, false};
+    DriveWatch watch = {book_changes, sim, elapsed, false};
     bool ok = drives_apply(w, 0, w->cells.count, &watch, err);
+    if (watch.changed) sim->row_mass_layout = 0;
     if (watch.changed && sim->neighbours.layout == w->revision.layout)
         sim->neighbours.features = world_features(w);
     return ok;
@@ -55,7 +56,8 @@ bool sim_catch_up(Sim *sim, Error *err) {
     profile_lap(NULL);
     if (sim->kinetics) sim->kinetics->trailing.state = 0;
     if (!sim_fields_now(sim, err)) return false;
+    double elapsed = sim->world.fields.behind;
     trailing_accept(&sim->kinetics->trailing, &sim->kinetics->plans.trailing, &sim->world);
     profile_lap(sim->world.fields.list.count > 0 ? "fields" : "rates");
-    return drive(sim, err);
+    return drive(sim, elapsed, err);
 }

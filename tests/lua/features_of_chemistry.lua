@@ -25,6 +25,15 @@ return {
     end,
   },
   {
+    "a driven growth that turns to shrinking",
+    grows = true,
+    build = function(s, w)
+      local rate = s.of(0.3, 0, -1)
+      local function fading() return -10 * rate ^ 2 end
+      w:add_property { name = "vigour", default = rate / 3, drives = "growth", rate = fading }
+    end,
+  },
+  {
     "cells that feed on a field",
     build = function(s, w)
       local length, rate, tension = s.of(1, 1), s.of(2, 0, -1), s.of(0.5, 1, -2, 1)

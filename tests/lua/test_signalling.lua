@@ -280,7 +280,7 @@ t.test("a constant follows the property that drives it", function()
   t.equal(cell.growth, 0.1)
   world:run { duration = 10 }
   t.equal(cell.growth, cell:get "vigour")
-  t.close(math.log(cell.rest_area / area), 0.5 * (1 - math.exp(-2)), 0.01)
+  t.close(math.log(cell.rest_area / area), 0.5 * (1 - math.exp(-2)), 0.002)
   t.fails(function() cell.growth = 0 end, "follows the property 'vigour'")
 
   world = honeycomb { columns = 2, rows = 2 }
@@ -300,6 +300,26 @@ t.test("a constant follows the property that drives it", function()
   t.close(world:cell(1):center() - 1.5, 2, 0.04)
   local material = sq.materials.soft:with { motility = 3 }
   t.equal(world:add_cell({ shape = sq.shapes.circle { radius = 1 }, material = material, at = { 0, 9 } }).motility, 0)
+end)
+
+t.test("a driven growth is followed where the cells alone would take one long step", function()
+  for expected, rate in pairs { [9e-3] = function(c) return 1e-3 - c.u end, [0.05] = function() return 1e-3 end } do
+    local world = honeycomb { columns = 2, rows = 2, k = 1e-3 }
+    world.drag, world.integrator.method = 1e4, "overdamped"
+    local area = world:cell(1).rest_area
+    world:add_property { name = "u", drives = "growth", rate = rate }
+    world:run { duration = 10 }
+    world.drag = 1 -- any change brings them level
+    t.close(math.log(world:cell(1).rest_area / area), expected, 0.005)
+  end
+end)
+
+t.test("a fast exchange evens out a large sheet", function()
+  local world = honeycomb { columns = 24, rows = 24, per_side = 1 }
+  world:add_property { name = "u", rate = function(c) return 1e6 * (c.neighbours.u - c.u) end }
+  world:cell(1):set("u", 24 * 24)
+  world:run { steps = 300 }
+  t.near(world:cell(300):get "u", 1, 1e-8)
 end)
 
 t.test("what cannot diffuse or be driven is refused", function()
