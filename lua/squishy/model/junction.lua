@@ -74,7 +74,7 @@ function JunctionReads:ends()
   if not longest then
     check.fail("junction:ends: %s has none, as they have parted; its length is then 0", describe(self))
   end
-  return table.unpack(longest, 2)
+  return longest[2], longest[3], longest[4], longest[5]
 end
 
 ---A new array of the junctions, in order of `a` and then of `b`.
