@@ -1,6 +1,7 @@
 // Laws on vertices, edges and angles. As for the built-in shape, each edge i gets one vector g_i,
 // the slope of the energy against that edge, and the force on vertex i is g_i - g_(i-1).
 #include "base/ring_lanes.h"
+#include "force/hydrostatic.h"
 #include "force/laws.h"
 #include "law/outline.h"
 
@@ -166,6 +167,9 @@ static void apply_energies(const TileForces *f, Batch *b) {
     EACH_OUTLINE (c, b) {
         push_cell(b, &s, law_cell(f, c)->slopes, c,
                   vecs_from(f->space->force, c->first - f->tile->first_vertex));
+        const double *whole = law_cell(f, c)->slopes;
+        if (f->sliding && cell_centers_on_area(f->world, c))
+            hydrostatic_carry(f, c, (Vec){whole[V_CELL_X - V_CELL_AREA], whole[V_CELL_Y - V_CELL_AREA]});
         if (f->virial) tally_virial(f, b, &s, c);
         if (b->written[SLOT_ROUND_OFF])
             add_round_off(f, c, sum_of(batch_slot(b, SLOT_ROUND_OFF) + outline_offset(b, c), c->n));

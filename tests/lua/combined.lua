@@ -3,7 +3,7 @@ local sq = require "squishy"
 local features = require "features"
 local hash = require "hash"
 
-for _, name in ipairs { "chemistry", "fluid", "walls", "contacts" } do
+for _, name in ipairs { "chemistry", "fluid", "walls", "contacts", "tissue" } do
   local more = require("features_of_" .. name)
   table.move(more, 1, #more, #features + 1, features)
 end
@@ -60,7 +60,9 @@ local function material_for(set, s, i)
     density = s.of(3, -2, 0, 1),
   }
   each(set, "material", s, o, i)
-  return (o.young and sq.shell or sq.droplet)(o)
+  if o.k_area then o.bulk, o.coalesce_after, o.pinch_off = nil, nil, nil end
+  if not o.young then o.plasticity = nil end
+  return (o.young and sq.shell or o.k_area and sq.tissue or sq.droplet)(o)
 end
 
 -- Six cells that touch. Each carries an amount on its edges.

@@ -1,6 +1,7 @@
 -- For the bundled scenarios: fewer cells or less time, where the defaults would take minutes.
 -- None of these changes a resolution.
 return {
+  ablation = "cells=16 duration=2",
   avalanches = "cells=16 strain=0.2",
   biaxial = "cells=16",
   compression = "cells=16",
@@ -23,6 +24,7 @@ return {
   simple_shear = "cells=36",
   sorting = "cells=60 duration=300",
   starved_colony = "cells=60 appetite=6 cycle=15",
+  unjamming = "cells=9 indices=2 speeds=1 hours=2",
   t_junction = "drops=2",
   tissue = "cells=100",
 }

@@ -1,0 +1,33 @@
+-- Outlines whose vertices slide, for the test of pairs: see features.lua.
+local function liquid(s, o)
+  o.young, o.width, o.plasticity, o.k_contact = nil, nil, nil, s.of(100, 0, -2, 1)
+  o.tension = s.of(1, 1, -2, 1)
+end
+
+return {
+  {
+    "tissue cells",
+    covers = "k_perimeter shape_index edge_adhesion cortex spacing hydrostatic stilling sliding holds",
+    material = function(s, o, i)
+      if i > 2 then return end
+      liquid(s, o)
+      o.k_area, o.k_perimeter, o.shape_index = s.of(10, -2, -2, 1), s.of(0.5, 0, -2, 1), 3.3
+      o.adhesion = s.of(1, 1, -2, 1)
+    end,
+    midway = function(s, w)
+      local junction = w:cell(1) and w:cell(2) and w:junction(w:cell(1), w:cell(2))
+      if junction then pcall(function() junction.tension = s.of(0.5, 1, -2, 1) end) end
+    end,
+  },
+  {
+    "a drop whose tension varies",
+    material = function(s, o, i)
+      if i == 5 then liquid(s, o) end
+    end,
+    build = function(s, w)
+      for k = 2, 6 do
+        w:cell(5):set("tension", s.of(1.6, 1, -2, 1), s.edge(w:cell(5), k))
+      end
+    end,
+  },
+}
