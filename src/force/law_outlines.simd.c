@@ -169,7 +169,8 @@ static void apply_energies(const TileForces *f, Batch *b) {
                   vecs_from(f->space->force, c->first - f->tile->first_vertex));
         const double *whole = law_cell(f, c)->slopes;
         if (f->sliding && cell_centers_on_area(f->world, c))
-            hydrostatic_carry(f, c, (Vec){whole[V_CELL_X - V_CELL_AREA], whole[V_CELL_Y - V_CELL_AREA]});
+            hydrostatic_carry(f, c,
+                              (Vec){whole[V_CELL_X - V_CELL_AREA], whole[V_CELL_Y - V_CELL_AREA]});
         if (f->virial) tally_virial(f, b, &s, c);
         if (b->written[SLOT_ROUND_OFF])
             add_round_off(f, c, sum_of(batch_slot(b, SLOT_ROUND_OFF) + outline_offset(b, c), c->n));

@@ -158,6 +158,18 @@ static double mean_lead(const Draft *d) {
     return lead < 0 ? lead + along : lead;
 }
 
+// A vertex that halves an edge inherits from the nearer end. The sharper is made that, as in a
+// mirror.
+static void break_ties(const Draft *d, double *places, int n) {
+    Ring ring = draft_ring(d);
+    for (int k = 0; k < n; k++) {
+        int i = (int)places[k];
+        if (fabs(places[k] - i - 0.5) < 1e-9)
+            places[k] += copysign(1e-6, fabs(ring_turn(&ring, ring_after(i, d->n))) -
+                                            fabs(ring_turn(&ring, i)));
+    }
+}
+
 Outcome cell_even_out(const Surgery *s, int id, const uint8_t *contacts) {
     const Cell *c = world_cell(s->world, id);
     Draft was, now;
@@ -167,6 +179,7 @@ Outcome cell_even_out(const Surgery *s, int id, const uint8_t *contacts) {
     was.lead = mean_lead(&was);
     draft_choose_places(&was, NULL, n, chosen);
     spare_stretches(&was, c->material.uneven ? FLOWING : STILL, chosen, n);
+    break_ties(&was, chosen, n);
     for (int k = 1; k < n; k++) { // the first vertex stays about where it was
         if (fabs(remainder(chosen[k], was.n)) < fabs(remainder(chosen[first], was.n))) first = k;
     }

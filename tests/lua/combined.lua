@@ -83,7 +83,7 @@ local function build(set, seed, s)
     local heading = s.vector(math.random() - 0.5, math.random() - 0.5)
     cell.heading = math.atan(heading[2], heading[1])
   end
-  s.shell = material_for(set, s, 2)
+  s.shell = material_for(set, s, 4)
   each(set, "build", s, w)
   return w
 end

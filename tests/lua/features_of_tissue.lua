@@ -15,8 +15,10 @@ return {
       o.adhesion = s.of(1, 1, -2, 1)
     end,
     midway = function(s, w)
-      local junction = w:cell(1) and w:cell(2) and w:junction(w:cell(1), w:cell(2))
-      if junction then pcall(function() junction.tension = s.of(0.5, 1, -2, 1) end) end
+      for _, junction in ipairs(w:junctions()) do
+        local own = junction.a.id == 2 or junction.b.id == 2
+        if own then pcall(function() junction.tension = s.of(0.5, 1, -2, 1) end) end -- refused beside shells and laws
+      end
     end,
   },
   {
