@@ -72,7 +72,9 @@
 ---
 ---@field integrator fun(w: World): Integrator
 ---@field settings fun(i: Integrator): string, number, number, number, number
----@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety, temperature)
+---@field solved fun(i: Integrator): boolean
+---@field headroom fun(i: Integrator): number
+---@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety, temperature, last_dt, tolerance)
 ---@field stable_dt fun(i: Integrator): number
 ---@field planned_dt fun(i: Integrator): number
 ---

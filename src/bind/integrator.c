@@ -3,7 +3,7 @@
 #include "step/step.h"
 
 static const char TYPE[] = "squishy.integrator";
-static const char *const methods[] = {"verlet", "overdamped", "langevin", NULL};
+static const char *const methods[] = {"verlet", "overdamped", "langevin", "implicit", NULL};
 
 static int l_integrator(lua_State *L) {
     member_new(L, 1, TYPE);
@@ -13,7 +13,8 @@ static int l_integrator(lua_State *L) {
 static int l_settings(lua_State *L) {
     Integrator in = member_sim(L, 1, TYPE)->world.integrator;
     lua_pushstring(L, methods[in.method]);
-    return 1 + PUSH_NUMBERS(L, in.fixed_dt, in.max_dt, in.safety, in.temperature, in.last_dt);
+    return 1 + PUSH_NUMBERS(L, in.fixed_dt, in.max_dt, in.safety, in.temperature, in.last_dt,
+                            integrator_tolerance(&in));
 }
 
 static int l_set_settings(lua_State *L) {
@@ -21,13 +22,16 @@ static int l_set_settings(lua_State *L) {
     Integrator *in = &sim->world.integrator;
     Method method = (Method)luaL_checkoption(L, 2, NULL, methods);
     double temperature = arg_number(L, 6);
+    double fixed_dt = arg_number(L, 3), tolerance = arg_number(L, 8);
+    if ((fixed_dt > 0) != (in->fixed_dt > 0)) sim->compatible = 0;
     if (method != in->method || temperature != in->temperature) {
         bind_level(L, sim);
         sim->world.revision.terms++;
     }
     in->temperature = temperature;
     in->method = method;
-    in->fixed_dt = arg_number(L, 3);
+    in->fixed_dt = fixed_dt;
+    in->tolerance = tolerance == DEFAULT_TOLERANCE ? 0 : tolerance;
     in->max_dt = arg_number(L, 4);
     in->safety = arg_number(L, 5);
     in->next_dt = 0;
@@ -42,13 +46,25 @@ static int push_dt(lua_State *L, bool (*find)(Sim *, double *, Error *)) {
 }
 
 static int l_stable_dt(lua_State *L) { return push_dt(L, sim_stable_dt); }
+// Whether the last step was an implicit one.
+static int l_solved(lua_State *L) {
+    lua_pushboolean(L, member_sim(L, 1, TYPE)->attempt.solves);
+    return 1;
+}
+
+static int l_headroom(lua_State *L) { return push_dt(L, sim_headroom); }
 static int l_planned_dt(lua_State *L) { return push_dt(L, sim_planned_dt); }
 
 void bind_integrator(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"integrator", l_integrator},     {"settings", l_settings},
-        {"set_settings", l_set_settings}, {"stable_dt", l_stable_dt},
-        {"planned_dt", l_planned_dt},     {NULL, NULL},
+        {"integrator", l_integrator},
+        {"settings", l_settings},
+        {"set_settings", l_set_settings},
+        {"stable_dt", l_stable_dt},
+        {"planned_dt", l_planned_dt},
+        {"headroom", l_headroom},
+        {"solved", l_solved},
+        {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

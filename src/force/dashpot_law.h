@@ -23,5 +23,6 @@ static inline Random dashpot_noise(const World *w, const Cell *c, int vertex, in
 // A step of dt is stable if (dt² stiffness / 4 + dt coefficient / 2) is below the mass. So to a
 // body, whose step is found by trial, dashpots are springs of this stiffness.
 static inline double dashpot_stiffness(const TileForces *f, double coefficient) {
+    if (f->motion && f->motion->per_time > 0) return coefficient * f->motion->per_time;
     return f->motion && f->motion->dt > 0 ? 2 * coefficient / f->motion->dt : 0;
 }

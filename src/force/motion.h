@@ -19,6 +19,9 @@ typedef struct {
     Strain strain;       // of the box in this step, which carries the cells
     Strain shear_rate;   // the flow that it makes within a cell
     double dashpot_heat; // the variance of a dashpot's thermal force, over its coefficient
+    // An implicit step wants only the forces, and has a dt of 0. Its velocities change by
+    // `per_time` for each length that a vertex moves, and friction's anchors are `elapsed` old.
+    double per_time, elapsed;
 } Motion;
 
 // The two kicks as one.

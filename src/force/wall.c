@@ -338,6 +338,7 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     e->stiffness = c->material.k_contact;
     e->sticky = wall->adhesion > 0 ? adhesion_width(c) : 0;
     e->reach = e->range + greater(e->sticky, world_wall_range(w));
+    if (e->ahead > 0) e->reach += e->ahead * cell_margin(c);
     e->forces->log->out_of_memory |= wall->seams.lost;
     e->loaded = body_is_loaded(world_wall_body(w, wall));
     double reach = 1.001 * e->reach + (wall->path.smooth ? CURVE_STRAY * c->material.thickness : 0);
@@ -354,10 +355,10 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     return e->candidate;
 }
 
-static void press_all(const TileForces *f, bool survey, WallVisitor *visit) {
+static void press_all(const TileForces *f, bool survey, WallVisitor *visit, double ahead) {
     if (f->tile->walls.count == 0) return;
     const WallCandidate *end = f->tile->walls.at + f->tile->walls.count;
-    Encounter e = {f, f->tile->walls.at, .survey = survey, .visit = visit};
+    Encounter e = {f, f->tile->walls.at, .ahead = ahead, .survey = survey, .visit = visit};
     while (e.candidate < end) e.candidate = meet_wall(&e, end);
 }
 
@@ -365,12 +366,16 @@ void wall_survey_wetting(const TileForces *f) {
     EACH_CELL (c, f) rounding_of(f, c)->wetted = 0;
     for (int i = f->tile->first_vertex; f->sliding && i < f->tile->end_vertex; i++)
         f->sliding->vertices.at[i].wall_cover = f->sliding->vertices.at[i].wall_wetting = 0;
-    press_all(f, true, NULL);
+    press_all(f, true, NULL, 0);
 }
 
-void wall_springs_visit(const TileForces *f, WallVisitor *visit) { press_all(f, false, visit); }
+void wall_springs_visit(const TileForces *f, WallVisitor *visit) { press_all(f, false, visit, 0); }
 
-static void add(const TileForces *f) { press_all(f, false, NULL); }
+void wall_springs_foresee(const TileForces *f, WallVisitor *visit, double ahead) {
+    press_all(f, false, visit, ahead);
+}
+
+static void add(const TileForces *f) { press_all(f, false, NULL, 0); }
 
 static bool is_on(const World *w, const Features *features) {
     (void)features;

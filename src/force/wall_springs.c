@@ -114,14 +114,19 @@ static Vec rub(const Encounter *e, double along, Vec at, Vec normal, double load
     int ends[2] = {e->candidate->edge, cell_next(e->cell, e->candidate->edge)},
         nearer = along > 0.5;
     Vec points[2] = {e->a, e->b}, tangent = vec_perp(normal), slid = {0, 0}, start, edge;
-    if (!find_slid(e, ends[nearer], points[nearer], &slid) && along > 0 && along < 1)
-        find_slid(e, ends[!nearer], points[!nearer], &slid);
+    bool held = find_slid(e, ends[nearer], points[nearer], &slid) ||
+                (along > 0 && along < 1 && find_slid(e, ends[!nearer], points[!nearer], &slid));
+    // A surface that runs along the wall takes the anchor with it: since an implicit step began, or
+    // else before the next evaluation.
+    const Motion *motion = e->forces->motion;
+    double carried = 0;
+    if (e->wall->surface_speed != 0 && motion) {
+        double speed = e->wall->surface_speed * sense_of(e, at, tangent);
+        carried = speed * motion->dt;
+        if (held) slid = vec_step(slid, -speed * motion->elapsed, tangent);
+    }
     double slip = friction_slip(vec_dot(tangent, slid), e->wall->friction, load, e->stiffness);
     anchor_wall_edge(&e->wall->path, e->candidate->piece, &start, &edge);
-    // A surface that runs along the wall takes the anchor with it, before the next evaluation.
-    double carried = 0;
-    if (e->wall->surface_speed != 0 && e->forces->motion)
-        carried = e->wall->surface_speed * e->forces->motion->dt * sense_of(e, at, tangent);
     Anchor anchor = {
         .at = anchor_at(vec_step(vec_sub(points[nearer], start), carried - slip, tangent), edge),
         .edge = e->candidate->piece,

@@ -24,6 +24,8 @@ static inline double wall_spring_place(const WallSpring *s) {
 typedef void WallVisitor(const TileForces *f, const WallSpring *spring);
 
 void wall_springs_visit(const TileForces *f, WallVisitor *visit);
+// With those that are further off by up to this part of their cell's margin.
+void wall_springs_foresee(const TileForces *f, WallVisitor *visit, double ahead);
 
 // One edge of a cell, from a to b, at one image of a wall.
 typedef struct {
@@ -37,6 +39,7 @@ typedef struct {
     double range, stiffness;
     double sticky;      // how much further adhesion reaches
     double reach;       // of a vertex, with that and with laws
+    double ahead;       // as in wall_springs_foresee
     double stray;       // how far a drop's spline may be from the edge
     double growth;      // the relative rate at which the weight of its springs changes
     bool loaded;        // the wall yields to the cells

@@ -12,6 +12,7 @@
 #include "io/fluid.h"
 #include "io/laws.h"
 #include "io/migrate.h"
+#include "io/multistep.h"
 #include "io/quantities.h"
 #include "io/schema.h"
 #include "io/states.h"
@@ -251,7 +252,7 @@ static bool load(Loader *l, Buffer *extra) {
            fluid_load(&l->archive, w, l->err) && fields_load(&l->archive, w, l->err) &&
            states_load(&l->archive, w, l->err) && laws_load(&l->archive, w, l->err) &&
            fields_check_laws(w, l->err) && bonds_load(&l->archive, w, l->err) &&
-           check_understood(l) &&
+           multistep_load(&l->archive, w, l->err) && check_understood(l) &&
            (!script || buffer_put(extra, script->data, script->count) || FAIL_MEMORY(l->err));
 }
 

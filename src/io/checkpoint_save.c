@@ -4,6 +4,7 @@
 #include "io/fields.h"
 #include "io/fluid.h"
 #include "io/laws.h"
+#include "io/multistep.h"
 #include "io/quantities.h"
 #include "io/schema.h"
 #include "io/states.h"
@@ -103,6 +104,7 @@ bool checkpoint_encode(const World *w, Bytes extra, bool compress, Buffer *file,
     states_save(&out, w);
     laws_save(&out, w);
     bonds_save(&out, w);
+    multistep_save(&out, w);
     save_runs(&out, node_columns, &w->flow, 1);
     archive_put_bytes(&out, "script", extra);
     return archive_end(&out, file, err);

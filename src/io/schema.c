@@ -47,6 +47,7 @@ const Attribute world_attributes[] = {
     MEMBER("fixed_dt", integrator.fixed_dt, NON_NEGATIVE),
     MEMBER("max_dt", integrator.max_dt, 1e-60, INFINITY),
     MEMBER("safety", integrator.safety, 1e-3, 1),
+    MEMBER("tolerance", integrator.tolerance, 0, 0.1),
     MEMBER("next_dt", integrator.next_dt, 0, INFINITY),
     MEMBER("last_dt", integrator.last_dt, NON_NEGATIVE),
     MEMBER("stretch", integrator.stretch, 0, 1e6),

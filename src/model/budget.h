@@ -20,7 +20,8 @@
     ENTRY(HEAT_FRICTION, "friction")                                                               \
     ENTRY(HEAT_CONTACTS, "contacts")                                                               \
     ENTRY(HEAT_BONDS, "bonds")                                                                     \
-    ENTRY(HEAT_PLASTICITY, "plasticity")
+    ENTRY(HEAT_PLASTICITY, "plasticity")                                                           \
+    ENTRY(HEAT_INTEGRATOR, "integrator")
 
 // NO_ACCOUNT is for the forces that have an energy, whose work is stored.
 #define ACCOUNT_NUMBER(number, name) number,

@@ -8,6 +8,7 @@ const char *const use_names[] = {USES(USE_WORDS)};
 #define SET_A_DRAG "; set the world's drag above 0"
 #define OR_UNCOUPLE ", or give the fluid coupled = false"
 #define HELD "the box could not carry it along; remove it, or call set_pressure(nil)"
+#define OR_VERLET "; use \"verlet\""
 
 const Conflict conflicts[] = {
     {USE_OVERDAMPED, USE_COUPLED, "cells have the fluid's drag; use \"verlet\"" OR_UNCOUPLE},
@@ -16,7 +17,6 @@ const Conflict conflicts[] = {
     {USE_DEPTH, USE_COUPLED,
      "the fluid is one unit deep; leave out 'depth', and give the fluid a 'gap' for the chip's "
      "height"},
-    {USE_OVERDAMPED, USE_DASHPOTS, "dashpots need inertia; use \"verlet\" with a small mass"},
     {USE_OVERDAMPED, USE_NO_DRAG, "the drag sets every speed" SET_A_DRAG},
     {USE_LANGEVIN, USE_NO_LOSSES, "noise comes with a loss" SET_A_DRAG},
     {USE_FLOW, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
@@ -31,11 +31,17 @@ const Conflict conflicts[] = {
     {USE_BAROSTAT, USE_FIXED_BODY, HELD},
     {USE_BAROSTAT, USE_ANCHOR, HELD},
     {USE_BAROSTAT, USE_PIN, HELD},
+    {USE_IMPLICIT, USE_FIXED_DT, "its steps follow their error; use dt = \"auto\", with max_dt"},
+    {USE_IMPLICIT, USE_FLUID, "the fluid follows the cells in short steps" OR_VERLET},
+    {USE_IMPLICIT, USE_BAROSTAT, "the box follows the pressure in short steps" OR_VERLET},
+    {USE_IMPLICIT, USE_FIELD, "fields follow the cells in short steps" OR_VERLET},
+    {USE_IMPLICIT, USE_RATE, "rates follow the cells in short steps" OR_VERLET},
+    {USE_IMPLICIT, USE_RESHAPING, "a step could not be taken back" OR_VERLET},
 };
 
 const int CONFLICTS = sizeof conflicts / sizeof *conflicts;
 
-// Each of these four names what it finds.
+// Each of these names what it finds.
 static bool has_fixed_body(const World *w, Error *culprit) {
     for (int i = 0; i < world_body_count(w); i++) {
         const Wall *wall = world_body_wall(w, i);
@@ -74,6 +80,21 @@ static bool has_pin(const World *w, Error *culprit) {
     return false;
 }
 
+static bool has_rate(const World *w, Error *culprit) {
+    for (size_t i = 0; i < w->laws.count; i++) {
+        if (law_is_kinetic(&w->laws.at[i])) return !FAIL(culprit, "'%s'", w->laws.at[i].name);
+    }
+    return false;
+}
+
+static bool has_reshaping(const World *w, Error *culprit) {
+    for (const Wall *wall = w->walls.at; wall && wall < w->walls.at + w->walls.count; wall++) {
+        if (wall->curve ? wall->curve->moves : wall->path.moving && wall->side == SIDE_NONE)
+            return !FAIL(culprit, "%s", wall->body.label);
+    }
+    return false;
+}
+
 static bool has_losses(const World *w, const Features *f) {
     bool any = w->drag > 0 || f->dashpots || f->most.damping > 0;
     for (size_t i = 0; !any && i < w->bonds.count; i++) any = w->bonds.at[i].damping > 0;
@@ -86,7 +107,13 @@ static bool uses(const World *w, const Features *f, Use use, Error *culprit) {
     case USE_LANGEVIN: return w->integrator.method == METHOD_LANGEVIN;
     case USE_NO_DRAG: return w->drag == 0;
     case USE_NO_LOSSES: return !has_losses(w, f);
-    case USE_DASHPOTS: return f->dashpots;
+    case USE_IMPLICIT:
+        return w->integrator.method == METHOD_IMPLICIT ||
+               (w->integrator.method == METHOD_OVERDAMPED && f->dashpots);
+    case USE_FIXED_DT: return w->integrator.fixed_dt > 0;
+    case USE_FIELD: return w->fields.list.count > 0;
+    case USE_RATE: return has_rate(w, culprit);
+    case USE_RESHAPING: return has_reshaping(w, culprit);
     case USE_MOTILITY: return f->most.motility > 0;
     case USE_DEPTH: return f->deep_shells;
     case USE_FLOW: return w->flow.on;
@@ -125,6 +152,14 @@ bool conflicts_check(const World *w, const Features *features, Error *err) {
 bool conflicts_check_use(const World *w, const Features *features, Use a, Error *err) {
     for (const Conflict *row = conflicts; row < conflicts + CONFLICTS; row++) {
         if (row->a == a && !check_row(w, features, row, err)) return false;
+    }
+    return true;
+}
+
+bool conflicts_allow(const World *w, const Features *features, Use a) {
+    Error unseen;
+    for (const Conflict *row = conflicts; row < conflicts + CONFLICTS; row++) {
+        if (row->a == a && uses(w, features, row->b, &unseen)) return false;
     }
     return true;
 }

@@ -7,9 +7,13 @@
 #define USES(USE)                                                                                  \
     USE(OVERDAMPED, "the overdamped method")                                                       \
     USE(LANGEVIN, "the langevin method")                                                           \
+    USE(IMPLICIT, "the implicit method (or overdamped contact_damping or contact_drag)")           \
+    USE(FIXED_DT, "a fixed dt")                                                                    \
+    USE(FIELD, "a field")                                                                          \
+    USE(RATE, "a property that changes by itself")                                                 \
+    USE(RESHAPING, "a wall that changes its shape")                                                \
     USE(NO_DRAG, "a drag of 0")                                                                    \
     USE(NO_LOSSES, "a world that has no losses")                                                   \
-    USE(DASHPOTS, "contact_damping or contact_drag")                                               \
     USE(MOTILITY, "motility")                                                                      \
     USE(DEPTH, "a shell's depth")                                                                  \
     USE(FLOW, "set_flow")                                                                          \
@@ -39,6 +43,9 @@ extern const int CONFLICTS;
 // Each fails at the first row that holds: of all, or of those whose `a` is given.
 bool conflicts_check(const World *w, const Features *features, Error *err);
 bool conflicts_check_use(const World *w, const Features *features, Use a, Error *err);
+
+// Whether no row would hold if the world had this use too.
+bool conflicts_allow(const World *w, const Features *features, Use a);
 
 // Always fails, with that row's message. It is for what a call or a step is about to do, which the
 // world does not show yet. `culprit` may be NULL.

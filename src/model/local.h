@@ -41,5 +41,10 @@ const double *cell_pins(const World *w, const Cell *c);
 
 bool cell_is_pinned(const World *w, const Cell *c);
 
+// Whether the forces move a place in a cell's run, given those flags.
+static inline bool vertex_is_free(const Cell *c, const double *pins, int vertex) {
+    return vertex < c->n && !c->group && !(pins && pins[vertex] > 0);
+}
+
 // Zeroes the entries of pinned vertices, in an array by stored vertex.
 void pins_clear(const World *w, VecArray values);

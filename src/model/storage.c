@@ -1,5 +1,6 @@
 #include "model/storage.h"
 
+#include "model/multistep.h"
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,6 +185,7 @@ static void renumber(World *w) {
     w->revision.state++;
     w->revision.places++;
     w->revision.layout++;
+    multistep_forget(w->multistep);
 }
 
 void world_compact(World *w) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/multistep.h"
 #include "model/nesting.h"
 #include "model/storage.h"
 
@@ -32,6 +33,7 @@ void world_free(World *w) {
     free(w->films.at);
     free(w->holds.at);
     free(w->books.budgets.at);
+    multistep_free(w->multistep);
     fields_free(&w->fields);
     fluid_free(w->fluid);
     free(w->cells.at);
@@ -45,11 +47,13 @@ void world_free(World *w) {
 
 void world_restructured(World *w) {
     w->revision.layout++, w->revision.lists++;
+    multistep_forget(w->multistep);
     world_terms_changed(w);
 }
 
 void world_cell_changed(World *w, Cell *cell) {
     cell->changed = ++w->revision.layout;
+    multistep_forget(w->multistep);
     world_terms_changed(w);
 }
 

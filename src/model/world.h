@@ -65,14 +65,16 @@ typedef struct {
 } AddedQuantity;
 
 #define DEFAULT_SAFETY 0.5
+#define DEFAULT_TOLERANCE 3e-3
 
-typedef enum { METHOD_VERLET, METHOD_OVERDAMPED, METHOD_LANGEVIN, METHODS } Method;
+typedef enum { METHOD_VERLET, METHOD_OVERDAMPED, METHOD_LANGEVIN, METHOD_IMPLICIT, METHODS } Method;
 
 typedef struct {
     Method method;
     double fixed_dt; // 0 chooses each step automatically
     double max_dt, safety, temperature;
-    double next_dt; // the automatic choice, or 0 to start afresh
+    double tolerance; // of implicit steps; 0 for the default
+    double next_dt;   // the automatic choice, or 0 to start afresh
     double last_dt;
     double stretch, trailing_speed; // an overdamped step is `stretch` times next_dt: see stretch.h
     // Velocities trail positions by this time: the half kick that ends a step needs the next
@@ -82,6 +84,12 @@ typedef struct {
     Strain box_rate;        // the whole of its rate in that step, along open axes too
     int64_t strained_steps; // in a row, with a step far below that of the cells at rest
 } Integrator;
+
+static inline double integrator_tolerance(const Integrator *in) {
+    return in->tolerance > 0 ? in->tolerance : DEFAULT_TOLERANCE;
+}
+
+typedef struct Multistep Multistep; // see multistep.h
 
 // Counters that rise with each kind of change, for caches to compare with.
 typedef struct {
@@ -108,6 +116,7 @@ struct World {
     Random random;
     uint64_t noise_key;
     Integrator integrator;
+    Multistep *multistep; // NULL until it is needed
 
     ARRAY(Cell) cells; // in storage order, which is also the order of every sum
     ARRAY(int) slots;  // by id - 1: the index in `cells`, or -1

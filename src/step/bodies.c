@@ -108,7 +108,7 @@ static double least_mass(const World *w, int index) {
 }
 
 // One row of cells across the world is what a piston usually has to push.
-static double mass_of(Sim *sim, int index) {
+double body_mass(Sim *sim, int index) {
     const World *w = &sim->world;
     const Body *b = world_body(w, index);
     if (b->load.mass > 0) return greater(b->load.mass, least_mass(w, index));
@@ -122,7 +122,7 @@ static double mass_of(Sim *sim, int index) {
     return greater(sim->row_mass, least_mass(w, index));
 }
 
-static double drag_of(const World *w, const Body *b) {
+double body_drag(const World *w, const Body *b) {
     bool needs_one = w->integrator.method == METHOD_OVERDAMPED && b->load.drag == 0;
     return b->load.drag < 0 || needs_one ? world_drag(w) : b->load.drag;
 }
@@ -137,8 +137,8 @@ static Pose thermal_velocity(Sim *sim, int index, Kick kick, Half half) {
     uint64_t name = 4 * (uint64_t)b->id + 2 * (uint64_t)!world_body_wall(w, index) + half;
     Random random =
         random_seeded(w->noise_key + (uint64_t)w->steps, ~name); // apart from the cells'
-    double size =
-               sqrt((1 - kick.keep * kick.keep) * w->integrator.temperature / mass_of(sim, index)),
+    double size = sqrt((1 - kick.keep * kick.keep) * w->integrator.temperature /
+                       body_mass(sim, index)),
            x = size * random_normal(&random), y = size * random_normal(&random);
     return load_free_part(&b->load, (Vec){x, y}, size * random_normal(&random) / b->gyration);
 }
@@ -150,20 +150,20 @@ static Pose kicked(Sim *sim, int index, Pose velocity, Kick kick, Half half) {
     velocity = pose_step(velocity, kick.keep - 1,
                          load_free_part(&b->load, velocity.shift, velocity.angle));
     velocity = pose_step(velocity, 1, thermal_velocity(sim, index, kick, half));
-    return pose_step(velocity, kick.gain / mass_of(sim, index), push);
+    return pose_step(velocity, kick.gain / body_mass(sim, index), push);
 }
 
 Pose body_velocity(Sim *sim, int index) {
     const World *w = &sim->world;
     const Body *b = world_body(w, index);
-    const Wall *wall = world_body_wall(w, index);
-    if (wall && wall->group) {
+    if (world_body_is_carried(w, index)) {
+        const Wall *wall = &w->walls.at[index];
         Pose v = body_velocity(sim, world_group_index(w, wall->group));
         return (Pose){velocity_at(v, vec_sub(body_pivot(b), body_pivot(world_wall_body(w, wall)))),
                       v.angle};
     }
     if (!body_is_loaded(b) || w->integrator.lag == 0) return b->velocity;
-    return kicked(sim, index, b->velocity, motion_for(w, drag_of(w, b), 0).close, CLOSING);
+    return kicked(sim, index, b->velocity, motion_for(w, body_drag(w, b), 0).close, CLOSING);
 }
 
 Wrench body_impulse(const Sim *sim, int index) {
@@ -200,7 +200,7 @@ static void respond_to_load(Sim *sim, int index, double dt) {
     const World *w = &sim->world;
     const Body *b = world_body(w, index);
     Move *move = &sim->trial.moves.at[index];
-    double drag = drag_of(w, b);
+    double drag = body_drag(w, b);
     Motion motion = motion_stretched(motion_for(w, drag, dt), dt > 0 ? sim->attempt.stretch : 1);
     move->velocity = kicked(sim, index, kicked(sim, index, move->velocity, motion.close, CLOSING),
                             motion.open, OPENING);
@@ -208,7 +208,7 @@ static void respond_to_load(Sim *sim, int index, double dt) {
 
     double stiffness = body_stiffness(b, &sim->on_bodies.at[index]);
     double per_mass =
-        (w->integrator.method == METHOD_OVERDAMPED ? w->drag / drag : 1) / mass_of(sim, index);
+        (w->integrator.method == METHOD_OVERDAMPED ? w->drag / drag : 1) / body_mass(sim, index);
     Report *r = &sim->report;
     r->rate.value = greater(r->rate.value, stiffness * per_mass);
     r->body_rate = greater(r->body_rate, greater(stiffness, r->first_touch) * per_mass);

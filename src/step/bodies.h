@@ -26,6 +26,10 @@ Wrench body_impulse(const Sim *sim, int index);
 double body_work_done(const Sim *sim, int index);
 void bodies_level(Sim *sim);
 
+// Those with which a load moves it.
+double body_mass(Sim *sim, int index);
+double body_drag(const World *w, const Body *b);
+
 // The largest net force on a loaded body, with a torque taken at its radius of gyration.
 double bodies_max_force(const Sim *sim);
 

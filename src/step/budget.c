@@ -43,6 +43,13 @@ static bool measure_stored(Sim *sim, Content *content, Error *err) {
     return measure(sim, w->velocity, trailing, content, err);
 }
 
+bool budget_energy(Sim *sim, double *energy, Error *err) {
+    Content now;
+    if (!measure(sim, sim->world.velocity, 0, &now, err)) return false;
+    *energy = now.total;
+    return true;
+}
+
 // Held cells get their motion from their groups.
 static void book_content(Books *books, Content now, Account next) {
     if (books->changing)

@@ -20,6 +20,9 @@ bool budget_balance(Sim *sim, BudgetState *balance, Error *err);
 // such changes go to the account. It does nothing without a budget.
 void budget_before(Sim *sim, Account account);
 
+// The energy that is stored where the world is, whose velocities must be level.
+bool budget_energy(Sim *sim, double *energy, Error *err);
+
 // The rest is for fix_budget.c. The first books the last evaluation, which must have been booked.
 void budget_accept(Sim *sim, const Motion *motion);
 // Books the half step that brings the velocities level, and begins a script's changes.

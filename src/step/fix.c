@@ -27,6 +27,16 @@ bool fixes_run(Sim *sim, size_t stage, Error *err) {
     return true;
 }
 
+bool fixes_ahead(Sim *sim, double dt) {
+    bool any = false;
+    for (unsigned left = fixes_on(sim); left;) {
+        const Fix *fix = fixes_next(&left);
+        if (fix->ahead && dt != 0) fix->ahead(&sim->world, dt);
+        any |= fix->ahead != NULL;
+    }
+    return any;
+}
+
 Cadence fixes_cadence(Sim *sim) {
     Cadence all = {INFINITY, INFINITY};
     for (unsigned left = fixes_on(sim); left;) {

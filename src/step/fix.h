@@ -41,6 +41,9 @@ typedef struct {
 
     // Before each attempt is planned. A failure, which a signal may cause, changes nothing.
     Stage *pre_step;
+    // Changes the cells' constants over a time. That is done after an explicit step, and before the
+    // forces of an implicit one, which may put the cells back.
+    void (*ahead)(World *w, double dt);
     // Around each evaluation: those of sim->asked. The first may ask for more.
     Stage *pre_force, *post_force;
     // Around the integration of each tile. Tiles run in parallel.
@@ -73,6 +76,9 @@ const Fix *fixes_next(unsigned *left); // takes the first of them away
         if (fix->stage) fix->stage(argument);                                                      \
     }
 bool fixes_run(Sim *sim, size_t stage, Error *err);
+
+// Runs the stage `ahead`; with a dt of 0, only tells whether any fix has it.
+bool fixes_ahead(Sim *sim, double dt);
 
 // Both are infinite if no fix has steps of its own.
 Cadence fixes_cadence(Sim *sim);

@@ -1,6 +1,7 @@
 // Books each step, for a world that has an energy budget: see budget.h.
 #include <string.h>
 
+#include "step/bdf.h"
 #include "step/budget.h"
 #include "step/fix.h"
 
@@ -23,7 +24,10 @@ static bool ask_for_gains(Sim *sim, Error *err) {
 }
 
 static void book_tile(const TileForces *f) {
-    if (f->gains) SIMD_CALL(budget_tile)(f);
+    if (f->gains && f->motion->per_time > 0)
+        bdf_book_tile(f);
+    else if (f->gains)
+        SIMD_CALL(budget_tile)(f);
 }
 
 static void accept(Sim *sim) { budget_accept(sim, &sim->attempt.motion); }
@@ -47,12 +51,13 @@ static bool energy_drifts(const Sim *sim) {
     return false;
 }
 
-// The energy before such a drift is that of the new positions, at the old time and contacts.
+// The energy before such a drift is that of the new positions, at the old time and contacts. An
+// implicit step has booked the time already.
 static void note_drift(Sim *sim) {
     World *w = &sim->world;
     if (!energy_drifts(sim)) return;
     double time = w->time;
-    w->time -= sim->attempt.dt, sim->terms.laws.touching_mode = TOUCHING_HELD;
+    w->time -= sim->attempt.motion.dt, sim->terms.laws.touching_mode = TOUCHING_HELD;
     budget_before(sim, WORK_CHANGES);
     w->time = time, sim->terms.laws.touching_mode = TOUCHING_FOLLOWS;
 }

@@ -57,15 +57,21 @@ static void widen_window(World *w, Cell *c) {
 }
 
 // The rest shape grows, and the outline follows by its own forces.
+static void grow(World *w, double dt) {
+    for (Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
+        if (c->material.growth != 0 && !c->group) cell_resize(c, exp(c->material.growth * dt));
+    }
+}
+
 static void grow_all(Sim *sim) {
     World *w = &sim->world;
-    budget_before(sim, WORK_GROWTH);
+    if (!sim->attempt.solves) budget_before(sim, WORK_GROWTH), grow(w, sim->attempt.dt);
     for (Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
-        if (c->material.growth == 0 || c->group) continue;
-        cell_resize(c, exp(c->material.growth * sim->attempt.dt));
-        if (c->material.growth < 0) widen_window(w, c);
+        if (c->material.growth >= 0 || c->group) continue;
+        budget_before(sim, WORK_GROWTH);
+        widen_window(w, c);
     }
     sim->row_mass_layout = 0;
 }
 
-const Fix growth_fix = {.is_on = is_on, .check = check_room, .post_move = grow_all};
+const Fix growth_fix = {.is_on = is_on, .ahead = grow, .check = check_room, .post_move = grow_all};

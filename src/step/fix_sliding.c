@@ -99,12 +99,12 @@ static void move_centers(const TileForces *f) {
 static void mark(Sim *sim) {
     const World *w = &sim->world;
     bool due = (w->steps + 1) % STEPS_BETWEEN_LOOKS == 0;
+    VecArray position = sim->attempt.solves ? w->position : sim->trial.position;
     sim->sliding.marked = false;
     for (size_t i = 0;
          sim->neighbours.features.sliding && !sim->sliding.marked && i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        if (due ||
-            (material_slides(&c->material) && cell_has_collapsed_edge(c, sim->trial.position)))
+        if (due || (material_slides(&c->material) && cell_has_collapsed_edge(c, position)))
             attachments_mark(&sim->sliding, w, &sim->neighbours);
     }
 }

@@ -23,7 +23,7 @@ static void keep(Sim *sim) {
 
 static void accept(Sim *sim) {
     keep(sim);
-    sim->world.states.lag = sim->attempt.dt;
+    sim->world.states.lag = sim->attempt.motion.dt; // which is 0 after an implicit step
 }
 
 // A law that fails must not stand in the way of its own repair.

@@ -98,7 +98,7 @@ static bool renew_factors(Landscape *land, History *h, Error *err) {
     h->age = 0, h->shortfall = 0;
     double typical_force =
         sqrt(landscape_dot(land, land->force, land->force) / land->sim->world.vertex_count);
-    return landscape_factor(land, (Likeness){h->shift, PUSH * typical_force}, err);
+    return landscape_factor(land, (Likeness){h->shift, .push = PUSH * typical_force}, err);
 }
 
 // A place on the line that is searched. Its slope counts downhill.

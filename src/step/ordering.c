@@ -5,7 +5,7 @@
 typedef struct {
     int first, degree, room; // its neighbours, in Graph.pool
     int before, after;       // in the list of the nodes of its degree
-    int hub;                 // that it is joined to, or -1
+    int hub, hubs;           // the first of the run of those that it is joined to, and their count
 } Node;
 
 // Eliminating a node joins its neighbours to each other.
@@ -65,14 +65,15 @@ static bool build(Graph *g, const Sparse *m, int plain) {
         g->nodes[entries[e].row].room += 3, g->nodes[entries[e].column].room += 3;
     for (int i = 0; i < plain; i++) {
         g->nodes[i].first = (int)g->pool.count;
-        g->nodes[i].hub = g->of_degree[i] = -1;
+        g->of_degree[i] = -1;
         g->pool.count += (size_t)g->nodes[i].room;
     }
     if (!ARRAY_RESERVE(g->pool, 2 * g->pool.count + 1)) return false;
     for (size_t e = 0; e < m->entries.count; e++) {
         int a = entries[e].row, b = entries[e].column;
         if (a >= plain || b >= plain) {
-            g->nodes[a < b ? a : b].hub = a < b ? b : a;
+            Node *node = &g->nodes[a < b ? a : b];
+            if (node->hubs++ == 0) node->hub = a < b ? b : a;
             g->nodes[a < b ? b : a].degree++;
             continue;
         }
@@ -93,7 +94,9 @@ static bool eliminate(Graph *g, int *place, int plain) {
         Node node = g->nodes[i];
         delist(g, i);
         place[i] = row++;
-        if (node.hub >= 0 && --g->nodes[node.hub].degree == 0) place[node.hub] = row++;
+        for (int hub = node.hub; hub < node.hub + node.hubs; hub++) {
+            if (--g->nodes[hub].degree == 0) place[hub] = row++;
+        }
         for (int k = 0; k < node.degree; k++) {
             int other = g->pool.at[node.first + k];
             delist(g, other);

@@ -3,6 +3,6 @@
 
 #include "step/sparse.h"
 
-// Sets m->place, by the rule of minimum degree. A hub follows the last of its neighbours. False if
-// memory runs out.
+// Sets m->place, by the rule of minimum degree. A hub follows the last of its neighbours. A node's
+// entries with hubs must name each once, in a run that counts up. False if memory runs out.
 bool ordering_find(Sparse *m);

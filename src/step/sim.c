@@ -8,6 +8,7 @@
 #include "collide/folds.h"
 #include "collide/short_list.h"
 #include "model/inertia.h"
+#include "model/multistep.h"
 #include "step/bodies.h"
 #include "step/fix.h"
 
@@ -27,6 +28,7 @@ void sim_free(Sim *sim) {
     trial_free(&sim->trial);
     terms_free(&sim->terms);
     kinetics_free(sim->kinetics);
+    implicit_free(sim->implicit);
     lattice_free(&sim->lattice);
     neighbours_free(&sim->neighbours);
     overlaps_free(&sim->overlap_search);
@@ -76,6 +78,8 @@ static bool reserve_responses(Sim *sim) {
     return true;
 }
 
+static bool integrates(Evaluation asked) { return asked.motion && asked.motion->per_time == 0; }
+
 static bool reserve_caches(Sim *sim, Evaluation asked) {
     const World *w = &sim->world;
     const Neighbours *nb = &sim->neighbours;
@@ -85,7 +89,7 @@ static bool reserve_caches(Sim *sim, Evaluation asked) {
         if (!ARRAY_PUSH(sim->logs, (TileLog){0})) return false;
     for (int i = 0; i < nb->threads; i++)
         if (!workspace_reserve(&sim->spaces.at[i], nb->largest_tile)) return false;
-    if (asked.energies && sim->force_capacity < w->capacity) {
+    if ((asked.energies || !integrates(asked)) && sim->force_capacity < w->capacity) {
         if (!vecs_grow(&sim->force, 0, (size_t)w->capacity)) return false;
         sim->force_capacity = w->capacity;
     }
@@ -211,15 +215,17 @@ void sim_evaluate_tile(Sim *sim, Evaluation asked, Tile *tile, int thread) {
     if (!sim->world.rough && tile != &sim->neighbours.single)
         SIMD_CALL(short_list_update)(&sim->neighbours, &sim->world, tile);
     terms_apply(&sim->terms, f);
-    if (asked.motion) {
+    if (integrates(asked)) {
         FIXES_CALL(sim->fixes, pre_integrate, &f)
         SIMD_CALL(integrate)(&f, asked.motion);
         FIXES_CALL(sim->fixes, post_integrate, &f)
     } else {
         SIMD_CALL(note_stiffness)(&f);
         keep_forces(sim, &f);
+        if (asked.booked) FIXES_CALL(sim->fixes, post_integrate, &f)
     }
-    sim->reports.at[index] = survey(sim, f.tile, asked.motion, f.log->overflowed);
+    sim->reports.at[index] =
+        survey(sim, f.tile, integrates(asked) ? asked.motion : NULL, f.log->overflowed);
     profile_lap("integration and guards");
 }
 
@@ -315,7 +321,7 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
     evaluate_tiles(sim, asked, started);
     if (!gather(sim)) return FAIL_MEMORY(err);
     if (!FIXES_RUN(sim, post_force, err)) return false;
-    return !laws->on || laws_gather(laws, &sim->world, asked.motion != NULL, err);
+    return !laws->on || laws_gather(laws, &sim->world, integrates(asked), err);
 }
 
 bool sim_is_finite(const Sim *sim, int cell) {
@@ -378,6 +384,7 @@ bool sim_level(Sim *sim, Error *err) {
     if (velocity.x != w->velocity.x) vecs_swap(&w->velocity, &sim->trial.velocity);
     if (w->integrator.lag > 0 && !sim->report.overflowed) bodies_level(sim);
     w->integrator.lag = 0;
+    if (w->multistep && w->multistep->known) w->integrator.next_dt = 0;
     return true;
 }
 

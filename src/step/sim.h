@@ -11,7 +11,10 @@
 
 typedef struct Kinetics Kinetics; // see kinetics.h
 
+typedef struct Implicit Implicit; // see bdf.c
+
 void kinetics_free(Kinetics *k);
+void implicit_free(Implicit *s);
 
 // The cell or body with the largest value of something.
 typedef struct {
@@ -43,9 +46,10 @@ typedef struct {
 typedef struct {
     double dt, end;
     Motion motion;
-    double wanted;  // its length before it was stretched, or cut to land on a time
-    double stretch; // its length in Euler steps, if it is stretched, and else 1
-    bool lands;
+    double wanted;      // its length before it was stretched, or cut to land on a time
+    double stretch;     // its length in Euler steps, if it is stretched, and else 1
+    double longest;     // that the run allows an implicit one
+    bool lands, solves; // the second if it is implicit
     int refused;        // attempts before it
     double box_jitter;  // the thermal part of the rate at which the barostat moves the box
     Barostat barostat;  // after it
@@ -54,7 +58,7 @@ typedef struct {
 
 // At least one of `motion` and `energies` is set.
 typedef struct {
-    Motion *motion;         // integrate into the trial
+    Motion *motion;         // integrate into the trial, or for an implicit step keep the forces
     bool energies;          // keep tallies, and without a motion the forces too
     bool virial, touches;   // with energies
     bool frictionless;      // and without any other loss
@@ -79,6 +83,7 @@ typedef struct {
     BondEnds bond_ends;
     Events events;      // that the script has yet to hear of
     Kinetics *kinetics; // made when first needed
+    Implicit *implicit; // likewise
     Lattice lattice;
     ARRAY(Workspace) spaces;   // by thread
     ARRAY(TileLog) logs;       // by tile

@@ -4,16 +4,12 @@
 #include "force/gaps.h"
 #include "force/spacing.h"
 #include "step/law_springs.h"
+#include "step/step_springs.h"
 
 bool springs_file(Springs *s, LinearSpring spring) {
     spring.next = s->first.at[spring.ends[0]];
     s->first.at[spring.ends[0]] = (int)s->all.count;
     return ARRAY_PUSH(s->all, spring);
-}
-
-// A cell's share of the widest gap that counts.
-static double look_ahead(const Cell *c, Likeness likeness) {
-    return lesser(likeness.push / likeness.shift / 2, cell_margin(c) / 8);
 }
 
 // Whether a law stands in for the plain spring, which leaves the barrier.
@@ -22,16 +18,17 @@ static bool is_replaced_link(const World *w, const Link *link, bool disks) {
     return disks == w->rough && world_replaces(w, ON_CONTACT, kind == other ? kind : 0);
 }
 
-static double link_stiffness(const Link *link, bool replaced, double distance, double push) {
+static double link_stiffness(const Link *link, bool replaced, double distance, Likeness likeness) {
     if (distance < link->range)
         return contact_law(distance, link->range, link->stiffness).stiffness -
                (replaced ? link->stiffness : 0);
-    return link->stiffness * push / (push + link->stiffness * (distance - link->range));
+    return springs_foreseen(link->stiffness, distance - link->range, likeness);
 }
 
 // Springs that remove a double count are left out, which errs on the stiff side.
-static bool find_between_cells(Springs *s, const World *w, const Tile *tile, bool disks,
+static bool find_between_cells(Springs *s, const Sim *sim, const Tile *tile, bool disks,
                                Likeness likeness) {
+    const World *w = &sim->world;
     const CandidateList *list = disks ? &tile->disks : &tile->edges;
     const Link *link = NULL;
     double reach = 0;
@@ -39,8 +36,9 @@ static bool find_between_cells(Springs *s, const World *w, const Tile *tile, boo
     for (size_t i = 0; i < list->count; i++) {
         if (link != &tile->links.at[list->at[i].link]) {
             link = &tile->links.at[list->at[i].link];
-            reach = link->range + look_ahead(&w->cells.at[link->vertex_cell], likeness) +
-                    look_ahead(&w->cells.at[link->outline_cell], likeness);
+            reach = link->range + springs_look_ahead(&w->cells.at[link->vertex_cell], likeness) +
+                    springs_look_ahead(&w->cells.at[link->outline_cell], likeness);
+            if (likeness.motion && link->adhesion > 0) reach = greater(reach, sqrt(link->reach2));
             replaced = is_replaced_link(w, link, disks);
         }
         Gap gaps[2];
@@ -51,8 +49,11 @@ static bool find_between_cells(Springs *s, const World *w, const Tile *tile, boo
             LinearSpring spring = {
                 {g->vertex, g->start, g->end != g->start ? g->end : -1},
                 {g->normal, vec_scale(g->normal, g->along - 1), vec_scale(g->normal, -g->along)},
-                .stiffness = link_stiffness(link, replaced, g->distance, likeness.push)};
-            if (g->sign > 0 && !springs_file(s, spring)) return false;
+                .stiffness = link_stiffness(link, replaced, g->distance, likeness)};
+            if (g->sign > 0 &&
+                ((likeness.motion && !step_springs_of_gap(s, sim, g, disks, likeness, &spring)) ||
+                 !springs_file(s, spring)))
+                return false;
         }
     }
     return true;
@@ -84,7 +85,7 @@ static bool find_attached(Springs *s, const World *w, const Attachments *list, L
             {w->cells.at[a->link->vertex_cell].first + a->vertex, a->start,
              a->end != a->start ? a->end : -1},
             {a->normal, vec_scale(a->normal, a->along - 1), vec_scale(a->normal, -a->along)},
-            .stiffness = slack > 0 ? k * likeness.push / (likeness.push + k * slack) : k};
+            .stiffness = springs_foreseen(k, slack, likeness)};
         if (k > 0 && !springs_file(s, spring)) return false;
     }
     return true;
@@ -105,14 +106,15 @@ static bool find_spacing(Springs *s, const Sim *sim, const Tile *tile) {
     return true;
 }
 
-static bool find_in_tile(Springs *s, const Sim *sim, size_t index, Likeness likeness) {
+static bool find_in_tile(Springs *s, Sim *sim, size_t index, Likeness likeness) {
     const World *w = &sim->world;
     const Tile *tile = &sim->neighbours.tiles.at[index];
-    bool ok = find_between_cells(s, w, tile, true, likeness) &&
-              find_between_cells(s, w, tile, false, likeness);
+    bool ok = find_between_cells(s, sim, tile, true, likeness) &&
+              find_between_cells(s, sim, tile, false, likeness);
     if (ok && sim->neighbours.features.sliding)
         ok = find_attached(s, w, &sim->sliding.tiles.at[index].list, likeness) &&
              find_spacing(s, sim, tile);
+    if (likeness.motion) return ok && step_springs_of_tile(s, sim, tile, likeness);
     for (size_t k = 0; ok && k < sim->logs.at[index].touches.count; k++) {
         const Touch *touch = &sim->logs.at[index].touches.at[k];
         if (touch->wall && touch->size > 0) ok = springs_file(s, spring_of_wall(w, touch));
@@ -125,13 +127,15 @@ bool springs_find(Springs *s, Sim *sim, Likeness likeness, Error *err) {
     Neighbours *nb = &sim->neighbours;
     // The lists must hold every gap that counts, or the result would depend on their age.
     for (size_t i = 0; i < w->cells.count; i++)
-        nb->cells_stale |= nb->slack.at[i].lists <= look_ahead(&w->cells.at[i], likeness);
+        nb->cells_stale |= nb->slack.at[i].lists <= springs_look_ahead(&w->cells.at[i], likeness);
     Evaluation again = {.energies = true, .touches = w->walls.count > 0, .frictionless = true};
+    if (likeness.motion) again = (Evaluation){.motion = likeness.motion};
     if ((nb->cells_stale || again.touches) && !sim_evaluate(sim, again, err)) return false;
     bool ok = ARRAY_RESERVE(s->first, w->stored);
     for (int i = 0; ok && i < w->stored; i++) s->first.at[i] = -1;
     s->all.count = 0;
     for (size_t i = 0; ok && i < nb->tiles.count; i++) ok = find_in_tile(s, sim, i, likeness);
+    ok = ok && (!likeness.motion || step_springs_of_bonds(s, w, likeness));
     return (ok && (!sim->terms.laws.on || law_springs_find(s, sim))) || FAIL_MEMORY(err);
 }
 

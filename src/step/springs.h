@@ -31,9 +31,23 @@ typedef struct {
 typedef struct {
     double shift; // a stiffness that ties every vertex to where it is
     double push;
+    // These are for an implicit step. The second adds to the shift, for each unit of a mass.
+    Motion *motion;
+    double per_mass;
 } Likeness;
 
-// Friction is left out. The world must have been evaluated where it is.
+static const double FURTHEST_AHEAD = 0.125; // of a cell's margin
+
+// A cell's share of the widest gap that counts, and the spring of one.
+static inline double springs_look_ahead(const Cell *c, Likeness likeness) {
+    return lesser(likeness.push / (likeness.shift + likeness.per_mass * c->material.mass) / 2,
+                  FURTHEST_AHEAD * cell_margin(c));
+}
+static inline double springs_foreseen(double k, double gap, Likeness likeness) {
+    return gap > 0 ? k * likeness.push / (likeness.push + k * gap) : k;
+}
+
+// Only an implicit step has friction. The world must have been evaluated where it is.
 bool springs_find(Springs *springs, Sim *sim, Likeness likeness, Error *err);
 bool springs_file(Springs *springs, LinearSpring spring); // false if memory runs out
 void springs_free(Springs *springs);

@@ -6,12 +6,13 @@
 #include "collide/swept.h"
 #include "model/cell.h"
 #include "model/conflicts.h"
+#include "model/multistep.h"
+#include "step/bdf.h"
 #include "step/bodies.h"
+#include "step/choice.h"
 #include "step/fix.h"
 #include "step/stretch.h"
 
-static const double ROOM_AIM = 0.4; // of its room that the fastest vertex is meant to use in a step
-static const double ROOM_LIMIT = 0.8; // beyond which the step is taken again
 static const double OVERSHOOT = 1.25; // of the aimed-at stiffness limit, likewise
 static const double GROWTH = 1.02;    // per step
 static const double STRAINED = 1e-3;  // of the step that a cell allows at rest
@@ -20,13 +21,16 @@ static const double INSTANT = 1e-9;   // of the stable step: a move in less time
 static const double HELD_DOWN = 1.0 / 32; // the least part of what is allowed that a step stays at
 
 static const double PER_DRAG = 0.25; // of 1/drag, which keeps diffusion right to 0.5%
-static const double PER_RATE = 0.05; // of the time in which a cell grows, yields or turns
 
 // Contacts that open and close heat the cells. At worst, a step of half the stable one adds HEATING
 // of the energy of their vibrations, and that rises as the eighth power of the step.
 static const double HEATING = 2e-5, HEATING_SHARE = 0.1; // of what damping takes, that it may add
 static const double MOST_SAFETY = 0.85;
 static const double PER_DAMPING = 0.1; // of 1/damping, beyond which a step is not lengthened
+
+// The fewest steps in a run: without cells; and implicit ones, of that method and of the
+// overdamped.
+static const double IDLE_STEPS = 1024, LEAST_STEPS = 10, OVERDAMPED_STEPS = 200;
 
 enum { MAX_ATTEMPTS = 200, MAX_STRAINED_STEPS = 20000 };
 
@@ -104,6 +108,20 @@ bool sim_stable_dt(Sim *sim, double *dt, Error *err) {
     return true;
 }
 
+bool sim_headroom(Sim *sim, double *steps, Error *err) {
+    const World *w = &sim->world;
+    Features features = sim_features(sim);
+    *steps = 0;
+    if (w->integrator.method != METHOD_VERLET || w->drag + features.least_damping == 0 ||
+        !conflicts_allow(w, &features, USE_IMPLICIT))
+        return true;
+    if (!sim_dry_step(sim, false, err)) return false;
+    *steps = lesser(ROOM_AIM / sim->report.speed_per_room.value, w->integrator.max_dt) /
+             w->integrator.last_dt;
+    *steps = lesser(*steps, bdf_longest_dt(sim) / w->integrator.last_dt);
+    return true;
+}
+
 // Names what limits the step.
 static Error fastest(const Sim *sim) {
     const World *w = &sim->world;
@@ -126,8 +144,13 @@ bool sim_planned_dt(Sim *sim, double *dt, Error *err) {
     double longest = fixes_cadence(sim).dt;
     if (longest < INFINITY && *dt == 0 && w->cells.count == 0) *dt = step_share * in->max_dt;
     if ((*dt = lesser(*dt, longest)) > 0) return true;
-    if (!sim_dry_step(sim, false, err)) return false;
-    *dt = lesser(suggested_dt(sim), longest);
+    if (sim_solves(sim)) {
+        if (!bdf_first_dt(sim, dt, err)) return false;
+        *dt = lesser(*dt, step_share * in->max_dt);
+    } else {
+        if (!sim_dry_step(sim, false, err)) return false;
+        *dt = lesser(suggested_dt(sim), longest);
+    }
     return (*dt > 0 && !sim->report.overflowed) ||
            FAIL(err,
                 "at time %.9g the forces on %s overflow; make the loads or the constants smaller",
@@ -139,21 +162,39 @@ static double fitted(Cadence cadence, double dt) {
     return isfinite(cadence.left) ? cadence.left / ceil(cadence.left / dt * (1 - 1e-6)) : dt;
 }
 
+// Nothing else keeps an implicit step from passing over all that a script does in time.
+static double share_of_run(const World *w, double idle_dt) {
+    return step_share * idle_dt * IDLE_STEPS / (is_overdamped(w) ? OVERDAMPED_STEPS : LEAST_STEPS);
+}
+
 // A step that ends on `until` but for round-off keeps its length, so that stopping there does not
 // change the trajectory.
 bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     World *w = &sim->world;
     double dt;
+    bool solves = sim_solves(sim);
+    if (solves ? w->integrator.lag > 0 : w->multistep && w->multistep->known) {
+        if (!sim_level(sim, err)) return false;
+        multistep_forget(w->multistep);
+        w->integrator.next_dt = 0;
+    }
     if (!sim_prepare(sim, err) || !FIXES_RUN(sim, pre_step, err) || !sim_clear_trial(sim, err) ||
         !sim_planned_dt(sim, &dt, err))
         return false;
-    if (!isfinite(dt)) dt = step_share * idle_dt;
+    if (!isfinite(dt))
+        dt = step_share * (idle_dt > 0 ? idle_dt : 1 / IDLE_STEPS);
+    else if (solves && idle_dt > 0)
+        dt = lesser(dt, share_of_run(w, idle_dt));
     double wanted = dt;
     if (w->integrator.fixed_dt == 0) dt = lesser(dt, fixes_longest_dt(sim));
     dt = fitted(fixes_cadence(sim), dt);
     double left = until - w->time - w->time_error,
            round_off = 1e-9 * dt + 4 * DBL_EPSILON * fabs(w->time);
+    // An implicit step may only be twice as long as the last, so it leaves no short one to land
+    // with.
+    if (solves && left > dt + round_off && left < 2 * dt) dt = left / 2;
     Attempt *s = &sim->attempt;
+    s->solves = solves, s->longest = idle_dt > 0 ? share_of_run(w, idle_dt) : INFINITY;
     w->integrator.stretch = stretch_planned(w);
     s->wanted = wanted / w->integrator.stretch;
     s->dt = left < dt - round_off && left > 0 ? left : dt;
@@ -167,11 +208,16 @@ static void accept(Sim *sim) {
     World *w = &sim->world;
     const Attempt *s = &sim->attempt;
     unsigned fixes = fixes_on(sim);
-    w->integrator.box_rate = strain_scaled(box_strain(&w->box, &sim->trial.box, true), 1 / s->dt);
-    w->integrator.shear_rate = s->motion.shear_rate;
+    if (!s->solves) { // an implicit step has moved the world already
+        w->integrator.box_rate =
+            strain_scaled(box_strain(&w->box, &sim->trial.box, true), 1 / s->dt);
+        w->integrator.shear_rate = s->motion.shear_rate;
+    }
     FIXES_CALL(fixes, accept, sim)
-    vecs_swap(&w->position, &sim->trial.position);
-    vecs_swap(&w->velocity, &sim->trial.velocity);
+    if (!s->solves) {
+        vecs_swap(&w->position, &sim->trial.position);
+        vecs_swap(&w->velocity, &sim->trial.velocity);
+    }
     bodies_accept(sim, s->motion.kick_time);
     for (size_t i = 0; i < sim->trial.history.count; i++) {
         AnchorList *last = w->cells.at[i].history;
@@ -236,7 +282,8 @@ static double next_dt(const Sim *sim, double dt) {
     if (r->touching_rate.value == 0) return 0; // nothing is free, so there is no time scale to keep
     double allowed = suggested_dt(sim);
     bool may_grow = sim->world.drag > 0 || sim->attempt.motion.lag == 0 || r->damping > 0 ||
-                    r->body_drag || sim->neighbours.features.dashpots || sim->terms.laws.damps ||
+                    r->body_drag || sim->neighbours.features.dashpots ||
+                    sim->neighbours.features.sliding || sim->terms.laws.damps ||
                     dt < HELD_DOWN * allowed;
     return lesser(allowed, may_grow ? GROWTH * dt : dt);
 }
@@ -292,20 +339,22 @@ static bool judge_jump(Sim *sim, const Motion *motion, Error *err) {
                 w->time, what.text, world_body(w, sim->report.body.index)->label);
 }
 
+static bool try_again(Sim *sim, double shorter, Error *err) {
+    World *w = &sim->world;
+    w->integrator.next_dt = shorter / sim->attempt.stretch;
+    w->integrator.stretch = sim->attempt.stretch;
+    if (sim->attempt.refused < MAX_ATTEMPTS) return true;
+    w->integrator.next_dt = 0;
+    return FAIL(err,
+                "at time %.9g no step is short enough for %s; make its speed or its load smaller",
+                w->time, fastest(sim).text);
+}
+
 static bool judge_automatic(Sim *sim, const Motion *motion, bool *taken, Error *err) {
     World *w = &sim->world;
     double shorter = retry_dt(sim, motion->dt);
     if (shorter > 0 && is_jump(sim, motion)) return judge_jump(sim, motion, err);
-    if (shorter > 0) {
-        *taken = false;
-        w->integrator.next_dt = shorter / sim->attempt.stretch;
-        w->integrator.stretch = sim->attempt.stretch;
-        if (sim->attempt.refused < MAX_ATTEMPTS) return true;
-        w->integrator.next_dt = 0;
-        return FAIL(
-            err, "at time %.9g no step is short enough for %s; make its speed or its load smaller",
-            w->time, fastest(sim).text);
-    }
+    if (shorter > 0) return *taken = false, try_again(sim, shorter, err);
     if (sim->report.folded >= 0) return sim_refuse_fold(sim, sim->report.folded, err);
     if (!check_strain(sim, err)) return false;
     w->integrator.next_dt = next_dt(sim, sim->attempt.wanted);
@@ -313,24 +362,49 @@ static bool judge_automatic(Sim *sim, const Motion *motion, bool *taken, Error *
     return true;
 }
 
-bool sim_try(Sim *sim, bool *taken, Error *err) {
+static bool try_explicit(Sim *sim, bool *taken, Error *err) {
     World *w = &sim->world;
     Motion *motion = &sim->attempt.motion;
     *motion = motion_stretched(motion_for(w, world_drag(w), sim->attempt.dt), sim->attempt.stretch);
+    if (!bodies_prescribe(sim, motion, err) ||
+        !sim_evaluate(sim, (Evaluation){.motion = motion}, err) || !FIXES_RUN(sim, adjust, err))
+        return false;
+    bodies_respond(sim, motion);
+    return (w->integrator.fixed_dt > 0 ? judge_fixed(sim, motion, err)
+                                       : judge_automatic(sim, motion, taken, err)) &&
+           (!*taken || FIXES_RUN(sim, check, err));
+}
+
+static bool try_implicit(Sim *sim, bool *taken, Error *err) {
+    const Motion *motion = &sim->attempt.motion;
+    double shorter;
+    if (!bdf_open(sim, &shorter, err)) return false;
+    bool jumps = shorter > 0 && is_jump(sim, motion);
+    if (jumps && !judge_jump(sim, motion, err)) return false;
+    bool ok = (shorter > 0 && !jumps) || bdf_solve(sim, jumps, &shorter, err);
+    *taken = shorter == 0;
+    ok = ok && (*taken ? check_strain(sim, err) && FIXES_RUN(sim, check, err) && bdf_keep(sim, err)
+                       : try_again(sim, shorter, err));
+    Error unseen;
+    return bdf_drop(sim, ok ? err : &unseen) && ok;
+}
+
+bool sim_try(Sim *sim, bool *taken, Error *err) {
+    World *w = &sim->world;
+    bool solves = sim->attempt.solves;
     sim->levelled = 0;
     *taken = true;
     bool ok = check_conflicts(sim, err) && overlaps_check(&sim->overlap_search, w, err) &&
-              bodies_prescribe(sim, motion, err) &&
-              sim_evaluate(sim, (Evaluation){.motion = motion}, err) && FIXES_RUN(sim, adjust, err);
-    if (ok) bodies_respond(sim, motion);
-    ok = ok && (w->integrator.fixed_dt > 0 ? judge_fixed(sim, motion, err)
-                                           : judge_automatic(sim, motion, taken, err));
-    ok = ok && (!*taken || FIXES_RUN(sim, check, err));
+              (solves ? try_implicit : try_explicit)(sim, taken, err);
     if (ok && *taken)
         accept(sim);
     else if (sim->trial.fitted.bodies == w->revision.bodies)
         trial_clear(&sim->trial, w);
     sim->attempt.refused = ok && !*taken ? sim->attempt.refused + 1 : 0;
+    if (ok && is_overdamped(w) &&
+        !choice_note(sim, solves ? bdf_work(sim) : 1, *taken,
+                     lesser(longest_dt(sim), sim->attempt.longest)))
+        return FAIL_MEMORY(err);
     return ok && (!*taken || FIXES_RUN(sim, end_of_step, err));
 }
 

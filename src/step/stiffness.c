@@ -1,24 +1,33 @@
 #include "step/stiffness.h"
 
+#include "force/hydrostatic.h"
 #include "model/local.h"
+#include "model/sliding.h"
 
 enum { PATCH_VERTICES = 16384 };
 
-// The matrix leaves out the rest, and stiffness_solve leaves their entries as they are.
-static bool vertex_can_move(const Cell *c, const double *pins, int vertex) {
-    return vertex < c->n && !c->group && !(pins && pins[vertex] > 0);
-}
+static const double LEAST_SHIFT = 1e-12; // of a cell's stiffness: round-off would swamp less
 
-static bool find_patches(Stiffness *s, const World *w) {
+// While the springs are less than this many times as stiff as the shifts, a force is felt only a
+// few cells away. Cells are then factored apart, which is several times as quick.
+static const double LOOSE = 30;
+
+// The matrix leaves out the vertices that are not free, and stiffness_solve leaves their entries.
+bool stiffness_lay_out(Stiffness *s, const World *w) {
+    if (s->patches.count > 0) return true;
     int count = (w->stored + PATCH_VERTICES - 1) / PATCH_VERTICES, cell = 0, vertex = 0;
-    if (!ARRAY_RESERVE(s->node, w->stored) || !ARRAY_RESERVE(s->patches, count)) return false;
+    if (!ARRAY_RESERVE(s->node, w->stored) || !ARRAY_RESERVE(s->cell, w->stored) ||
+        !ARRAY_RESERVE(s->patches, count))
+        return false;
     for (int i = 0; i < count; i++) {
         Patch p = {.first_cell = cell, .first_vertex = vertex};
         for (; vertex < (int64_t)w->stored * (i + 1) / count; cell++) {
             const Cell *c = &w->cells.at[cell];
             const double *pins = cell_pins(w, c);
-            for (int k = 0; k < padded(c->n); k++)
-                s->node.at[vertex++] = vertex_can_move(c, pins, k) ? p.nodes++ : -1;
+            for (int k = 0; k < padded(c->n); k++) {
+                s->cell.at[vertex] = cell;
+                s->node.at[vertex++] = vertex_is_free(c, pins, k) ? p.nodes++ : -1;
+            }
         }
         p.end_cell = cell, p.end_vertex = vertex;
         s->patches.at[s->patches.count++] = p;
@@ -151,7 +160,45 @@ static void add_linear(Patch *p, const Stiffness *s, const LinearSpring *spring)
     int nodes[3];
     for (int end = 0; end < 3; end++)
         nodes[end] = patch_has(p, spring->ends[end]) ? s->node.at[spring->ends[end]] : -1;
-    add_spring(p, 3, nodes, spring->slopes, spring->stiffness);
+    int own =
+        s->apart && s->cell.at[spring->ends[0]] != s->cell.at[spring->ends[spring->ends[1] >= 0]];
+    add_spring(p, own, nodes, spring->slopes, spring->stiffness);
+    add_spring(p, 3 - own, nodes + own, spring->slopes + own, spring->stiffness);
+}
+
+static int add_hub(Patch *p, double diagonal) {
+    int hub = p->nodes + p->matrix.hubs++;
+    p->matrix.diagonal.at[hub] = (Block){{diagonal, 0}, {0, diagonal}};
+    return hub;
+}
+
+// Inertia and drag tie each vertex to where it is, and so does `damping`. Hubs take away the part
+// of that in a shift and in a turn. A sliding outline is tied by its centroid in place of its mean.
+static void add_inertia(Patch *p, const Sim *sim, const Cell *c, const int *node,
+                        Likeness likeness) {
+    const World *w = &sim->world;
+    double damping = c->material.damping * c->material.mass * likeness.motion->per_time,
+           tie = greater(likeness.per_mass * c->material.mass,
+                         LEAST_SHIFT * (sim->limits.at[c - w->cells.at].stiffness + damping));
+    for (int i = 0; i < c->n; i++)
+        add_block(p, node[i], node[i], (Block){{tie + damping, 0}, {0, tie + damping}});
+    bool centered = cell_centers_on_area(w, c) && !cell_is_pinned(w, c);
+    if (damping == 0 && !centered) return;
+    Ring ring = world_ring(w, c);
+    Vec mean = ring_mean(&ring);
+    double share = sqrt((damping + centered * tie) / c->n), inertia = 0, area;
+    for (int i = 0; i < c->n; i++) inertia += pow(vec_distance(ring_point(&ring, i), mean), 2);
+    Ring about = ring;
+    about.shift = vec_scale(centered ? ring_centroid(&ring, &area) : mean, -1);
+    for (int i = 0, hub = centered ? add_hub(p, -1) : 0; centered && i < c->n; i++)
+        add_block(p, node[i], hub,
+                  block_scale(hydrostatic_share(&about, i, area), sqrt(tie * c->n)));
+    for (int i = 0, hub = add_hub(p, 1); i < c->n; i++)
+        add_block(p, node[i], hub, (Block){{share, 0}, {0, share}});
+    for (int i = 0, hub = damping > 0 ? add_hub(p, 1) : 0; damping > 0 && i < c->n; i++) {
+        Vec way = vec_perp(vec_sub(ring_point(&ring, i), mean));
+        add_block(p, node[i], hub, (Block){.x = vec_scale(way, sqrt(damping / inertia))});
+    }
 }
 
 static bool cell_can_move(const Stiffness *s, const Cell *c) {
@@ -161,33 +208,51 @@ static bool cell_can_move(const Stiffness *s, const Cell *c) {
 }
 
 // The stiffness of any further term goes in here, by add_spring or add_block.
-static bool factor_patch(Patch *p, const Stiffness *s, const Sim *sim, double shift) {
+static bool factor_patch(Patch *p, const Stiffness *s, const Sim *sim, Likeness likeness) {
+    double shift = likeness.shift;
     const World *w = &sim->world;
     Sparse *m = &p->matrix;
-    if (!ARRAY_RESERVE(m->diagonal, p->nodes + p->end_cell - p->first_cell)) return false;
+    if (!ARRAY_RESERVE(m->diagonal, p->nodes + 4 * (p->end_cell - p->first_cell))) return false;
     m->entries.count = 0, m->hubs = 0;
     for (int i = 0; i < p->nodes; i++) m->diagonal.at[i] = (Block){{shift, 0}, {0, shift}};
     for (const Cell *c = w->cells.at + p->first_cell; c < w->cells.at + p->end_cell; c++) {
         WholeSprings laws =
             s->springs.whole.count ? s->springs.whole.at[c - w->cells.at] : (WholeSprings){0};
-        if (cell_can_move(s, c)) add_cell(p, sim, c, s->node.at + c->first, laws);
+        if (!cell_can_move(s, c)) continue;
+        add_cell(p, sim, c, s->node.at + c->first, laws);
+        if (likeness.motion) add_inertia(p, sim, c, s->node.at + c->first, likeness);
     }
     for (size_t k = 0; k < p->springs.count; k++)
         add_linear(p, s, &s->springs.all.at[p->springs.at[k]]);
-    m->diagonal.count = (size_t)p->nodes + (size_t)m->hubs;
+    size_t size = (size_t)p->nodes + (size_t)m->hubs;
+    if (size != m->diagonal.count) m->ordered_work = 0;
+    m->diagonal.count = size;
     return !p->out_of_memory && sparse_factor(m);
+}
+
+static void choose_apart(Stiffness *s, const World *w, Likeness likeness) {
+    double springs = 0, shifts = 0;
+    for (int vertex = 0; vertex < w->stored; vertex++) {
+        for (int k = s->springs.first.at[vertex]; k >= 0; k = s->springs.all.at[k].next)
+            springs += s->springs.all.at[k].stiffness;
+    }
+    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++)
+        shifts += likeness.per_mass * c->material.mass * c->n;
+    bool apart = springs < LOOSE * shifts;
+    for (size_t i = 0; apart != s->apart && i < s->patches.count; i++)
+        s->patches.at[i].matrix.ordered_work = 0;
+    s->apart = apart;
 }
 
 bool stiffness_factor(Stiffness *s, Sim *sim, Likeness likeness, Error *err) {
     const World *w = &sim->world;
     if (!springs_find(&s->springs, sim, likeness, err)) return false;
-    if ((s->patches.count == 0 && !find_patches(s, w)) || !deal_springs(s, w))
-        return FAIL_MEMORY(err);
+    if (!stiffness_lay_out(s, w) || !deal_springs(s, w)) return FAIL_MEMORY(err);
+    if (likeness.motion) choose_apart(s, w, likeness);
     int count = (int)s->patches.count, threads = count > 1 ? sim->neighbours.team.size : 1;
     bool ok = true;
 #pragma omp parallel for num_threads(threads) if (threads > 1) reduction(&& : ok)
-    for (int i = 0; i < count; i++)
-        ok = ok && factor_patch(&s->patches.at[i], s, sim, likeness.shift);
+    for (int i = 0; i < count; i++) ok = ok && factor_patch(&s->patches.at[i], s, sim, likeness);
     s->work = 0;
     for (int i = 0; i < count; i++) s->work += s->patches.at[i].matrix.work;
     return ok || FAIL_MEMORY(err);
@@ -240,5 +305,6 @@ void stiffness_free(Stiffness *s) {
     }
     free(s->patches.at);
     free(s->node.at);
+    free(s->cell.at);
     springs_free(&s->springs);
 }

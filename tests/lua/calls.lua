@@ -492,7 +492,7 @@ for owner, values in pairs {
     remesh = { 0.5, 2 },
   },
   wall = { color = "red", data = {}, friction = 1, adhesion = 1, surface_speed = 1 },
-  integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5, temperature = 1 },
+  integrator = { method = "overdamped", dt = 0.001, max_dt = 1, safety = 0.5, tolerance = 0.01, temperature = 1 },
 } do
   for name, value in pairs(values) do
     add(owner .. "." .. name, function(f)

@@ -13,7 +13,7 @@ local combined = { features = features }
 local COLUMNS, ROWS, SPACING, LEG = 3, 2, 2.1, 0.25
 local WIDTH, HEIGHT = COLUMNS * SPACING, ROWS * SPACING
 local PLAIN, SI = { 1, 1, 1 }, { 1.3e-5, 7e-4, 1.7e-7 } -- a length, a time and a mass
-local BUDGET_TOL, SAME_TOL = 0.005, 1e-5
+local BUDGET_TOL, SAME_TOL, INEXACT_TOL = 0.005, 1e-5, 1e-3
 
 local function scene_in(units, mirrored)
   local s, sign = {}, mirrored and -1 or 1
@@ -162,9 +162,9 @@ local function outcome_of(set, seed, s, max_dt)
   return outcome(s, finish(set, s, w))
 end
 
-local function check_same(what, actual, expected)
+local function check_same(what, actual, expected, tolerance)
   for name, value in pairs(actual) do
-    local close = math.abs(value - expected[name]) <= SAME_TOL * (1 + math.abs(value))
+    local close = math.abs(value - expected[name]) <= (tolerance or SAME_TOL) * (1 + math.abs(value))
     assert(close, ("%s, %s is %.9g and not %.9g"):format(what, name, value, expected[name]))
   end
 end
@@ -174,7 +174,7 @@ local function check_budget(set, seed)
   local s = scene_in(PLAIN)
   local w = build(set, seed, s)
   local budget = w:budget()
-  w.integrator.safety = 0.05
+  w.integrator.safety, w.integrator.tolerance = 0.05, 1e-4
   run_leg(set, s, w)
   local totals = finish(set, s, w) and budget:totals()
   local imbalance = combined.imbalance(totals, w:energy().kinetic)
@@ -200,7 +200,8 @@ local function check(set, seed)
   check_same("in SI units", outcome_of(set, seed, scene_in(SI)), outcome(s, w))
   if not any(set, "random") then -- the bound on a law's stiffness, and so the step, depends on the numbering
     local dt = 0.5 * w.time / w.steps
-    check_same("in a mirror", outcome_of(set, seed, scene_in(PLAIN, true), dt), outcome_of(set, seed, s, dt))
+    local mirrored = outcome_of(set, seed, scene_in(PLAIN, true), dt)
+    check_same("in a mirror", mirrored, outcome_of(set, seed, s, dt), any(set, "inexact") and INEXACT_TOL)
   end
 end
 

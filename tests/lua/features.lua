@@ -7,6 +7,7 @@
 --   build      adds to the world, once
 --   leg        is called before each of the two halves of the run, also in a copy loaded between them
 --   midway     changes the world between the halves
+--   inexact    its steps are solved to a tolerance, by iterations that may differ in a mirror
 --   random     it draws noise, which no mirror maps;  grows: it changes the mass
 --
 -- `s` is the scene. s.of(value, l, t, m) gives a value of those dimensions in the scene's units, and
@@ -63,6 +64,7 @@ return {
       w.integrator.method, w.drag = "overdamped", 40 * w.drag
     end,
   },
+  { "implicit", slot = "method", inexact = true, build = function(_, w) w.integrator.method = "implicit" end },
   {
     "langevin",
     slot = "method",

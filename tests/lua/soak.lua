@@ -12,7 +12,7 @@ local p = sq.params {
 
 local stopped = 0
 for seed = p.first, p.first + p.scenes - 1 do
-  stopped = stopped + (violent.run(seed) and 0 or 1)
+  stopped = stopped + (violent.run(seed, seed % 7 == 0 and "implicit" or nil) and 0 or 1)
 end
 print(("%d scenes, no crossing; %d with an automatic step were stopped by a guard"):format(p.scenes, stopped))
 

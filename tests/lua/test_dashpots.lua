@@ -269,6 +269,6 @@ t.test("minimisers ignore dashpots, and what cannot work with them says so", fun
     cell.contact_drag = 0
   end
   t.equal(world:minimize().energy, plain:minimize().energy)
-  world.integrator.method = "overdamped"
-  t.fails(function() world:run { steps = 1 } end, "contact_drag", "overdamped")
+  world.integrator.method, world.integrator.dt = "overdamped", 1e-5
+  t.fails(function() world:run { steps = 1 } end, "contact_drag", "a fixed dt")
 end)

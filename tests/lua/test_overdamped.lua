@@ -152,6 +152,7 @@ t.test("a fixed step is Euler's, even after long ones", function()
   local world, cells = heap { gravity = DOWN }
   world:run { to = 1 }
   world.integrator.dt = 1e-5
+  world:run { steps = 1 } -- an implicit step leaves its own velocities
   local before, velocities = cells[1]:vertices(), cells[1]:velocities()
   world:run { steps = 1 }
   for i, point in ipairs(cells[1]:vertices()) do
@@ -215,7 +216,7 @@ end)
 t.test("nothing crosses in violent scenes without inertia", function()
   local finished = 0
   for seed = 1, 10 do
-    finished = finished + (violent.run(seed, true) and 1 or 0)
+    finished = finished + (violent.run(seed, "overdamped") and 1 or 0)
   end
   assert(finished >= 8, "guards stopped too many runs")
 end)

@@ -184,7 +184,7 @@ local function add_tissue(world)
 end
 
 -- Raises if anything crosses or escapes. Returns false if the engine stopped the run, as it may.
-function violent.run(seed, overdamped)
+function violent.run(seed, method)
   math.randomseed(seed)
   local periodic = math.random(3) == 1
   local world = sq.world {
@@ -210,19 +210,21 @@ function violent.run(seed, overdamped)
   if seed % 3 == 0 then
     add_features(world)
   end
-  local conserves = seed % 5 == 2 and add_tissue(world)
-  if overdamped then -- each cell is pushed to the speed that it was thrown at
+  local conserves = seed % 5 == 2 and method ~= "implicit" and add_tissue(world)
+  if method == "implicit" then
+    world.integrator.method, world.integrator.temperature = method, 0
+  elseif method == "overdamped" then -- each cell is pushed to the speed that it was thrown at
     world.integrator.method, world.integrator.temperature, world.drag = "overdamped", 0, 10
     for _, cell in ipairs(world:cells()) do
       local vx, vy = cell:velocity()
       cell:set_force(vx * world.drag * cell.mass * cell.n, vy * world.drag * cell.mass * cell.n)
     end
   end
-  local fixed = seed % 4 == 0
+  local fixed = seed % 4 == 0 and method ~= "implicit"
   world.integrator.dt = fixed and world.integrator.stable_dt * between(0.05, 2) or "auto"
   local ok, message
   for _ = 1, 12 do
-    ok, message = pcall(world.run, world, { steps = 250 })
+    ok, message = pcall(world.run, world, { steps = method == "implicit" and 15 or 250 })
     for _, wall in ipairs(walls) do
       if wall.update then
         wall.update(world.time)

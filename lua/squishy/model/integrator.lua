@@ -4,11 +4,12 @@ local core = require "squishy.core"
 local kinds = require "squishy.base.kinds"
 
 ---@class Integrator
----@field method "verlet"|"overdamped"|"langevin"
+---@field method "verlet"|"overdamped"|"langevin"|"implicit"
 ---@field temperature number kT, for the langevin method
 ---@field dt number|"auto"
 ---@field max_dt number caps the automatic step
 ---@field safety number the part of `stable_dt` that the automatic step takes
+---@field tolerance number the error of an implicit step
 ---@field last_dt number
 ---@field stable_dt number
 
@@ -22,7 +23,7 @@ local function setting(position, kind)
   function property.set(integrator, value)
     local settings = { core.settings(integrator) }
     settings[position] = value == "auto" and 0 or value
-    core.set_settings(integrator, table.unpack(settings, 1, 5))
+    core.set_settings(integrator, table.unpack(settings, 1, 7))
   end
   return property
 end
@@ -34,12 +35,13 @@ function dt.get(integrator)
 end
 
 class.define("integrator", {
-  method = setting(1, kinds.one_of("verlet", "overdamped", "langevin")),
+  method = setting(1, kinds.one_of("verlet", "overdamped", "langevin", "implicit")),
   dt = dt,
   max_dt = setting(3, kinds.or_endless(kinds.positive)),
   safety = setting(4, kinds.range(1e-3, 1)),
   temperature = setting(5, kinds.non_negative),
   last_dt = class.result(core.settings, 6),
+  tolerance = setting(7, kinds.range(1e-7, 0.1)),
   stable_dt = { get = core.stable_dt },
 }, function(integrator)
   return ("integrator (%s, dt = %s)"):format(integrator.method, integrator.dt)

@@ -10,11 +10,14 @@ local VERTEX_STEP, DAYS = 1e-8, 2 * 86400 -- seconds: a fast machine's, and what
 local THICK, THIN = 10, 1e-6 -- of a cell's radius: a skin beyond these is a mistake of units
 local SLOW, SLOW_STEPS = 30, 20000 -- a step this many times too short, for this many, is worth a word
 local STEPS_BETWEEN_LOOKS = 256
+local HEADROOM = 2500 -- steps that the guards would allow as one: the implicit method is then ten times as fast
+local WORTH_SAYING, LOOKS = 5e7, 4 -- the steps of single vertices, and the looks, over which that must hold
 
 ---@class Advice what a world has been told
 ---@field said table<string, true>
 ---@field next_look integer a step
 ---@field slow_since? integer a step
+---@field calm? { since: integer, looks: integer, used: number } the sum over the looks of one over the headroom
 
 ---@param w World
 ---@return Advice
@@ -179,10 +182,49 @@ local function check_step(w, steps)
   end
 end
 
+---@param w World
+---@param steps integer
+---@param left number the time that the run has yet to go
+local function check_method(w, steps, left)
+  local own, integrator = advice_of(w), world.state(w).integrator
+  local calm = own.calm or { since = steps, looks = 0, used = 0 }
+  local due = (steps - calm.since) * w.vertex_count / WORTH_SAYING * LOOKS
+  own.calm = calm
+  if due < calm.looks + 1 then
+    return
+  end
+  calm.looks, calm.used = calm.looks + 1, calm.used + 1 / core.headroom(integrator)
+  if calm.looks < LOOKS then
+    return
+  end
+  own.calm = nil
+  if calm.used * HEADROOM < calm.looks and left > 20 * HEADROOM * integrator.last_dt then
+    warn(
+      w,
+      "implicit",
+      'the cells move so slowly beside their vibrations that integrator.method = "implicit" would be '
+        .. "about ten times as fast, or more"
+    )
+  end
+end
+
+---A periodic callback has missed a time, because one step passed several.
+---@param w World
+---@param interval number
+function advice.skipped(w, interval)
+  local integrator = world.state(w).integrator
+  if core.solved(integrator) and integrator.last_dt > 1.001 * interval then
+    local message = "a step of %.3g has passed several times of something that is due every %g, which was done only "
+      .. "once; to miss none, set integrator.max_dt = %g"
+    warn(w, "skipped", message, integrator.last_dt, interval, interval)
+  end
+end
+
 ---Now and then during a run.
 ---@param w World
 ---@param steps integer
-function advice.during_run(w, steps)
+---@param left number the time that it has yet to go
+function advice.during_run(w, steps, left)
   local own = advice_of(w)
   if steps < own.next_look or select(2, core.counts(w)) == 0 then
     return
@@ -190,6 +232,9 @@ function advice.during_run(w, steps)
   own.next_look = steps + STEPS_BETWEEN_LOOKS
   if not own.said.slow then
     check_step(w, steps)
+  end
+  if not own.said.implicit then
+    check_method(w, steps, left)
   end
 end
 

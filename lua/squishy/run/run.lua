@@ -18,7 +18,7 @@ local WorldRuns = class.calls("world", "runs")
 local WorldChanges = class.calls("world", "changes")
 
 local MAX_STEPS = 1e15 -- a run that needs more can only be a mistake of units
-local IDLE_STEPS, IDLE_DT = 1024, 1 / 1024 -- a world without cells has no time scale of its own
+local IDLE_STEPS = 1024 -- a world without cells has no time scale of its own
 
 local WATCHED_STEPS = 64 -- taken one by one between looks at the progress line
 
@@ -121,7 +121,8 @@ local function plan(w, o)
       fluid.before_run(w)
     end
     local dt = core.planned_dt(owner.integrator)
-    if not o.stop and finish < math.huge and (finish - time) / dt > MAX_STEPS then
+    local implicit = owner.integrator.method == "implicit" -- whose first step says nothing of the rest
+    if not (o.stop or implicit) and finish < math.huge and (finish - time) / dt > MAX_STEPS then
       check.fail(
         "world:run: reaching time %g with steps of %.3g would take more than %g steps",
         finish,
@@ -129,7 +130,7 @@ local function plan(w, o)
         MAX_STEPS
       )
     end
-    advice.before_run(w, o.stop and math.huge or o.steps and o.steps * dt or finish - time, dt)
+    advice.before_run(w, (o.stop or implicit) and math.huge or o.steps and o.steps * dt or finish - time, dt)
     fluid.advise(w, o.steps or (finish - time) / dt)
   end
   owner.run = setmetatable({
@@ -141,7 +142,7 @@ local function plan(w, o)
     last_step = start_steps + (o.steps or math.huge),
     steps_before = steps - start_steps,
     stop = o.stop,
-    idle_dt = begun.idle_dt or finish < math.huge and (finish - start_time) / IDLE_STEPS or IDLE_DT,
+    idle_dt = begun.idle_dt or finish < math.huge and (finish - start_time) / IDLE_STEPS or 0,
   }, Run)
   return owner.run
 end
@@ -170,7 +171,7 @@ function WorldRuns:run(options)
       checkpointer:between_steps()
     end
     world.pulse(self)
-    advice.during_run(self, steps)
+    advice.during_run(self, steps, run.finish - time)
     fluid.advise(self)
     if line:due() then
       line:show(run:status(time, steps))

@@ -1,4 +1,5 @@
 -- Callbacks between steps: world:on_step, world:every, world:at and world:on.
+local advice = require "squishy.run.advice"
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
@@ -103,6 +104,9 @@ function Schedule:fire(w, time, steps, stepped)
     if
       callback.fn and (callback.at_start or time >= callback.time and callback.fired_at ~= steps)
     then
+      if stepped and time >= callback.time + callback.interval then
+        advice.skipped(w, callback.interval)
+      end
       callback.at_start, callback.fired_at = false, steps
       set_next_multiple(callback, time)
       callback.fn(w)

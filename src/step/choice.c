@@ -1,0 +1,60 @@
+#include "step/choice.h"
+
+#include "model/conflicts.h"
+#include "model/multistep.h"
+
+// In evaluations of the forces.
+static const double LEAST_STEP = 20;                  // that an implicit step takes
+static const double OF_STAGES = 256, OF_SOLVES = 512; // over which each way is judged
+
+static const double RECALLED_STEPS = 30;
+enum { MOST_VERTICES = 1000000 }; // implicit steps take about two kilobytes for each
+
+static bool has_choice(const Sim *sim, const Features *features) {
+    const Integrator *in = &sim->world.integrator;
+    return in->method == METHOD_OVERDAMPED && in->fixed_dt == 0 && !features->dashpots;
+}
+
+static bool may_solve(const World *w, const Features *features) {
+    return w->vertex_count <= MOST_VERTICES && conflicts_allow(w, features, USE_IMPLICIT);
+}
+
+bool sim_solves(const Sim *sim) {
+    const World *w = &sim->world;
+    if (w->integrator.method != METHOD_OVERDAMPED) return w->integrator.method == METHOD_IMPLICIT;
+    Features features = sim_features(sim);
+    if (!has_choice(sim, &features)) return features.dashpots;
+    return w->multistep && w->multistep->choice.solves && may_solve(w, &features);
+}
+
+static void change_way(Sim *sim, double rate) {
+    World *w = &sim->world;
+    Multistep *m = w->multistep;
+    m->choice.solves = !m->choice.solves, m->choice.rival = rate;
+    m->pace = w->integrator.last_dt, m->age = 0;
+    m->travel = m->driven_travel = RECALLED_STEPS * m->pace * sim->report.speed_per_room.value / 4;
+    w->integrator.next_dt = 0;
+}
+
+bool choice_note(Sim *sim, double work, bool taken, double longest) {
+    World *w = &sim->world;
+    if (!has_choice(sim, &sim->neighbours.features)) return true;
+    if (!world_multistep(w)) return false;
+    Choice *c = &w->multistep->choice;
+    bool solved = sim->attempt.solves;
+    if (c->solves != solved) *c = (Choice){.solves = solved};
+    c->work += work, c->time += taken ? sim->attempt.dt : 0;
+    if (!taken || c->work < (solved ? OF_SOLVES : OF_STAGES)) return true;
+    double rate = c->work / c->time;
+    if (solved && rate > c->rival) {
+        c->wait = c->patience = 2 * c->patience + c->work;
+        change_way(sim, rate);
+    } else if (solved) {
+        c->patience /= 2;
+    } else if ((c->wait = greater(c->wait - c->work, 0)) == 0 && rate * longest > LEAST_STEP &&
+               may_solve(w, &sim->neighbours.features)) {
+        change_way(sim, rate);
+    }
+    c->work = c->time = 0;
+    return true;
+}
