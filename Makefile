@@ -9,6 +9,7 @@
 # make test-fit   fits 40 noisy curves, and counts the true values that lie within two errors
 # make check-macos  cross-compiles every source for macOS, with zig
 # make bench      speed, as ratios to LAMMPS, to Palabos, to an earlier commit and to itself
+# make bench-docs puts those figures in docs/performance.md;  make bench-long  a million cells, and every scenario
 # make convergence  squishy check on every bundled scenario, and the fluid against known flows, on finer and finer grids
 # make soak       every pair of features; 10 000 violent scenes, 1000 in a fluid, and 1000 killed runs
 # make lint       formatting, static analysis and type checks;  make format  reformats
@@ -83,7 +84,7 @@ LIBRARY := $(filter-out $(BUILD)/src/host/%,$(OBJECTS)) $(BUILD)/lua_files.o
 TEST_SOURCES := $(wildcard tests/c/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm test-pip test-fit sanitize fuzz bench convergence soak lint format clean
+.PHONY: all always objects check-macos deps demo install uninstall dist paper test test-slurm test-pip test-fit sanitize fuzz bench bench-programs bench-long bench-docs convergence soak lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/squishy $(BUILD)/squishy.so
@@ -202,9 +203,10 @@ sanitize: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
 		CFLAGS='-O2 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
-# The commit that `make bench` compares with.
-BASELINE ?= 5dbaf87
+# The commit that `make bench` compares with, and its program.
+BASELINE ?= 555ac88
 EARLIER = $(BUILD)/baseline-$(BASELINE)
+BASELINE_PROGRAM ?= $(EARLIER)/build/squishy
 
 $(EARLIER)/build/squishy:
 	mkdir -p $(EARLIER) && git archive -o $(EARLIER).tar $(BASELINE) && tar -xf $(EARLIER).tar -C $(EARLIER)
@@ -218,15 +220,40 @@ $(BUILD)/palabos: tests/bench/palabos.cpp
 	mpicxx -O3 -march=native -w -DPLB_MPI_PARALLEL -DPLB_USE_POSIX -I/usr/include/palabos -I/usr/include/eigen3 \
 		$< -lplb -ltinyxml -o $@
 
-bench: $(BUILD)/squishy $(EARLIER)/build/squishy
+bench-programs: $(BUILD)/squishy $(BASELINE_PROGRAM)
 	@$(DEPS) bench
 	@$(MAKE) --no-print-directory $(BUILD)/bandwidth $(BUILD)/palabos
-	@for study in bench scenarios; do $(BUILD)/squishy run tests/bench/$$study.lua program=$(BUILD)/squishy \
-		baseline=$(EARLIER)/build/squishy --out $(BUILD)/bench/$$study --quiet || exit; echo; done
-	@for study in laws tissues signals overdamped measures modes walls; do \
-		$(BUILD)/squishy run tests/bench/$$study.lua --threads 1 --out $(BUILD)/bench/$$study --quiet || exit; echo; done
-	@for threads in 1 2; do $(BUILD)/squishy run tests/bench/fluid.lua bandwidth=$(BUILD)/bandwidth palabos=$(BUILD)/palabos \
-		threads=$$threads --threads $$threads --out $(BUILD)/bench/fluid --quiet || exit; echo; done
+
+# Each study prints a table, which is also added to figures.md. The first leaves its packing for the others.
+study = { $(BUILD)/squishy run tests/bench/$1.lua --threads $(or $3,1) $2 --out $(BUILD)/$@ --quiet || touch $(BUILD)/$@/failed; } | \
+	tee -a $(BUILD)/$@/figures.md
+OURS = program=$(abspath $(BUILD))/squishy
+FLUID = bandwidth=$(BUILD)/bandwidth palabos=$(BUILD)/palabos
+
+bench: bench-programs
+	@rm -rf $(BUILD)/$@ && mkdir -p $(BUILD)/$@
+	@$(call study,baseline,$(OURS) baseline=$(BASELINE_PROGRAM) 'name=commit $(BASELINE)')
+	@$(call study,against_lammps,$(OURS))
+	@$(call study,overdamped)
+	@$(call study,options)
+	@$(call study,scaling,$(OURS))
+	@$(call study,measures)
+	@$(call study,modes)
+	@$(call study,walls)
+	@$(call study,fluid,$(FLUID))
+	@$(call study,fluid,$(FLUID) threads=2,2)
+	@test ! -e $(BUILD)/$@/failed
+
+bench-long: bench-programs
+	@rm -rf $(BUILD)/$@ && mkdir -p $(BUILD)/$@
+	@$(call study,large,$(OURS) baseline=$(BASELINE_PROGRAM))
+	@$(call study,scenarios,$(OURS))
+	@test ! -e $(BUILD)/$@/failed
+
+bench-docs:
+	test -s $(BUILD)/bench/figures.md && test ! -e $(BUILD)/bench/failed
+	sed '/^<!-- make bench-docs/q' docs/performance.md | cat - $(BUILD)/bench/figures.md >$(BUILD)/bench/performance.md
+	cp $(BUILD)/bench/performance.md docs/performance.md
 
 convergence: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/convergence.lua --out $(BUILD)/convergence --quiet

@@ -1,10 +1,9 @@
 -- The fluid's kernel beside the memory's bandwidth and Palabos, and the cost of cells in it.
 local sq = require "squishy"
-package.path = sq.here "../lua/?.lua;" .. package.path
 local measure = require "measure"
 local shell = require "shell"
 
-local p = sq.params { bandwidth = "build/bandwidth", palabos = "build/palabos", threads = 1, side = 2048, turns = 7 }
+local p = sq.params { bandwidth = "build/bandwidth", palabos = "build/palabos", threads = 1, side = 2048, turns = 5 }
 
 local BYTES = 144 -- of a node in a step: nine numbers, each read and written
 
@@ -25,8 +24,11 @@ for i = 1, p.turns do
   times[i] = nanoseconds(large, p.side, 20)
   shares[i] = 1e9 * BYTES / times[i] / rate
 end
-print(("fluid, %d thread(s), %d^2 nodes: %.2f ns a node, %.0f%% of the memory's bandwidth"):format(
-  p.threads, p.side, measure.median(times), 100 * measure.median(shares)))
+if p.threads == 1 then
+  measure.section "The fluid"
+end
+measure.report(p.threads == 1 and ("a point in a step, on a grid of %d²"):format(p.side) or "the same on two threads",
+  "%.1f ns, at %.0f%% of the memory's bandwidth", measure.median(times), 100 * measure.median(shares))
 if p.threads > 1 then
   return
 end
@@ -36,7 +38,7 @@ for _, side in ipairs { p.side, 128 } do
   for i = 1, 3 do
     ratios[i] = tonumber(shell.must { p.palabos, side, steps }) / nanoseconds(world, side, 4 * steps)
   end
-  print(("  on %d^2 nodes, %.1fx as fast as Palabos"):format(side, measure.median(ratios)))
+  measure.report(("against Palabos, on a grid of %d²"):format(side), "%.1f times as fast", measure.median(ratios))
 end
 
 -- Capsules of radius 1 with a vertex to each spacing, which are slow enough to take the fluid's step.
@@ -55,15 +57,16 @@ local function channel(length, width, spacing, fraction, inner_viscosity)
   return world
 end
 
-for _, case in ipairs { { 40, 10, 0.1 }, { 200, 50, 0.1 }, { 40, 10, 0.2 }, { 40, 10, 0.1, 50 } } do
+for _, case in ipairs { { 40, 10, 0.1 }, { 200 * p.side // 2048, 50, 0.1 }, { 40, 10, 0.2 }, { 40, 10, 0.1, 50 } } do
   local length, width, spacing, inner = table.unpack(case)
   local bare, full, ratios = channel(length, width, spacing, 0), channel(length, width, spacing, 0.3, inner), {}
   local duration = bare:fluid().dt * math.max(32, 2e7 * spacing ^ 2 // (length * width))
   for i = 1, 2 * p.turns + 1 do
     ratios[i] = full:run({ duration = duration }).seconds / bare:run({ duration = duration }).seconds
   end
-  print(("  %g by %g at spacing %g, with cells over 30%%%s: %.2fx the fluid alone"):format(
-    length, width, spacing, inner and " that are 5 times as viscous" or "", measure.median(ratios)))
+  local label = ("capsules over 30%% of a channel of %.0f points, %.0f to a radius%s"):format(
+    length * width / spacing ^ 2, 1 / spacing, inner and ", with an `inner_viscosity`" or "")
+  measure.report(label, "%.1f times as long as the fluid alone", measure.median(ratios))
 end
 
 -- Posts that each move in a square of their own, at different speeds.
@@ -78,14 +81,6 @@ local function stirred(count)
   return world
 end
 
-local function cpu_seconds(world)
-  local start = os.clock()
-  world:run { steps = 64 }
-  return os.clock() - start
-end
-
-local few, many, ratios = stirred(30), stirred(300), {}
-for i = 1, p.turns do
-  ratios[i] = cpu_seconds(many) / cpu_seconds(few)
-end
-print(("  ten times as many moving walls in the same box: %.1fx"):format(measure.median(ratios)))
+local few, many = stirred(30), stirred(300)
+measure.report("ten times as many moving walls in the same box", "%.1f times as long",
+  measure.typical(function() return measure.step(many, 64) / measure.step(few, 64) end, p.turns))

@@ -1,5 +1,6 @@
 -- Runs the dense workload in LAMMPS, in its fastest set-up that is exact. It has no area term.
 local sq = require "squishy"
+local measure = require "measure"
 local dense = require "dense"
 local shell = require "shell"
 
@@ -25,7 +26,6 @@ timestep $dt
 fix 1 all nve
 thermo_style custom step ebond eangle evdwl ke
 thermo_modify norm no format float %.12g
-run $steps
 ]]
 
 -- Both are springs of stiffness 100 between disks of diameter 1 and mass 1, which do not spin.
@@ -80,12 +80,29 @@ local function data(side, model)
   return text
 end
 
--- Returns the seconds of the time loop alone; the final edge, bend, contact and kinetic energies; and
--- the part of those seconds in which it had a processor.
-function lammps.run(side, steps, ranks, friction)
+local function write_input(side, friction, last_line)
   local model = friction and GRANULAR or PLAIN
   write("dense.data", data(side, model))
-  write("dense.in", (INPUT:gsub("%$(%a+)", { style = model.style, pair = model.pair, dt = dense.dt, steps = steps })))
+  write("dense.in", INPUT:gsub("%$(%a+)", { style = model.style, pair = model.pair, dt = dense.dt }) .. last_line)
+end
+
+-- LAMMPS, kept waiting. `turn` takes so many more steps, and returns the processor's seconds for them.
+function lammps.partner(side, friction)
+  write_input(side, friction, "")
+  local partner = measure.partner {
+    "env", "-C", sq.out ".", "OMP_NUM_THREADS=1", "stdbuf", "-oL", "lmp", "-log", "none",
+  }
+  partner.ask("include dense.in\nrun 0", "^Loop time")
+  function partner.turn(steps)
+    local seconds = partner.ask(("run %d pre no"):format(steps), "^Loop time of (%S+)")
+    return seconds * partner.ask("", "([%d.]+)%% CPU use") / 100
+  end
+  return partner
+end
+
+-- Returns the seconds of the time loop alone, and the final edge, bend, contact and kinetic energies.
+function lammps.run(side, steps, ranks, friction)
+  write_input(side, friction, ("run %d\n"):format(steps))
   local words = { "env", "-C", sq.out ".", "OMP_NUM_THREADS=1" }
   local launcher = ranks and { "mpirun", "--allow-run-as-root", "--oversubscribe", "-np", ranks } or {}
   for _, part in ipairs { launcher, { "lmp", "-in", "dense.in", "-log", "none" } } do
@@ -94,8 +111,7 @@ function lammps.run(side, steps, ranks, friction)
   local output = shell.must(words)
   local edge, bend, contact, kinetic, seconds = output:match "(%S+) +(%S+) +(%S+) +(%S+) *\nLoop time of (%S+)"
   return assert(tonumber(seconds), output),
-    { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) },
-    output:match "([%d.]+)%% CPU use" / 100
+    { edge = tonumber(edge), bend = tonumber(bend), contact = tonumber(contact), kinetic = tonumber(kinetic) }
 end
 
 return lammps

@@ -1,47 +1,41 @@
--- What the local measures cost, in steps: squishy run tests/bench/measures.lua --threads 1
+-- What it costs to measure a world, to record it, and to call back from it.
 local sq = require "squishy"
-package.path = sq.here "../lua/?.lua;" .. package.path
-local dense = require "dense"
 local measure = require "measure"
+local dense = require "dense"
+local workloads = require "workloads"
 
-local p = sq.params { side = 32, turns = 21, contact = "smooth" }
+local p = sq.params { side = 32, turns = 41 }
+measure.turns = p.turns
 
-local world = dense.world(p.side, { contact = p.contact })
-world.integrator.dt, world.drag = "auto", 0.1
-local Lx, Ly = world:box()
-world:deform(function(t) return Lx * math.exp(-t / 1000), Ly * math.exp(-t / 1000) end)
-repeat
-  world:run { steps = 20 }
-until world:packing_fraction() >= 0.97
-world:deform(nil)
-local cells, before = world:cells(), world:clone()
+local world, before = workloads.packed(p.side), workloads.squeezed(p.side)
+local cells = world:cells()
 
-local function cpu_seconds(fn)
-  local started = os.clock()
-  fn()
-  return os.clock() - started
-end
+local function report(label, fn, of) measure.report(label, "%.2g steps", measure.in_steps(of or world, fn, 11)) end
+local function report_long(label, fn, of) measure.report(label, "%.0f steps", measure.in_steps(of or world, fn, 5)) end
 
-local function every_stress()
+measure.section "Measurements and output, on packed cells"
+report("`world:stress`", function() world:stress() end)
+report("`cell:stress` of every cell", function()
   for _, cell in ipairs(cells) do
     cell:stress()
   end
-end
+end)
+report_long("`world:contacts`", function() world:contacts() end)
+report_long("`sq.analysis.fields`", function() sq.analysis.fields(world) end)
+report_long("`sq.analysis.voronoi`", function() sq.analysis.voronoi(world) end)
+report_long("`sq.analysis.d2min`", function() sq.analysis.d2min(world, before) end)
+report_long("a snapshot as `.npz`", function() world:snapshot(sq.out "packed.npz") end)
+report_long("saving", function() world:save(sq.out "saved.sq") end)
+report_long("loading", function() sq.load(sq.out "saved.sq") end)
+local vertices = world:record(sq.out "vertices.csv", { vertices = true, every = 1e9 })
+report_long("a CSV frame with `vertices = true`", function() vertices:capture() end)
 
--- Each turn starts from a fresh step, so that nothing has been measured yet.
-for _, workload in ipairs {
-  { "world:stress", function() world:stress() end },
-  { "cell:stress of every cell (at most 3)", every_stress },
-  { "fields", function() sq.analysis.fields(world) end },
-  { "rdf", function() sq.analysis.rdf(world) end },
-  { "neighbours by contact", function() sq.analysis.neighbours(world, { method = "contact" }) end },
-  { "d2min by Voronoi regions", function() sq.analysis.d2min(world, before) end },
-  { "a snapshot as .npz", function() world:snapshot(sq.out "a.npz") end },
-} do
-  local ratios = {}
-  for i = 1, p.turns do
-    local step = cpu_seconds(function() world:run { steps = 50 } end) / 50
-    ratios[i] = cpu_seconds(workload[2]) / step
-  end
-  print(("%-40s %7.2f steps"):format(workload[1], measure.median(ratios)))
-end
+local small = workloads.packed(10)
+local width = small:box()
+local movie = small:record(sq.out "packed.apng", { color = "pressure", view = { 0, 0, width, width }, every = 1e9 })
+report_long("an 800 × 800 movie frame of 100 cells", function() movie:capture() end, small)
+
+local watched = dense.world(10)
+watched:on_step(function() end)
+measure.report("an empty `on_step` callback, on 100 dense cells", "%.2f times as long",
+  measure.ratio(watched, dense.world(10)))

@@ -1,6 +1,7 @@
 -- Cells settle without inertia. The automatic step is timed against Euler steps, which start from the
 -- same state at several times on the way, and the two are compared where they end.
 local sq = require "squishy"
+local measure = require "measure"
 
 local p = sq.params { cells = 60, samples = 5, every = 3, compared = 0.2 }
 
@@ -28,11 +29,14 @@ local function seconds(of)
   return os.clock() - started
 end
 
-print "time   against Euler   largest difference, in thicknesses"
-for _ = 1, p.samples do
-  local euler, time = world:clone(), world.time
+local gains, furthest = {}, 0
+for i = 1, p.samples do
+  local euler = world:clone()
   euler.integrator.dt = euler.integrator.safety * euler.integrator.stable_dt
-  local gain = seconds(euler) / seconds(world)
-  print(("%4.1f %14.1fx   %.1e"):format(time, gain, furthest_apart(world, euler)))
+  gains[i] = seconds(euler) / seconds(world)
+  furthest = math.max(furthest, furthest_apart(world, euler))
   world:run { duration = p.every - p.compared }
 end
+measure.section "Overdamped cells"
+measure.report("cells that settle, against Euler steps", "%.0f times as fast, and within %.1g thicknesses of them",
+  measure.median(gains), furthest)
