@@ -37,7 +37,7 @@ report("n from 12 to 64, in place of 32",
   shear(squeeze(dense.world(p.side, { contact = "smooth", counts = counts }))), workloads.packed(p.side))
 
 local function with_small_cells(inside)
-  local world = dense.world(p.side // 2 + 2, { contact = "smooth" })
+  local world = dense.world(p.side // 4 * 2 + 2, { contact = "smooth" })
   local shape = sq.shapes.circle { radius = radius / 2, n = dense.n }
   local material = sq.material { k_edge = 100, k_bend = 25, k_area = 0.1 }
   for _, cell in ipairs(inside and world:cells() or {}) do

@@ -48,10 +48,13 @@ local function divisions(prepare)
   end
 end
 
+local files = 0
 local function events(call)
   return function(count)
-    os.remove(sq.out "events.sq")
-    local world = sq.resume(sq.out "events.sq", function() return sq.world { box = { 6, 6 } } end)
+    files = files + 1
+    local path = sq.out("events-" .. files .. ".sq")
+    os.remove(path)
+    local world = sq.resume(path, function() return sq.world { box = { 6, 6 } } end)
     return measure.cpu_seconds(function()
       for i = 1, count do
         world[call](world, i, function() world:set_gravity(0, -1 / i) end)
