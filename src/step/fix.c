@@ -37,6 +37,15 @@ bool fixes_ahead(Sim *sim, double dt) {
     return any;
 }
 
+bool fixes_before_change(Sim *sim, Error *err) {
+    for (size_t i = 0; i < sizeof TABLE / sizeof(const Fix *); i++) {
+        const Fix *fix = TABLE[i];
+        if (fix->pre_change && fix->is_on(&sim->world, NULL) && !fix->pre_change(sim, err))
+            return false;
+    }
+    return true;
+}
+
 Cadence fixes_cadence(Sim *sim) {
     Cadence all = {INFINITY, INFINITY};
     for (unsigned left = fixes_on(sim); left;) {

@@ -57,7 +57,8 @@ typedef struct {
     // The world is whole again, and may be changed.
     Stage *end_of_step;
 
-    // Before a script changes the world.
+    // Before a script changes the world. Features take a pass over the cells, which no one change
+    // should cost, so a fix that has this stage must answer is_on without them.
     Stage *pre_change;
 } Fix;
 
@@ -76,6 +77,7 @@ const Fix *fixes_next(unsigned *left); // takes the first of them away
         if (fix->stage) fix->stage(argument);                                                      \
     }
 bool fixes_run(Sim *sim, size_t stage, Error *err);
+bool fixes_before_change(Sim *sim, Error *err);
 
 // Runs the stage `ahead`; with a dt of 0, only tells whether any fix has it.
 bool fixes_ahead(Sim *sim, double dt);

@@ -377,7 +377,7 @@ bool sim_velocities(Sim *sim, VecArray *velocity, Error *err) {
 bool sim_level(Sim *sim, Error *err) {
     World *w = &sim->world;
     VecArray velocity;
-    if (!FIXES_RUN(sim, pre_change, err)) return false;
+    if (!fixes_before_change(sim, err)) return false;
     // Dashpots make forces depend on velocities and noise, so no measurement may stand in or stay.
     if (sim->neighbours.features.dashpots || sim->terms.laws.on) sim->levelled = 0;
     if (!sim_velocities(sim, &velocity, err)) return false;

@@ -65,6 +65,7 @@ local function events(call)
 end
 
 measure.section(("Ten times the job, from %d to %d"):format(p.cells, 10 * p.cells))
+tenfold("adding cells one by one", function(count) return measure.cpu_seconds(lattice, count) end)
 tenfold("setting each cell's `growth` from its stress", from_stress "growth")
 tenfold("the same with its `adhesion`, which its neighbours feel", from_stress "adhesion")
 tenfold("setting each bond's `length` from its force", function(count)
