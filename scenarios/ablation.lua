@@ -22,7 +22,13 @@ sheet:tile {
   count = p.cells,
   n = p.n,
   disorder = 0.3,
-  material = sq.tissue { k_area = 0.03, k_perimeter = 0.05, shape_index = 3.3, tension = 0.3, density = p.friction / AREA },
+  material = sq.tissue {
+    k_area = 0.03,
+    k_perimeter = 0.05,
+    shape_index = 3.3,
+    tension = 0.3,
+    density = p.friction / AREA,
+  },
 }
 sheet:minimize()
 
@@ -42,7 +48,8 @@ local speeds = { x = {}, y = {}, style = "both" }
 print "tension (nN)  speed (µm/s)  recoil (µm)"
 for i, part in ipairs(TENSIONS) do
   local world = sheet:clone()
-  local junction = assert(world:junction(world:cell(target.a.id), world:cell(target.b.id)))
+  local a, b = assert(world:cell(target.a.id)), assert(world:cell(target.b.id))
+  local junction = assert(world:junction(a, b))
   local tension = part * junction.tension
   junction.tension = tension
   world:minimize()

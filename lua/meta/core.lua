@@ -27,7 +27,8 @@
 ---@field box fun(w: World): number, number, number
 ---@field bounds fun(w: World): number, number, number, number
 ---@field nature fun(w: World): boolean, boolean, boolean periodic in x, in y, and rough
----@field is_free fun(w: World, shape: Shape, material: Material): boolean
+---@field is_free fun(w: World, shape: Shape, material: Material, x?: number, y?: number): boolean
+---@field spacing fun(material: Material, shape: Shape): number between two such outlines in a sheet
 ---@field drag fun(w: World): number
 ---@field set_drag fun(w: World, drag: number)
 ---@field set_flow fun(w: World, flow: table<string, number>?, nodes: number[]?)
@@ -78,7 +79,7 @@
 ---@field stable_dt fun(i: Integrator): number
 ---@field planned_dt fun(i: Integrator): number
 ---
----@field shape fun(flat: number[], rest_area: number?, open: boolean?): Shape
+---@field shape fun(flat: number[], rest_area: number?, open: boolean?, any_area: boolean?): Shape
 ---@field shape_size fun(s: Shape): integer, number, number
 ---@field shape_center fun(s: Shape): number, number
 ---@field shape_points fun(s: Shape, centred: boolean?): number[][]

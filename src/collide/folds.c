@@ -7,12 +7,27 @@
 // Of the distance at rest, or of the mean edge if that is less. A hinge meets its barrier at 19°.
 static const double BARRIER = 1.0 / 3;
 
-// A sliding outline is resampled before an edge is this short, in units of its detail.
-static const double SLIDING_BARRIER = 0.04;
+// A sliding outline is resampled before an edge is as short as this, in units of its detail. From
+// there the range rises as a part of the way along the outline, and levels off at the thickness.
+static const double LEAST_SLIDING = 0.04, OPENING = 0.25;
 
 static double longest_range(const Cell *c) {
-    return material_slides(&c->material) ? SLIDING_BARRIER * sliding_detail(c)
+    return material_slides(&c->material) ? (1 + LEAST_SLIDING) * c->material.thickness
                                          : BARRIER * cell_mean_edge(c);
+}
+
+static void set_sliding_range(const World *w, const Cell *c, Fold *fold) {
+    Ring ring = world_ring(w, c);
+    int end = ring_after(fold->edge, c->n), ahead = ring_places(fold->vertex, fold->edge, c->n),
+        behind = ring_places(end, fold->vertex, c->n);
+    double way = 0, most = c->material.thickness;
+    fold->first_between = ahead <= behind ? fold->vertex : end;
+    fold->between = ahead <= behind ? ahead : behind;
+    for (int k = 0; k < fold->between; k++)
+        way += vec_length(ring_edge(&ring, ring_ahead(fold->first_between, k, c->n)));
+    double left = most / (most + OPENING * way);
+    fold->range = LEAST_SLIDING * sliding_detail(c) + OPENING * way * left;
+    fold->widening = OPENING * left * left;
 }
 
 // False if self-contact keeps the two.
@@ -20,9 +35,10 @@ static bool set_range(const World *w, const Cell *c, Fold *fold) {
     Ring rest = shape_ring(c->shape);
     if (!w->self_contact) return true;
     if (shape_keeps_edge(c->shape, c->window.radius, fold->vertex, fold->edge)) return false;
+    if (material_slides(&c->material)) return set_sliding_range(w, c, fold), true;
     double apart = segment_distance(ring_point(&rest, fold->vertex), ring_point(&rest, fold->edge),
                                     ring_end(&rest, fold->edge));
-    fold->range = lesser(BARRIER * (c->scale * apart), longest_range(c));
+    fold->range = BARRIER * lesser(c->scale * apart, cell_mean_edge(c));
     return true;
 }
 
@@ -41,12 +57,14 @@ double folds_visit(const World *w, const Cell *c, double extra, FoldVisitor *vis
         for (int i = 0, j = ahead; i < n; i++, j = ring_after(j, n)) {
             if (j == ring_edge_count(&ring)) continue;
             Vec p = ring_point(&ring, i), a = ring_point(&ring, j), b = ring_end(&ring, j);
-            Fold fold = {i, j, segment_nearest(p, a, b), 0, 0};
+            Fold fold = {i, j, segment_nearest(p, a, b), .distance = 0};
             Vec gap = vec_step(vec_sub(p, a), -fold.along, vec_sub(b, a));
             if (vec_dot(gap, gap) > near * near || !set_range(w, c, &fold)) continue;
             fold.distance = vec_length(gap);
-            least = lesser(least, fold.distance - fold.range);
-            if (fold.distance - fold.range <= extra) visit(&fold, context);
+            // A range that widens does so no faster than the two can close.
+            double clear = (fold.distance - fold.range) / (fold.widening > 0 ? 2 : 1);
+            least = lesser(least, clear);
+            if (clear <= extra) visit(&fold, context);
         }
     }
     return least;

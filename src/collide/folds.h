@@ -10,6 +10,9 @@ typedef struct {
     double along;    // where the edge is nearest to it
     double distance; // between them
     double range;    // of the barrier; 0 without self-contact
+    // A sliding outline's range grows with the length of the edges between the two, by this slope.
+    int first_between, between;
+    double widening;
 } Fold;
 
 typedef void FoldVisitor(const Fold *fold, void *context);

@@ -9,6 +9,20 @@ typedef struct {
     const Cell *cell;
 } Folding;
 
+// A barrier that a longer way round would widen pulls on the edges of that way.
+static void shorten_way(const TileForces *f, const Cell *c, const Fold *fold, Spring spring) {
+    Ring ring = world_ring(f->world, c);
+    double pull =
+        fold->widening * (2 * spring.energy + fold->distance * spring.force) / fold->range;
+    for (int k = 0; k < fold->between; k++) {
+        int i = ring_ahead(fold->first_between, k, c->n);
+        Vec edge = ring_edge(&ring, i), force = vec_scale(edge, pull / vec_length(edge));
+        add_force(f, c, i, force);
+        add_force(f, c, ring_after(i, c->n), vec_scale(force, -1));
+        add_virial(f, c, edge, vec_scale(force, -1));
+    }
+}
+
 static void press(const Fold *fold, void *context) {
     const TileForces *f = ((Folding *)context)->forces;
     const Cell *c = ((Folding *)context)->cell;
@@ -23,6 +37,7 @@ static void press(const Fold *fold, void *context) {
     workspace_add(f->space, first + fold->edge, 1 - fold->along, back, 2 * spring.stiffness);
     workspace_add(f->space, first + ring_next(&ring, fold->edge), fold->along, back,
                   2 * spring.stiffness);
+    shorten_way(f, c, fold, spring);
     add_energy(f, c, 0, spring.energy);
     add_virial(f, c, gap, force);
     narrow_room(f, cell_index(f, c), fold->distance);
@@ -38,7 +53,7 @@ static void keep_apart(const Fold *fold, void *context) {
 static void add(const TileForces *f) {
     for (int i = f->tile->first_cell; i < f->tile->end_cell; i++) {
         const Cell *c = &f->world->cells.at[i];
-        if (!f->motion && material_slides(&c->material))
+        if (f->sliding && f->sliding->relaxing && material_slides(&c->material))
             folds_visit(f->world, c, c->material.thickness / 2, keep_apart, &(Folding){f, c});
         if (f->slack[i].left_out <= 0)
             f->slack[i].left_out = folds_visit(f->world, c, 0, press, &(Folding){f, c});

@@ -41,6 +41,21 @@ claims["docs/units.md"] = {
     close(middle() - before, 0.1, 0.1)]],
 }
 
+claims["docs/epithelia.md"] = {
+  ["world:minimize()"] = [[
+    for _, junction in ipairs(world:junctions()) do
+      assert(junction.tension > 0.2)
+    end
+    assert(#world:junctions() == 3 * 25)]],
+  ["junction.tension = 0"] = [[assert(last() > 0.05)]],
+  ["c.neighbours.delta"] = [[
+    local picked = 0
+    for _, c in ipairs(world:cells()) do
+      picked = picked + (c:get "delta" > 0.7 and 1 or 0)
+    end
+    assert(picked >= 6 and picked <= 12, picked)]],
+}
+
 claims["docs/tissues.md"] = {
   ["cell:divide()"] = [[
     assert(#cell:contents() == 1)
@@ -49,12 +64,6 @@ claims["docs/tissues.md"] = {
     assert(food:at(cell:center()) < 0.9 and food:at(0.3, 0.3) > 0.99)
     close(cell.growth, 0.05 * food:at(cell:center()), 0.05)
     assert(cell.rest_area + daughter.rest_area > 1.08 * math.pi * 1.5 ^ 2)]],
-  ["c.neighbours.delta"] = [[
-    local picked = 0
-    for _, c in ipairs(world:cells()) do
-      picked = picked + (c:get "delta" > 0.7 and 1 or 0)
-    end
-    assert(picked >= 6 and picked <= 12, picked)]],
   ["hammock:pin(1)"] = [[
     local points = hammock:vertices()
     assert(points[1][2] == 3 and points[60][2] == 3 and points[30][2] < 2.8)]],

@@ -27,7 +27,7 @@ return {
       if i == 5 then liquid(s, o) end
     end,
     build = function(s, w)
-      for k = 2, 6 do
+      for k = 2, w:property "tonus" and 0 or 6 do -- that property drives the tension already
         w:cell(5):set("tension", s.of(1.6, 1, -2, 1), s.edge(w:cell(5), k))
       end
     end,

@@ -17,14 +17,16 @@ end
 -- Over the closed form of the vertex model, whose hexagons relax as a dry foam's do (Princen, 1983).
 function sheets.modulus(n, constants)
   local world = sheets.new({ count = 4, n = n }, constants)
-  local tension = constants.tension + 2 * (constants.k_perimeter or 0) * (6 * sheets.SIDE - (constants.shape_index or 0))
+  local excess = 6 * sheets.SIDE - (constants.shape_index or 0)
+  local tension = constants.tension + 2 * (constants.k_perimeter or 0) * excess
   world:minimize()
-  return world:shear { strain = 0.02, step = 0.01 } and select(3, world:stress()) / 0.02 / (tension / (2 * math.sqrt(3) * sheets.SIDE))
+  world:shear { strain = 0.02, step = 0.01 }
+  return select(3, world:stress()) / 0.02 / (tension / (2 * math.sqrt(3) * sheets.SIDE))
 end
 
 -- How far the ends of a junction have moved apart, at each of some times after it is cut.
-function sheets.recoil(n, times, method)
-  local world = sheets.new({ count = 16, n = n, method = method }, { k_perimeter = 0.3, shape_index = 3.4, tension = 0.3 })
+function sheets.recoil(n, times)
+  local world = sheets.new({ count = 16, n = n }, { k_perimeter = 0.3, shape_index = 3.4, tension = 0.3 })
   world:minimize()
   local junction = world:junctions()[1]
   local before, recoils = junction.length, {}

@@ -224,6 +224,20 @@ t.test("lateral_inhibition: about a quarter of the cells are picked, none of the
   assert(t.command(0, { whole_path "lateral_inhibition", "cells=16", "hill=1" }):find "^0%% of the cells")
 end)
 
+t.test("ablation: the speed of the recoil is in proportion to the tension", function()
+  local output, ratios = t.command(0, { whole_path "ablation", "cells=16", "duration=1" }), {}
+  for tension, speed in output:gmatch "\n +([%d.]+) +([%d.]+)" do
+    ratios[#ratios + 1] = speed / tension
+  end
+  t.equal(#ratios, 3)
+  t.close(ratios[1], ratios[3], 0.05)
+end)
+
+t.test("unjamming: a sheet is solid at a low shape index, and fluid at a high one", function()
+  local output = t.command(0, { whole_path "unjamming", "cells=16", "indices=2", "speeds=1", "hours=4" })
+  assert(output:find "melts at", output)
+end)
+
 t.test("foam: bubbles grow and shrink as von Neumann said", function()
   local output = t.command(0, { whole_path "foam", "bubbles=20", "duration=10" })
   t.near(tonumber(output:match "the slope is (%S+)"), 1, 0.3)

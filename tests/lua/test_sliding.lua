@@ -3,8 +3,8 @@ local sq = require "squishy"
 local t = require "harness"
 
 local function drop_in(world, n, options)
-  local material = sq.droplet { tension = 1, thickness = 0.05 }
-  return world:add_cell { shape = sq.shapes.circle { radius = 1, n = n }, at = { 5, 5 }, material = material:with(options or {}) }
+  local material = sq.droplet { tension = 1, thickness = 0.05 }:with(options or {})
+  return world:add_cell { shape = sq.shapes.circle { radius = 1, n = n }, at = { 5, 5 }, material = material }
 end
 
 -- Its tension is all but even.
@@ -99,6 +99,14 @@ t.test("its forces are the slopes of its energy, on a sticky wall and under laws
   world:add_law { name = "trap", on = "cell", energy = function(c) return c.x * c.y / 5 end }
   t.rumple(drop, 0.05)
   t.gradient(world, "adhesion")
+end)
+
+t.test("a sharp tip is held open, by forces that have an energy", function()
+  local world = sq.world { box = { 10, 10 } }
+  local points = { { 6, 5 }, { 5.7, 5.02 }, { 5.3, 5.06 }, { 4, 5.6 }, { 4, 4.4 }, { 5.4, 4.97 }, { 5.8, 4.99 } }
+  local material = sq.droplet { tension = 1, thickness = 0.2, bulk = 1, k_contact = 50 }
+  sliding(world:add_cell { shape = sq.shapes.polygon(points), material = material })
+  t.gradient(world, "contact")
 end)
 
 t.test("it wets a wall at Young's angle, with few vertices", function()

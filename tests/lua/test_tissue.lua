@@ -97,7 +97,8 @@ t.test("three junctions meet at the angles that balance their tensions", functio
     world:minimize()
     for i = 1, 3 do
       local j, k = i % 3 + 1, (i + 1) % 3 + 1
-      local expected = math.acos((tensions[k] ^ 2 - tensions[i] ^ 2 - tensions[j] ^ 2) / (2 * tensions[i] * tensions[j]))
+      local first, second = tensions[i], tensions[j]
+      local expected = math.acos((tensions[k] ^ 2 - first ^ 2 - second ^ 2) / (2 * first * second))
       local angle = math.acos(math.cos(leaving(three[i], x, y) - leaving(three[j], x, y)))
       t.near(math.deg(angle), math.deg(expected), 0.5)
     end
@@ -156,31 +157,35 @@ t.test("a junction's tension is refused where it would leave something out", fun
   t.fails(function() shells:junctions()[1].tension = 0 end, "is elastic", "sq.tissue")
 end)
 
-t.test("two drops meet at the angle that the tension of their junction gives", function()
-  for _, tissue in ipairs { false, true } do
-    local world = sq.world { box = { 9, 9 } }
-    local material = tissue and sq.tissue { k_area = 100, tension = 1.5, adhesion = 0.5 }
-      or sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.02, bulk = 300 }
-    for i = 1, 2 do
-      local shape = sq.shapes.circle { radius = 1, n = tissue and 32 or 128 }
-      world:add_cell { shape = shape, material = material, at = { 1 + 2.02 * i, 4 } }
-    end
-    world:minimize()
-    local junction = world:junctions()[1]
-    t.close(junction.tension, 1.5, 1e-9)
-    junction.tension = 1.2
-    world:minimize()
-    local angle, cell = math.acos(0.6), world:cell(1)
-    local radius = math.sqrt(cell.area / (math.pi - angle + math.sin(angle) * math.cos(angle)))
-    t.close(junction.length, 2 * radius * math.sin(angle), tissue and 0.01 or 0.04)
+local function doublet(material, tension)
+  local world = sq.world { box = { 9, 9 } }
+  for i = 1, 2 do
+    world:add_cell { shape = sq.shapes.circle { radius = 1 }, material = material, at = { 1 + 2.03 * i, 4 } }
   end
+  world:minimize()
+  local junction = world:junctions()[1]
+  junction.tension = tension or junction.tension
+  world:minimize()
+  return junction
+end
+
+t.test("two cells meet at the angle that the tension of their junction gives", function()
+  local junction = doublet(sq.tissue { k_area = 100, tension = 1.5, adhesion = 0.5 }, 1.2)
+  local angle = math.acos(0.6)
+  local radius = math.sqrt(junction.a.area / (math.pi - angle + math.sin(angle) * math.cos(angle)))
+  t.close(junction.length, 2 * radius * math.sin(angle), 0.01)
+  local drop = sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.2 }
+  local stickier = doublet(drop:with { adhesion = 0.8 })
+  t.close(stickier.tension, 1.2, 1e-12)
+  t.close(doublet(drop, 1.2).length, stickier.length, 1e-4)
 end)
 
 t.test("world:tile covers any box with cells that leave no gaps", function()
   math.randomseed(5)
   for seed = 1, 12 do
     local periodic = ({ "xy", "x", "y", false })[seed % 4 + 1] or nil
-    local world = sq.world { box = { 5 + 20 * math.random(), 5 + 20 * math.random() }, periodic = periodic, seed = seed }
+    local box = { 5 + 20 * math.random(), 5 + 20 * math.random() }
+    local world = sq.world { box = box, periodic = periodic, seed = seed }
     if seed == 4 then world:set_box(20, 12, 0.3) end
     if not periodic then world:enclose() end
     local count, material = math.random(1, 40), sq.tissue { k_area = 1, tension = 1 }
