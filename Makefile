@@ -257,6 +257,7 @@ bench-docs:
 
 convergence: $(BUILD)/squishy
 	@$(BUILD)/squishy run tests/lua/convergence.lua --out $(BUILD)/convergence --quiet
+	@$(BUILD)/squishy run tests/lua/tissue_convergence.lua --out $(BUILD)/convergence --quiet
 	@$(BUILD)/squishy run tests/lua/check_scenarios.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/checks --quiet
 	@$(BUILD)/squishy run tests/lua/budget_scenarios.lua program=$(abspath $(BUILD))/squishy --out $(BUILD)/budgets --quiet
 

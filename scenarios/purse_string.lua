@@ -1,14 +1,14 @@
 -- A wound in a sheet of cells, closed by a purse string: a cable of bonds that runs round the wound,
 -- across the junctions. The lesson is a law on bonds.
--- Try: squishy run scenarios/purse_string.lua cable=false, which puts the tension on free edges
--- instead. That only rounds each cell, and the wound stays open.
+-- Try: squishy run scenarios/purse_string.lua cable=false, which puts the tension on the edges
+-- that face the wound instead. Those shrink away, and the cells meet in a rosette.
 local sq = require "squishy"
 
 local p = sq.params {
   cable = { true, "bonds across the junctions, or else tension on free edges" },
   tension = { 4, "of the cable" },
   rings = { 3, "of cells round the wound" },
-  duration = { 40, "the time to simulate" },
+  duration = { 12, "the time to simulate" },
 }
 
 local SPACING = 2.11
@@ -16,7 +16,7 @@ local middle = (p.rings + 2) * SPACING
 local world = sq.world { box = { 2 * middle, 2 * middle }, drag = 1 }
 local shape = sq.shapes.circle { radius = 1, n = 24 }
 local FACING = shape.n // 2 + 1 -- the vertex of each cell that faces the wound
-local material = sq.droplet { tension = 0.4, adhesion = 0.65, bulk = 20, thickness = 0.1, density = 0.3 }
+local material = sq.tissue { k_area = 6, tension = 0.15, adhesion = 0.65, thickness = 0.1, density = 0.3 }
 
 -- A honeycomb, in hexagonal rings. The first ring and the middle are left out.
 local rim = {}
@@ -68,10 +68,22 @@ else
 end
 
 local curve = { x = {}, y = {} }
+
+local function innermost(cell)
+  local best, least = nil, math.huge
+  for _, point in ipairs(cell:vertices()) do
+    local distance = (point[1] - middle) ^ 2 + (point[2] - middle) ^ 2
+    if distance < least then
+      best, least = point, distance
+    end
+  end
+  return best
+end
+
 local function wound_area()
   local area = 0
   for i, cell in ipairs(rim) do
-    local a, b = cell:vertices()[FACING], rim[i % #rim + 1]:vertices()[FACING]
+    local a, b = innermost(cell), innermost(rim[i % #rim + 1])
     area = area + (a[1] * b[2] - a[2] * b[1]) / 2
   end
   table.insert(curve.x, world.time)

@@ -8,7 +8,8 @@ local sq = require "squishy"
 local p = sq.params {
   cells = { 25, "in the sheet" },
   indices = { 6, "how many shape indices to try, from 3.5 to 4" },
-  speeds = { 3, "how many motilities to try: 4 µm/h, and then twice the last" },
+  slowest = { 4, "the first motility, in µm/h" },
+  speeds = { 3, "how many motilities to try, each twice the last" },
   hours = { 8, "for which each sheet is watched" },
 }
 
@@ -44,7 +45,7 @@ end
 
 local plot = { xlabel = "shape index", ylabel = "part of the junctions lost" }
 for k = 1, p.speeds do
-  local motility, boundary = 4 * 2 ^ (k - 1), nil
+  local motility, boundary = p.slowest * 2 ^ (k - 1), nil
   local curve = { x = {}, y = {}, style = "both", label = ("%g µm/h"):format(motility) }
   local x, y = curve.x, curve.y
   for i = 1, p.indices do

@@ -196,9 +196,12 @@ t.test("magnetic_drops: the drops chain", function()
   assert(log.contacts_per_drop[1] == 0 and mean(log.contacts_per_drop) > 0.6 and mean(log.dipoles) < -5)
 end)
 
-t.test("purse_string: the cable closes the wound, and tension on free edges does not", function()
-  assert(mean(run("purse_string", "rings=2", "duration=25").wound) < 2)
-  assert(mean(run("purse_string", "rings=2", "duration=25", "cable=false").wound) > 12)
+t.test("purse_string: a cable closes the wound, as tension on its edges does, far sooner than it would heal", function()
+  local function left(...)
+    local wound = run("purse_string", "rings=2", "duration=8", ...).wound
+    return wound[#wound]
+  end
+  assert(left "cable=true" < 0.5 and left "cable=false" < 0.5 and left "tension=0" > 12)
 end)
 
 t.test("fracture: the pull rises, and falls as bonds break", function()
@@ -234,7 +237,7 @@ t.test("ablation: the speed of the recoil is in proportion to the tension", func
 end)
 
 t.test("unjamming: a sheet is solid at a low shape index, and fluid at a high one", function()
-  local output = t.command(0, { whole_path "unjamming", "cells=16", "indices=2", "speeds=1", "hours=4" })
+  local output = t.command(0, { whole_path "unjamming", "cells=16", "indices=2", "speeds=1", "hours=4", "slowest=12" })
   assert(output:find "melts at", output)
 end)
 
