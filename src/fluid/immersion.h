@@ -2,7 +2,7 @@
 //
 // Each vertex is drawn toward the fluid's velocity by a stiff drag, whose reaction the fluid gets.
 // The drag is that with which the slip equals what interpolation misses of the true velocity at the
-// outline, so that there is none. docs/model.md has the reasoning.
+// outline, so that there is none. docs/model/fluid.md has the reasoning.
 #pragma once
 
 #include "fluid/lattice.h"

@@ -14,7 +14,7 @@ SIMD_DECLARE(void, immerse, (const TileForces *f));
 
 // In lattice units, for a unit of force on a unit of outline: the velocity that a node lacks before
 // its collision, for each unit of crowding; and that which the weights smooth away along a sheared
-// outline, times the viscosity. docs/model.md derives both.
+// outline, times the viscosity. docs/model/fluid.md derives both.
 static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.3078;
 // An area goes to its rest value within so many of the fluid's steps, but at no more than this
 // speed.
