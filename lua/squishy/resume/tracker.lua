@@ -18,6 +18,8 @@ local is_scalar, contents, META, random = values.is_scalar, values.contents, val
 
 local NIL, UNTOLD = {}, { true } -- the second is the value of a variable that holds no scalar
 
+local LOOKS_PER_KILOBYTE = 10 -- that take as long as collecting that much of the heap
+
 local BY_CALL = "the builder, a callback or a `once`"
 local TROUBLES = {
   foreign = "%s holds something whose state cannot be saved, such as an iterator of gmatch, a pipe or an object "
@@ -59,6 +61,8 @@ local TROUBLES = {
 ---@field pinned table[] the variables of functions, which must outlive one that ends within a call
 ---@field touched table<World, true> by this call, of the worlds that are not resumable
 ---@field count integer of numbers given
+---@field looks integer at what has been numbered since the collector was last round
+---@field count_when_collected integer
 ---@field uses table<string, true> the parameters that functions name
 ---@field trouble? string
 ---@field [any] any
@@ -74,6 +78,7 @@ function Tracker.new(w, count)
   self.garbage = values.weak "v"
   self.roots = { self.given, values.globals, package.loaded, values.lent }
   self.count = count or #self.roots
+  self.looks, self.count_when_collected = 0, self.count
   for id = 2, #self.roots do
     self:follow(self.roots[id], id, "")
   end
@@ -208,8 +213,13 @@ end
 ---Before a call that may run the script's functions.
 ---@return Delta?
 function Tracker:enter()
+  -- What has died is looked at until it is collected, and beside a large world that is seldom.
+  self.looks = self.looks + self.count - self.count_when_collected
+  if self.looks > LOOKS_PER_KILOBYTE * collectgarbage "count" and collectgarbage "isrunning" then
+    collectgarbage()
+  end
   if not self.garbage[1] then -- the collector has been round, and may have taken some functions
-    self.garbage[1], self.pinned = {}, {}
+    self.garbage[1], self.pinned, self.looks, self.count_when_collected = {}, {}, 0, self.count
     for _, own in next, self.followed do
       self.pinned[#self.pinned + 1] = own.kind == "function" and own.copy or nil
     end
