@@ -59,6 +59,15 @@ check("A/Aₙ = 1.00001, as in the study", rigid)
 check("steps of 1e-4", where(runs_of "step", { ratio = packings.RIGID }))
 ensemble.table("checks", { "rough cells", "packings", "φJ", "z" }, rows)
 
+-- Do cells of one size crystallise?
+for _, contact in ipairs { "rough", "smooth" } do
+  local runs = where(packings[contact], { ratio = 1.02, status = "ok" })
+  for _, run in ipairs(runs) do
+    run.order = sq.analysis.psi6(run.load())
+  end
+  print(("At A/Aₙ = 1.02, %s cells have |ψ6| = %s."):format(contact, mean_of(runs, "order")))
+end
+
 -- The same packings at ten times the pressure.
 local pressed, usual = runs_of "pressure", {}
 for _, run in ipairs(where(runs_of "sizes", { cells = 32 })) do

@@ -62,7 +62,7 @@ figure("fig2a", {
 })
 
 local contacts = { xlabel = "A/Aₙ − 1", ylabel = "z", log = "x" }
-for _, kind in ipairs { { "rough", "blue" }, { "smooth", "orange" } } do
+for _, kind in ipairs { { "rough", "blue" }, { "smooth", "red" } } do
   local runs, color = packings[kind[1]], kind[2]
   local points, fit, count = series(kind[1], runs, excess, "coordination"), packings.rise_of_z(runs)
   local curve = { x = {}, y = {}, style = "dashed", color = color }
@@ -70,7 +70,7 @@ for _, kind in ipairs { { "rough", "blue" }, { "smooth", "orange" } } do
     local x = (packings.RIGID - 1) ^ (1 - i / 40) * (packings.STAR - 1) ^ (i / 40)
     curve.x[i + 1], curve.y[i + 1] = x, fit.offset + fit.factor * x ^ fit.power
   end
-  curve.label = ("%.2f + %.2f x^%.2f"):format(fit.offset, fit.factor, fit.power)
+  curve.label = ("%.2f %+.2f x^%.2f"):format(fit.offset, fit.factor, fit.power)
   print(("z = %s, %s: χ² = %.0f for %d points"):format(curve.label, kind[1], fit.chi2, count))
   points.style, points.color = "points", color
   table.insert(contacts, points)
@@ -175,6 +175,7 @@ figure("fig5_tension", {
   series("rough", ensemble.runs "rough", asphericity, "tension"),
   series("smooth", ensemble.runs "smooth", asphericity, "tension"),
   confluence(-0.5, 3),
+  yrange = { -0.5, 3 },
   xlabel = "A",
   ylabel = "perimeter tension / (pressure × edge)",
 })
