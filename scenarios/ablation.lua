@@ -8,7 +8,7 @@ local p = sq.params {
   cells = { 49, "in the sheet" },
   n = { 32, "vertices to a cell" },
   friction = { 10, "of a cell on its substrate, in nN s/µm" },
-  frame = { 1, "the time after the cut at which the speed is read, in seconds" },
+  frame = { 4, "the time after the cut at which the speed is read, in seconds" },
   duration = { 20, "for which the recoil is followed, in seconds" },
 }
 

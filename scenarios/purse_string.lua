@@ -16,7 +16,7 @@ local middle = (p.rings + 2) * SPACING
 local world = sq.world { box = { 2 * middle, 2 * middle }, drag = 1 }
 local shape = sq.shapes.circle { radius = 1, n = 24 }
 local FACING = shape.n // 2 + 1 -- the vertex of each cell that faces the wound
-local material = sq.tissue { k_area = 6, tension = 0.15, adhesion = 0.65, thickness = 0.1, density = 0.3 }
+local material = sq.tissue { k_area = 6, tension = 0.45, adhesion = 0.35, thickness = 0.1, density = 0.3 }
 
 -- A honeycomb, in hexagonal rings. The first ring and the middle are left out.
 local rim = {}

@@ -78,7 +78,7 @@ static void find_velocities(const World *w, const Cell *c, Vec *out) {
     Ring ring = world_ring(w, c);
     CellFlow own = cell_flow(w, c);
     Strain shear = own.shear;
-    Vec base = own.base;
+    Vec base = material_slides(&c->material) ? vec_add(own.base, cell_drift(w, c)) : own.base;
     const double *vx = w->velocity.x + c->first, *vy = w->velocity.y + c->first;
     for (int i = 0; i < c->n; i += LANES) {
         Lanes x = v_load(ring.x + i), y = v_load(ring.y + i);

@@ -12,7 +12,7 @@ static bool check_cell(const World *w, const Cell *c, Error *err) {
                     c->id);
     return !law || FAIL(err,
                         "the law '%s' pulls along cell %d, and a junction's tension cannot count "
-                        "that; in its place, give a property on edges drives = \"tension\"",
+                        "that; in its place, let a property drive \"tension\" or \"adhesion\"",
                         law->name, c->id);
 }
 

@@ -1,5 +1,6 @@
 #include "model/conflicts.h"
 
+#include "model/drives.h"
 #include "model/local.h"
 
 #define USE_WORDS(name, words) words,
@@ -22,6 +23,7 @@ const Conflict conflicts[] = {
     {USE_FLOW, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
     {USE_UNCOUPLED, USE_NO_DRAG, "the flow acts through the drag" SET_A_DRAG},
     {USE_MOTILITY, USE_NO_DRAG, "a cell crawls against the drag" SET_A_DRAG},
+    {USE_GROWTH, USE_DRIVEN_AREA, "both would set the rest area; let the property drive growth"},
     {USE_UNCOUPLED, USE_LOADED_WALL,
      "the steady flow cannot hold it back; use coupled = true, or move it"},
     {USE_FLOW, USE_FLUID, "the fluid makes the flow; set one of them to nil"},
@@ -115,6 +117,8 @@ static bool uses(const World *w, const Features *f, Use use, Error *culprit) {
     case USE_RATE: return has_rate(w, culprit);
     case USE_RESHAPING: return has_reshaping(w, culprit);
     case USE_MOTILITY: return f->most.motility > 0;
+    case USE_GROWTH: return f->growing || world_driver(w, "growth") >= 0;
+    case USE_DRIVEN_AREA: return world_driver(w, "rest_area") >= 0;
     case USE_DEPTH: return f->deep_shells;
     case USE_FLOW: return w->flow.on;
     case USE_FLUID: return w->fluid != NULL;

@@ -15,6 +15,8 @@
     USE(NO_DRAG, "a drag of 0")                                                                    \
     USE(NO_LOSSES, "a world that has no losses")                                                   \
     USE(MOTILITY, "motility")                                                                      \
+    USE(GROWTH, "growth")                                                                          \
+    USE(DRIVEN_AREA, "a property that drives rest_area")                                           \
     USE(DEPTH, "a shell's depth")                                                                  \
     USE(FLOW, "set_flow")                                                                          \
     USE(FLUID, "a fluid")                                                                          \

@@ -11,6 +11,21 @@ Vec cell_center(const World *w, const Cell *c) {
     return cell_centers_on_area(w, c) ? ring_centroid(&ring, &area) : ring_mean(&ring);
 }
 
+Vec cell_drift(const World *w, const Cell *c) {
+    if (!cell_centers_on_area(w, c) || cell_is_pinned(w, c)) return (Vec){0, 0};
+    Ring ring = world_ring(w, c), speeds = vecs_ring(w->velocity, c);
+    double area;
+    Vec moment = {0, 0};
+    ring.shift = vec_scale(ring_centroid(&ring, &area), -1);
+    for (int i = 0; i < c->n; i++) {
+        Vec a = ring_point(&ring, i), b = ring_end(&ring, i), edge = vec_sub(b, a);
+        double at_a = vec_cross(ring_point(&speeds, i), edge),
+               at_b = vec_cross(ring_end(&speeds, i), edge);
+        moment = vec_step(vec_step(moment, 2 * at_a + at_b, a), at_a + 2 * at_b, b);
+    }
+    return vec_step(ring_mean(&speeds), -1 / (6 * area), moment);
+}
+
 static bool is_one_of(const char *name, const char *const *names) {
     while (*names && strcmp(name, *names) != 0) names++;
     return *names;
@@ -47,10 +62,14 @@ static bool varies_along(const Law *law) {
 static bool acts_on(const Law *law, const Cell *c) { return !law->tag || law->tag == c->kind; }
 
 const Law *cell_pulling_law(const World *w, const Cell *c) {
-    static const char *const wholes[] = {"perimeter", "asphericity", NULL};
+    static const char *const wholes[] = {"perimeter", "asphericity", NULL}, *const own[] = {
+                                                                                "length", NULL};
     for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++) {
         if (acts_on(law, c) &&
-            (pulls_along(law) || (law->kind == LAW_ENERGY && law_reads(law, wholes))))
+            (pulls_along(law) ||
+             (law->kind == LAW_ENERGY &&
+              (law_reads(law, wholes) ||
+               (law->site == ON_CONTACT && (law->range > 0 || law_reads(law, own)))))))
             return law;
     }
     return NULL;

@@ -16,6 +16,10 @@ static inline bool cell_centers_on_area(const World *w, const Cell *c) {
 }
 Vec cell_center(const World *w, const Cell *c);
 
+// The velocity that all vertices of such a cell have besides their own, so that its centroid goes
+// with the mean of theirs. It is 0 for any other cell.
+Vec cell_drift(const World *w, const Cell *c);
+
 // The first law that can pull along the cell's outline, or NULL.
 const Law *cell_pulling_law(const World *w, const Cell *c);
 

@@ -434,6 +434,16 @@ static void carry_cell(World *w, Cell *c, Vec shift) {
     EACH_CONTENT (inner, w, c) carry_cell(w, inner, shift);
 }
 
+// Tissue cells would part from each other if only their centres moved.
+static void strain_outline(World *w, const Cell *c, Strain strain) {
+    Ring ring = world_ring(w, c);
+    Vec center = ring_mean(&ring);
+    for (int i = 0; c->material.tissue && !c->group && i < c->n; i++) {
+        Vec p = ring_point(&ring, i);
+        vecs_set(w->position, c->first + i, vec_add(p, strain_shift(strain, vec_sub(p, center))));
+    }
+}
+
 bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
     World *w = &sim->world;
     world_compact(w);
@@ -447,8 +457,9 @@ bool sim_set_box(Sim *sim, Vec size, double shear, Error *err) {
     for (size_t k = 0; k < w->cells.count; k++) {
         Cell *c = &w->cells.at[k];
         Ring ring = world_ring(w, c);
-        if (!c->host)
-            carry_cell(w, c, strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box))));
+        if (c->host) continue;
+        carry_cell(w, c, strain_shift(strain, vec_sub(ring_mean(&ring), box_center(&w->box))));
+        strain_outline(w, c, strain);
     }
     bodies_accept(sim, 0);
     w->revision.places++;

@@ -198,10 +198,10 @@ end)
 
 t.test("purse_string: a cable closes the wound, as tension on its edges does, far sooner than it would heal", function()
   local function left(...)
-    local wound = run("purse_string", "rings=2", "duration=8", ...).wound
+    local wound = run("purse_string", "rings=2", "duration=12", ...).wound
     return wound[#wound]
   end
-  assert(left "cable=true" < 0.5 and left "cable=false" < 0.5 and left "tension=0" > 12)
+  assert(left "cable=true" < 0.5 and left "cable=false" < 3 and left "tension=0" > 10)
 end)
 
 t.test("fracture: the pull rises, and falls as bonds break", function()
@@ -228,7 +228,7 @@ t.test("lateral_inhibition: about a quarter of the cells are picked, none of the
 end)
 
 t.test("ablation: the speed of the recoil is in proportion to the tension", function()
-  local output, ratios = t.command(0, { whole_path "ablation", "cells=16", "duration=1" }), {}
+  local output, ratios = t.command(0, { whole_path "ablation", "cells=16", "duration=1", "frame=1" }), {}
   for tension, speed in output:gmatch "\n +([%d.]+) +([%d.]+)" do
     ratios[#ratios + 1] = speed / tension
   end

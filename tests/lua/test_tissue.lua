@@ -67,6 +67,24 @@ t.test("a honeycomb has the vertex model's shear modulus, at any n", function()
   end
 end)
 
+t.test("a sheet that is stretched at once stays whole", function()
+  local world = sheets.new({ count = 4 }, { k_area = 2 })
+  local width, height = world:box()
+  world:set_box(1.1 * width, 1.1 * height)
+  world:minimize()
+  t.close(-world:pressure(), 2 * (1.21 - 1) + 1 / (math.sqrt(3) * 1.1 * sheets.SIDE), 0.01)
+end)
+
+t.test("friction between tissue cells only ever takes energy", function()
+  local constants = { motility = 0.1, contact_drag = 0.2, tension = 0.1 }
+  local world = sheets.new({ count = 4, n = 16, method = "verlet", drag = 5 }, constants)
+  local budget = world:budget()
+  world:run { duration = 1 }
+  local totals = budget:totals()
+  assert(totals.heat.contacts > 0.01 * totals.work.motility)
+  t.near(totals.error, 0, 0.01 * totals.work.motility)
+end)
+
 t.test("a honeycomb whose perimeters are slack has no stress", function()
   local world = sheets.new({ count = 4 }, { tension = 0, k_perimeter = 1, shape_index = 3.8 })
   world:run { duration = 0.5 }
@@ -147,7 +165,10 @@ t.test("a junction's tension is refused where it would leave something out", fun
   local world = sheets.new { count = 4 }
   world:add_property { name = "myosin", on = "edge", default = 1 }
   local law = world:add_law { name = "pull", on = "edge", energy = function(e) return e.myosin * e.length end }
-  t.fails(function() return world:junctions()[1].tension end, "the law 'pull'", "drives")
+  t.fails(function() return world:junctions()[1].tension end, "the law 'pull'", "drive")
+  law:remove()
+  law = world:add_law { name = "glue", on = "contact", range = 0.01, energy = function(c) return -c.length end }
+  t.fails(function() world:junctions()[1].tension = 0 end, "the law 'glue'")
   law:remove()
   t.close(world:junctions()[1].tension, 1, 1e-9)
   local shells = sq.world { box = { 9, 9 } }
@@ -174,10 +195,22 @@ t.test("two cells meet at the angle that the tension of their junction gives", f
   local angle = math.acos(0.6)
   local radius = math.sqrt(junction.a.area / (math.pi - angle + math.sin(angle) * math.cos(angle)))
   t.close(junction.length, 2 * radius * math.sin(angle), 0.01)
-  local drop = sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.2 }
-  local stickier = doublet(drop:with { adhesion = 0.8 })
-  t.close(stickier.tension, 1.2, 1e-12)
-  t.close(doublet(drop, 1.2).length, stickier.length, 1e-4)
+end)
+
+t.test("a tension that is set between two drops stands for their adhesion", function()
+  local junction = doublet(sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.2 })
+  junction.tension = 1.2
+  local held = junction.a:forces()
+  local plain = sq.world { box = { 9, 9 } }
+  for i, cell in ipairs { junction.a, junction.b } do
+    local material = sq.droplet { tension = 1, adhesion = 0.8, thickness = 0.2 }
+    plain:add_cell { shape = sq.shapes.circle { radius = 1 }, material = material, at = { 3 * i, 4 } }
+    plain:cell(i):set_vertices(cell:vertices())
+  end
+  t.close(plain:junctions()[1].tension, 1.2, 1e-12)
+  for i, force in ipairs(plain:cell(1):forces()) do
+    t.near(t.distance(force, held[i]), 0, 1e-12)
+  end
 end)
 
 t.test("world:tile covers any box with cells that leave no gaps", function()

@@ -26,7 +26,7 @@ examples.list = {
     local texts = scenarios()
     for _, name in ipairs(check.names(texts)) do
       local sentence = texts[name]:gsub("\n%-%- ", " "):match "^%-%- (.-%.)%s"
-      io.stdout:write(("%-16s%s\n"):format(name, sentence))
+      io.stdout:write(("%-19s %s\n"):format(name, sentence))
     end
   end,
 }

@@ -160,6 +160,7 @@ local function element(w, law, input, prefix)
         check.hint(key, known)
       )
     end
+    known.neighbours = law.kind ~= "energy" and known.perimeter or nil
     known.cell, known.a, known.b = has "cell" or nil, has "a" or nil, has "b" or nil
     check.fail(
       'the %s on "%s" cannot read %s; %s',

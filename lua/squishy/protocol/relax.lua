@@ -153,7 +153,7 @@ function WorldChanges:inflate(options)
       self,
       "lbfgs",
       1e3 * FORCE_TOL * core.force_scale(self),
-      settled and SETTLING_STEPS or GROWING_STEPS,
+      settled and SETTLING_STEPS * (1 + (now > target and waited or 0)) or GROWING_STEPS,
       false
     )
     if gap < best - math.min(0.01 * best, math.abs(math.log(factor))) then
