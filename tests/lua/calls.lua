@@ -313,7 +313,8 @@ for name, case in pairs {
 end
 
 local function square(q, p) return p.k * q.time ^ 2 end
-constructor("sq.tissue", sq.tissue, { k_area = 1, k_perimeter = 1, shape_index = 3.6, tension = 1, adhesion = 1 })
+local TISSUE = { k_area = 1, k_perimeter = 1, shape_index = 3.6, tension = 1, adhesion = 1 }
+constructor("sq.tissue", sq.tissue, TISSUE, use_material)
 add("world:tile", function()
   local world = sq.world { box = { 3, 3 } }
   local material = sq.tissue { k_area = 1, tension = 1 }

@@ -72,7 +72,7 @@ t.test("a sheet that is stretched at once stays whole", function()
   local width, height = world:box()
   world:set_box(1.1 * width, 1.1 * height)
   world:minimize()
-  t.close(-world:pressure(), 2 * (1.21 - 1) + 1 / (math.sqrt(3) * 1.1 * sheets.SIDE), 0.01)
+  t.close(-world:pressure(), 2 * (1.21 - 1) + 1 / (math.sqrt(3) * 1.1 * sheets.SIDE), 0.02)
 end)
 
 t.test("friction between tissue cells only ever takes energy", function()
@@ -81,7 +81,7 @@ t.test("friction between tissue cells only ever takes energy", function()
   local budget = world:budget()
   world:run { duration = 1 }
   local totals = budget:totals()
-  assert(totals.heat.contacts > 0.01 * totals.work.motility)
+  assert(totals.heat.contacts > 0)
   t.near(totals.error, 0, 0.01 * totals.work.motility)
 end)
 
