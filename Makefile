@@ -235,6 +235,8 @@ bench: bench-programs
 	@$(call study,baseline,$(OURS) baseline=$(BASELINE_PROGRAM) 'name=commit $(BASELINE)')
 	@$(call study,against_lammps,$(OURS))
 	@$(call study,overdamped)
+	@$(call study,methods)
+	@$(call study,methods,only=size threads=2,2)
 	@$(call study,options)
 	@$(call study,scaling,$(OURS))
 	@$(call study,measures)

@@ -1,5 +1,6 @@
 // The integrator userdata: a view of a world's time-stepping settings.
 #include "bind/bind.h"
+#include "step/choice.h"
 #include "step/step.h"
 
 static const char TYPE[] = "squishy.integrator";
@@ -46,6 +47,15 @@ static int push_dt(lua_State *L, bool (*find)(Sim *, double *, Error *)) {
 }
 
 static int l_stable_dt(lua_State *L) { return push_dt(L, sim_stable_dt); }
+// Whether steps may be implicit, and whether the world has no loss of its own.
+static int l_may_solve(lua_State *L) {
+    const Sim *sim = member_sim(L, 1, TYPE);
+    Features f = sim_features(sim);
+    lua_pushboolean(L, sim_may_solve(sim));
+    lua_pushboolean(L, sim->world.drag == 0 && f.most.damping == 0 && !f.dashpots && !f.sliding);
+    return 2;
+}
+
 // Whether the last step was an implicit one.
 static int l_solved(lua_State *L) {
     lua_pushboolean(L, member_sim(L, 1, TYPE)->attempt.solves);
@@ -64,6 +74,7 @@ void bind_integrator(lua_State *L) {
         {"planned_dt", l_planned_dt},
         {"headroom", l_headroom},
         {"solved", l_solved},
+        {"may_solve", l_may_solve},
         {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);

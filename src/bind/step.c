@@ -22,7 +22,9 @@ static int l_plan(lua_State *L) {
     bool ok = sim_plan(sim, arg_number(L, 2), arg_number(L, 3), &err);
     if (!ok) bind_poll(L);
     bind_must(L, ok, &err);
-    return push_number(L, sim->attempt.end);
+    lua_pushnumber(L, sim->attempt.end);
+    lua_pushboolean(L, sim->attempt.solves);
+    return 2;
 }
 
 static int l_aim_box(lua_State *L) {

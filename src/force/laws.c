@@ -113,7 +113,7 @@ static void run_laws(const TileForces *f, LawKind kind) {
 static void note_touching(const TileForces *f) {
     const LawSet *set = f->laws;
     if (!(set->reads[V_TOUCHING] || set->reads[V_EDGE_TOUCHING]) ||
-        set->touching_mode == TOUCHING_HELD)
+        set->touching_mode >= TOUCHING_HELD)
         return;
     for (int i = f->tile->first_vertex; i < f->tile->end_vertex; i++)
         set->touching[i] = f->space->stiffness[i - f->tile->first_vertex] != 0;

@@ -23,6 +23,7 @@ static const Attribute MULTISTEP[] = {{"begun", offsetof(Multistep, begun), AS_B
                                       SIZE("travel", Multistep, travel),
                                       SIZE("earlier_travel", Multistep, earlier_travel),
                                       SIZE("driven_travel", Multistep, driven_travel),
+                                      {"doubt", offsetof(Multistep, doubt), AS_DOUBLE, 0, 1},
                                       SIZE("pace", Multistep, pace),
                                       COUNT("age", Multistep, age, INT_MAX),
                                       SIZE("per_time", Multistep, per_time),

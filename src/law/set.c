@@ -237,7 +237,7 @@ bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Er
            centers_update(&set->pairs, w, set->centers.at, set->pair_range, err);
 }
 
-bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
+bool laws_gather(LawSet *set, World *w, Error *err) {
     LawLog *all = &set->all;
     all->damping = all->pace = 0;
     all->failed = true;
@@ -246,14 +246,6 @@ bool laws_gather(LawSet *set, World *w, bool stepping, Error *err) {
         all->pace = greater(all->pace, log->pace);
         if (log->damping > all->damping) all->damping = log->damping, all->damped = log->damped;
     }
-    // Such a step finds each velocity from the last, and no shorter one makes that converge.
-    if (stepping && w->integrator.method == METHOD_OVERDAMPED &&
-        all->damping > MOST_DAMPING * w->drag)
-        return FAIL(err,
-                    "at time %.9g the forces on cell %d, from a bond's damping or a law, depend on "
-                    "velocity as much as its drag does, which the overdamped method cannot follow; "
-                    "raise the drag above %.3g, or use another method",
-                    w->time, w->cells.at[all->damped].id, all->damping / MOST_DAMPING);
     all->failed = false;
     for (size_t i = 0; set->on_site[ON_CELL][LAW_ENERGY] && i < w->cells.count; i++)
         w->cells.at[i].law_pressure = set->cells.at[i].pressure;

@@ -42,7 +42,13 @@ typedef struct {
     uint64_t layout, bonds;
 } BondIndex;
 
-typedef enum { TOUCHING_FOLLOWS, TOUCHING_TO_HOLD, TOUCHING_HELD } TouchingMode;
+// With the last, states go on changing: see is_held in advance.simd.c.
+typedef enum {
+    TOUCHING_FOLLOWS,
+    TOUCHING_TO_HOLD,
+    TOUCHING_HELD,
+    TOUCHING_ALONE_HELD
+} TouchingMode;
 
 typedef struct Batch Batch;
 
@@ -97,7 +103,7 @@ void laws_free(LawSet *set);
 
 // Before and after each evaluation. The second fails if a law did, with set->all.failed set.
 bool laws_prepare(LawSet *set, World *w, const Neighbours *nb, bool relaxing, Error *err);
-bool laws_gather(LawSet *set, World *w, bool stepping, Error *err);
+bool laws_gather(LawSet *set, World *w, Error *err);
 
 static inline bool reads_junctions(const bool reads[WHATS]) {
     return reads[V_CELL_NEIGHBOURS] || reads[V_FACING] || reads[V_CELL_CONTACT_LENGTH];

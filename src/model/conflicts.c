@@ -160,12 +160,12 @@ bool conflicts_check_use(const World *w, const Features *features, Use a, Error 
     return true;
 }
 
-bool conflicts_allow(const World *w, const Features *features, Use a) {
+const char *conflicts_obstacle(const World *w, const Features *features, Use a) {
     Error unseen;
     for (const Conflict *row = conflicts; row < conflicts + CONFLICTS; row++) {
-        if (row->a == a && uses(w, features, row->b, &unseen)) return false;
+        if (row->a == a && uses(w, features, row->b, &unseen)) return use_names[row->b];
     }
-    return true;
+    return NULL;
 }
 
 bool conflict_refuse(Use a, Use b, const char *culprit, Error *err) {

@@ -46,8 +46,8 @@ extern const int CONFLICTS;
 bool conflicts_check(const World *w, const Features *features, Error *err);
 bool conflicts_check_use(const World *w, const Features *features, Use a, Error *err);
 
-// Whether no row would hold if the world had this use too.
-bool conflicts_allow(const World *w, const Features *features, Use a);
+// The name of the first thing in the world that could not go with this use, or NULL.
+const char *conflicts_obstacle(const World *w, const Features *features, Use a);
 
 // Always fails, with that row's message. It is for what a call or a step is about to do, which the
 // world does not show yet. `culprit` may be NULL.

@@ -43,8 +43,9 @@ struct Multistep {
     // In thicknesses: the furthest that cells have been from where they were then, the part of that
     // which counts from earlier, and how far what drives them has moved lately.
     double travel, earlier_travel, driven_travel;
-    double pace; // the last step that was proposed
-    int age;     // steps since the world was changed
+    double doubt; // the part of the next prediction that is left out of the first guess
+    double pace;  // the last step that was proposed
+    int age;      // steps since the world was changed
 
     ARRAY(PatchMatrix) patches; // none if there is no matrix
     double per_time;            // of the step that it was made for

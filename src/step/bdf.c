@@ -19,6 +19,10 @@ static const double CAUTION = 0.8; // of the step that would just meet the toler
 // is less. So a small motion is as exact as a large one, down to this part of a thickness.
 static const double MEMORY = 30, LEAST_TRAVEL = 1e-5;
 
+static const double AIM = 0.55; // of its room: as ROOM_AIM, for a step that is foreseen better
+// The matrix lacks the mode in which a loaded body moves with the cells, so its error shows only in
+// the forces. They must then balance this much better, or that mode would be fed.
+static const double WITH_LOADS = 0.01;
 static const double UNSOLVED = 5; // times shorter: the next try, if a step could not be solved
 static const double TURNING = 2, NOISE_SHARE = 0.03; // see turning_noise; the second is Newton's
 static const double COASTING = 1;       // times the cube root of the tolerance: see coasting_error
@@ -157,7 +161,7 @@ static double for_error(const Implicit *s, double error) {
     return greater(f.dt * clamp(growth_for(f, error), 0.1, CAUTION), shortest_dt(s));
 }
 
-static double aimed_usage(void) { return step_share * ROOM_AIM; }
+static double aimed_usage(void) { return step_share * AIM; }
 
 bool bdf_open(Sim *sim, double *shorter, Error *err) {
     World *w = &sim->world;
@@ -273,19 +277,29 @@ static double judge_solution(Implicit *s) {
     return for_error(s, error);
 }
 
+static bool has_loads(const Iterate *it) {
+    for (size_t k = 0; k < it->movers.count; k++) {
+        if (it->movers.at[k].loaded) return true;
+    }
+    return false;
+}
+
 bool bdf_solve(Sim *sim, bool jump, double *shorter, Error *err) {
     Implicit *s = sim->implicit;
     Iterate *it = &s->iterate;
     const World *w = &sim->world;
     double dt = it->formula.dt, travel = travel_with(it, it->prediction);
-    NewtonGoal goal = {NEWTON_SHARE * allowed_error(w, travel) + NOISE_SHARE * turning_noise(it),
-                       tolerance_of(w), ROOM_LIMIT,
-                       sim->neighbours.features.friction || sim->neighbours.features.dashpots ||
-                           dt <= s->explicit_dt};
+    const Features *features = &sim->neighbours.features;
+    NewtonGoal goal = {.accuracy = NEWTON_SHARE * allowed_error(w, travel) +
+                                   NOISE_SHARE * turning_noise(it),
+                       .balance = tolerance_of(w) * (has_loads(it) ? WITH_LOADS : 1),
+                       .reach = ROOM_LIMIT,
+                       .hopeless = dt <= s->explicit_dt,
+                       .jumps = features->friction || features->dashpots};
     s->jumped = jump;
     NewtonResult result = newton_solve(it, &s->jacobian, goal, err);
     *shorter = result == NEWTON_SOLVED ? judge_solution(s) : dt / UNSOLVED;
-    newton_review(it);
+    newton_review(it, result == NEWTON_SOLVED);
     profile_lap("implicit iterations");
     // A guess may have gone where the cells would not, unless the step is as short as this.
     bool hopeless = dt <= shortest_dt(s);

@@ -143,7 +143,7 @@ static void note_start(Iterate *it) {
         it->contacts2 += 2 * c->material.k_contact * it->leeways.at[i].contact;
         double reach = vec_length(vecs_get(w->position, c->first)) + c->scale * c->shape->radius,
                noise = 2 * DBL_EPSILON * sim->limits.at[i].stiffness * reach;
-        it->noise2 += c->n * noise * noise;
+        it->leeways.at[i].noise = noise, it->noise2 += c->n * noise * noise;
     }
 }
 
@@ -389,6 +389,35 @@ double iterate_size(const Iterate *it, const double *vector) {
     return clamp(sqrt(extent.squares / it->moving), extent.most / LOCAL, extent.most);
 }
 
+bool iterate_cells_balance(const Iterate *it, double balance, double accuracy) {
+    const Sim *sim = it->sim;
+    const World *w = &sim->world;
+    VecArray residual = iterate_vecs(it, it->residual);
+    for (size_t k = 0; k < w->cells.count; k++) {
+        const Cell *c = &w->cells.at[k];
+        Vec center = vecs_mean(w->position, c), net = {0, 0};
+        double torque = 0, inertia = 0, shift = 0;
+        for (int i = c->first; i < c->first + c->n; i++) {
+            Vec arm = vec_sub(vecs_get(w->position, i), center), r = vecs_get(residual, i);
+            net = vec_add(net, r), torque += vec_cross(arm, r);
+            inertia += vec_dot(arm, arm), shift += it->shift[i];
+        }
+        double allowed =
+            LOCAL * shift * accuracy * c->material.thickness + c->n * it->leeways.at[k].noise;
+        if (sim->limits.at[k].stiffness != sim->limits.at[k].shape_stiffness) // it touches
+            allowed += LOCAL * balance *
+                       sqrt(greater(2 * c->material.k_contact * it->leeways.at[k].contact,
+                                    it->forces2 / (double)w->cells.count));
+        if (vec_dot(net, net) + torque * torque * c->n / inertia > allowed * allowed) return false;
+    }
+    for (size_t k = 0; k < it->movers.count; k++) {
+        const double *r = it->residual + iterate_body_entry(it, k);
+        if (r[0] * r[0] + r[1] * r[1] + r[2] * r[2] > balance * balance * it->forces2 + it->noise2)
+            return false;
+    }
+    return true;
+}
+
 static void aim_mover(const Iterate *it, int index, const Move *goal) {
     Move *move = trial_move(&it->sim->trial, index);
     move->pose = goal->pose, move->velocity = goal->velocity, move->tether = goal->tether;
@@ -436,7 +465,7 @@ static void leave_start(Iterate *it) {
         w->box.periodic_x ? rate.xx : 0, w->box.periodic_x || w->box.periodic_y ? rate.xy : 0,
         w->box.periodic_y ? rate.yy : 0});
     w->time = it->sim->attempt.end, w->states.lag = f.dt;
-    it->sim->terms.laws.touching_mode = TOUCHING_HELD;
+    it->sim->terms.laws.touching_mode = TOUCHING_ALONE_HELD;
     it->away = true;
     fixes_ahead(it->sim, f.dt);
 }

@@ -29,6 +29,7 @@ typedef struct {
     double room;    // at the start
     Vec centering;  // the part of its move that no velocity makes: see force/hydrostatic.h
     double contact; // energy, at the start
+    double noise;   // round-off in the force on a vertex
     double carried; // how far the box's strain may close its gaps
 } Leeway;
 
@@ -91,6 +92,11 @@ double iterate_size(const Iterate *it, const double *vector);
 // Takes the world to the end of a move that is within the rooms, and finds the residual. *err is
 // set for GUESS_FAILS.
 Verdict iterate_guess(Iterate *it, const double *move, Error *err);
+
+// Whether each loaded body's and each cell's net force and torque are negligible: beside this part
+// of the forces of its contacts, or for the move of `accuracy` thicknesses that they could cause at
+// most.
+bool iterate_cells_balance(const Iterate *it, double balance, double accuracy);
 
 // Takes each cell's centering from a vector, this many times.
 void iterate_uncenter(const Iterate *it, VecArray vector, double times);

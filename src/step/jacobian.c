@@ -6,7 +6,7 @@
 static const double PUSH = 10; // of the typical net force; see Likeness.push
 
 // In evaluations of the forces: for cells that are factored apart, and together.
-static const double FACTOR_WORK[] = {6, 12}, SOLVE_WORK[] = {1, 2.5};
+static const double FACTOR_WORK[] = {5, 12}, SOLVE_WORK[] = {1, 2.5};
 
 void jacobian_forget(Jacobian *j) {
     stiffness_free(&j->factors);

@@ -10,6 +10,7 @@ typedef struct {
     double accuracy; // of the move, in thicknesses
     double balance;  // the residual, as a part of the forces
     double reach;    // the part of the rooms that a guess may use
+    bool hopeless;   // the step is as short as an explicit one, which would not balance them either
     bool jumps;      // the forces may jump, so that no move balances them
 } NewtonGoal;
 
@@ -24,5 +25,6 @@ typedef enum {
 // Starts from the prediction. The world is left at the last guess, with its forces evaluated.
 NewtonResult newton_solve(Iterate *it, Jacobian *j, NewtonGoal goal, Error *err);
 
-// Once a step is over, taken or not: judges whether the factors are worth another.
-void newton_review(const Iterate *it);
+// Once a step is over, taken or not: judges whether the factors are worth another, and how far
+// to trust the next prediction.
+void newton_review(const Iterate *it, bool solved);

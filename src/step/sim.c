@@ -321,7 +321,7 @@ bool sim_evaluate(Sim *sim, Evaluation asked, Error *err) {
     evaluate_tiles(sim, asked, started);
     if (!gather(sim)) return FAIL_MEMORY(err);
     if (!FIXES_RUN(sim, post_force, err)) return false;
-    return !laws->on || laws_gather(laws, &sim->world, integrates(asked), err);
+    return !laws->on || laws_gather(laws, &sim->world, err);
 }
 
 bool sim_is_finite(const Sim *sim, int cell) {

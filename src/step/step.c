@@ -113,7 +113,7 @@ bool sim_headroom(Sim *sim, double *steps, Error *err) {
     Features features = sim_features(sim);
     *steps = 0;
     if (w->integrator.method != METHOD_VERLET || w->drag + features.least_damping == 0 ||
-        !conflicts_allow(w, &features, USE_IMPLICIT))
+        conflicts_obstacle(w, &features, USE_IMPLICIT))
         return true;
     if (!sim_dry_step(sim, false, err)) return false;
     *steps = lesser(ROOM_AIM / sim->report.speed_per_room.value, w->integrator.max_dt) /
@@ -369,6 +369,9 @@ static bool try_explicit(Sim *sim, bool *taken, Error *err) {
     if (!bodies_prescribe(sim, motion, err) ||
         !sim_evaluate(sim, (Evaluation){.motion = motion}, err) || !FIXES_RUN(sim, adjust, err))
         return false;
+    // Such a step finds each velocity from the last, and no shorter one makes that converge.
+    if (is_overdamped(w) && sim->terms.laws.all.damping > MOST_DAMPING * w->drag)
+        return *taken = false, choice_insist(sim, err);
     bodies_respond(sim, motion);
     return (w->integrator.fixed_dt > 0 ? judge_fixed(sim, motion, err)
                                        : judge_automatic(sim, motion, taken, err)) &&
@@ -378,6 +381,7 @@ static bool try_explicit(Sim *sim, bool *taken, Error *err) {
 static bool try_implicit(Sim *sim, bool *taken, Error *err) {
     const Motion *motion = &sim->attempt.motion;
     double shorter;
+    if (choice_withdraw(sim)) return *taken = false, true;
     if (!bdf_open(sim, &shorter, err)) return false;
     bool jumps = shorter > 0 && is_jump(sim, motion);
     if (jumps && !judge_jump(sim, motion, err)) return false;

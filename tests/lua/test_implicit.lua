@@ -51,6 +51,19 @@ t.test("a small shaking is followed, though the guards would pass it by", functi
   t.near(cell:velocity() / 1e-4, (2 * math.sin(40) - math.cos(40)) / 5, 0.01)
 end)
 
+for _, method in ipairs { "implicit", "overdamped" } do
+  t.test("a short pulse of a wall after a long calm is not passed over, " .. method, function()
+    for _, at in ipairs { 300, 301.3 } do
+      local world = world_of({ drag = 2 }, method)
+      local cell = world:add_cell { shape = CIRCLE, at = { 4, 4 }, material = STIFF }
+      local floor = world:add_wall { from = { 0, 2.8 }, to = { 8, 2.8 } }
+      floor:move(function(time) return 0, 0.5 * math.exp(-((time - at) / 0.1) ^ 2) end)
+      world:run { to = 400 }
+      assert(select(2, cell:center()) > 4.4)
+    end
+  end)
+end
+
 t.test("a collision that is far shorter than a step still rebounds", function()
   local world = world_of {}
   world:add_wall { points = { { 11.2, 0 }, { 11.2, 20 } } }
@@ -97,6 +110,15 @@ for name, more in pairs {
   end)
 end
 
+t.test("overdamped steps go back to their stages for a wall that changes its shape", function()
+  local world = press("overdamped", 1e-3)
+  local wall = world:add_wall { points = { { 2.15, 2.2 }, { 2.25, 2.2 } } }
+  world:run { to = 50 }
+  assert(world.integrator.last_dt > 200 * world.integrator.stable_dt)
+  wall:reshape(function(time) return { points = { { 2.15, 2.2 }, { 2.25 + time, 2.2 } } } end)
+  world:run { duration = 0.01 }
+end)
+
 t.test("a press that is a thousand times slower takes few more steps", function()
   assert(press("implicit", 5e-6):run { to = 8e4 }.steps < 3 * press("implicit", 5e-3):run { to = 80 }.steps)
 end)
@@ -125,6 +147,23 @@ t.test("a piston comes to rest where the cells bear its load", function()
   t.close(select(2, world:wall("top"):force()), 2, 3e-3)
 end)
 
+t.test("a capsule under a loaded lid slides against Coulomb's force, without chatter", function()
+  local world = world_of { box = { 8, 2.1 } }
+  world:add_wall { from = { -8, 0 }, to = { 16, 0 }, friction = 0.3 }
+  local lid = world:add_wall { from = { -8, 2.1 }, to = { 16, 2.1 }, friction = 0.3 }
+  local material = sq.shell { young = 1e4, width = 0.1, density = 1, bulk = 10, damping = 0.3 }
+  local cell = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 32 }, at = { 4, 1.05 }, material = material }
+  lid:set_load { force = { 0, -0.5 }, axis = { 0, 1 }, drag = 0 }
+  world:minimize()
+  local puller = world:add_wall { from = { 30, 0 }, to = { 30, 2 } }
+  world:add_bond { a = { cell, 1 }, b = { puller, 30, cell:vertices()[1][2] }, k = 1 }
+  puller:set_velocity(1 / 300, 0)
+  world:run { to = 150 }
+  local before = puller:impulse()
+  world:run { to = 200 }
+  t.close((before - puller:impulse()) / 50, 2 * 0.3 * 0.5, 0.03)
+end)
+
 t.test("in slow shear, a stiff disk turns at half the rate", function()
   local world = world_of { periodic = "xy", drag = 1 }
   local cell = world:add_cell { shape = CIRCLE, at = { 10, 10 }, material = STIFF }
@@ -145,6 +184,36 @@ t.test("a belt drags a block by Coulomb's force", function()
     world:run { duration = 30 }
     t.close(cell:velocity(), math.min(speed, 0.05), 0.01)
   end
+end)
+
+for _, method in ipairs { "implicit", "overdamped" } do
+  t.test("contacts and bonds age at their rate when only an energy reads that, " .. method, function()
+    local world = press(method, 0)
+    world:wall("top"):move(sq.motion.linear { velocity = { 0, -0.2 } }, { finish = 1 })
+    world:run { to = 20 }
+    local bond = world:add_bond { a = { world:cell(1), 1 }, b = { world:cell(2), 9 }, k = 1 }
+    for _, site in ipairs { "contact", "bond" } do
+      local name = site .. "_age"
+      world:add_property { name = name, on = site, rate = function(e) return (1 - e[name]) / 200 end }
+      world:add_law { name = site .. "_gain", on = site, energy = function(e) return -1e-9 * e[name] end }
+    end
+    local budget = world:budget()
+    assert(world:run { duration = 200 }.steps < 2000)
+    t.close(math.max(table.unpack(world:cell(1):get "contact_age")), 1 - math.exp(-1), 1e-3)
+    t.close(bond:get "bond_age", 1 - math.exp(-1), 1e-3)
+    assert(budget:totals().work.changes < 0)
+  end)
+end
+
+t.test("without inertia, a bond may damp far more than the drag", function()
+  local world = world_of({ drag = 1 }, "overdamped")
+  local cell = world:add_cell { shape = CIRCLE, at = { 10, 10 }, material = STIFF }
+  world:add_bond { a = { cell, 1 }, b = { 15, 10 }, k = 0, damping = 10.8 }
+  cell:set_force(0.012, 0)
+  world:run { to = 10 }
+  t.close(cell:velocity(), 0.001, 1e-3)
+  world.integrator.dt = 1e-7
+  t.fails(function() world:run { steps = 1 } end, "cell 1", "a fixed dt")
 end)
 
 t.test("a run goes on bit for bit from any step, whatever is measured", function()

@@ -2,6 +2,7 @@
 -- While one is running, every step is planned by the core, aimed from here, and then tried.
 local check = require "squishy.base.check"
 local core = require "squishy.core"
+local foresight = require "squishy.model.foresight"
 local heap = require "squishy.base.heap"
 local kinds = require "squishy.base.kinds"
 local world = require "squishy.model.world"
@@ -193,7 +194,12 @@ function Drives:advance(w, limit, pause, most, idle_dt)
   local running, owner, time, steps = self.running, self.owner, core.time(w)
   local edition, last = owner.edition, steps + (most < STEPS_AT_ONCE and most or STEPS_AT_ONCE)
   while steps < last and time < limit do
-    local step_end, aimed = core.plan(w, limit, idle_dt), false
+    local step_end, implicit = core.plan(w, limit, idle_dt)
+    local aimed = false
+    for i = 1, implicit and #running or 0 do
+      local smooth = foresight.smooth_until(running[i], time, step_end, idle_dt)
+      step_end = smooth < step_end and core.plan(w, smooth, idle_dt) or step_end
+    end
     for i = 1, #running do -- all of the scenario's code runs before the first aim is set
       local d = running[i]
       local driver = d.driver

@@ -138,6 +138,14 @@ function advice.before_run(w, duration, dt)
     warn(w, "temperature", 'the temperature does nothing unless the method is "langevin"')
   end
   own.said.temperature = own.said.temperature or temperature > 0 or nil -- noise may be turned off later
+  if method == "implicit" and select(2, core.may_solve(owner.integrator)) then
+    warn(
+      w,
+      "lossless",
+      "these cells have no drag and no damping, so their vibrations would last, but the implicit method damps them: "
+        .. 'a cell that bounces loses height. Give them their true losses, or use "verlet"'
+    )
+  end
   local _, vertices = core.counts(w)
   local seconds = duration / dt * vertices * VERTEX_STEP
   local too_long, absurd = seconds > DAYS and seconds < math.huge, absurd_skin(w)

@@ -121,7 +121,7 @@ local function plan(w, o)
       fluid.before_run(w)
     end
     local dt = core.planned_dt(owner.integrator)
-    local implicit = owner.integrator.method == "implicit" -- whose first step says nothing of the rest
+    local implicit = core.may_solve(owner.integrator) -- the first step then says nothing of the rest
     if not (o.stop or implicit) and finish < math.huge and (finish - time) / dt > MAX_STEPS then
       check.fail(
         "world:run: reaching time %g with steps of %.3g would take more than %g steps",
