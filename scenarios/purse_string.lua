@@ -70,7 +70,7 @@ end
 local curve = { x = {}, y = {} }
 
 local function innermost(cell)
-  local best, least = nil, math.huge
+  local best, least = {}, math.huge
   for _, point in ipairs(cell:vertices()) do
     local distance = (point[1] - middle) ^ 2 + (point[2] - middle) ^ 2
     if distance < least then

@@ -183,6 +183,28 @@ local function add_tissue(world)
   end
 end
 
+-- Tissue cells, and drops with a patch of far higher tension.
+local function add_sliding(world)
+  local tension, thickness = between(10, 300), between(0.03, 0.15)
+  local tissue = sq.tissue {
+    k_area = between(100, 3000),
+    k_perimeter = between(1, 100),
+    shape_index = between(3, 4.5),
+    tension = tension,
+    thickness = thickness,
+  }
+  local drop = sq.droplet { tension = tension, adhesion = tension / 2, thickness = thickness }
+  for _, material in ipairs { tissue, drop } do
+    local shape = sq.shapes.circle { radius = between(0.4, 0.8), n = math.random(12, 30) }
+    for _, cell in ipairs(world:fill { count = 4, shape = shape, material = material, partial = true }) do
+      cell:set_velocity(between(1, 30), -between(1, 30))
+      for i = 1, material == tissue and 0 or 4 do
+        cell:set("tension", tension * between(1, 5), i)
+      end
+    end
+  end
+end
+
 -- Raises if anything crosses or escapes. Returns false if the engine stopped the run, as it may.
 function violent.run(seed, method)
   math.randomseed(seed)
@@ -209,6 +231,9 @@ function violent.run(seed, method)
   end
   if seed % 3 == 0 then
     add_features(world)
+  end
+  if seed % 11 == 5 then
+    add_sliding(world)
   end
   local conserves = seed % 5 == 2 and method ~= "implicit" and add_tissue(world)
   if method == "implicit" then
