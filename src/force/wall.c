@@ -40,7 +40,7 @@ INLINE void press_target(const Encounter *e, const Target *t, double along, Vec 
     if (distance2 < t->range * t->range)
         act(e, &(WallSpring){e->candidate, e->frame, along, at, gap, focus, t->range,
                              sign * t->sign, false, t->chord});
-    else if (distance2 < e->range * e->range)
+    else if (distance2 < e->range * e->range && !e->visit)
         narrow_room(e->forces, e->candidate->cell, sqrt(distance2));
 }
 
@@ -216,7 +216,7 @@ static void press_sample(const Encounter *e, const Bow *bow, int end) {
                                      cell_mean_edge(e->cell), &weighted.growth);
     if (weight > 0)
         press_corner(&weighted, sample, weight);
-    else if (distance < e->range && !e->survey)
+    else if (distance < e->range && !e->survey && !e->visit)
         narrow_room(e->forces, e->candidate->cell, distance);
 }
 
