@@ -1,5 +1,7 @@
 #include "model/box.h"
 
+#include <float.h>
+
 Box box_resized(const Box *box, Vec size, double shear) {
     Box resized = *box;
     resized.origin = vec_step(box->origin, 0.5, vec_sub(box->size, size));
@@ -12,6 +14,9 @@ Strain box_strain(const Box *from, const Box *to, bool everywhere) {
     bool along_x = everywhere || from->periodic_x, along_y = everywhere || from->periodic_y;
     Strain s = {.xx = along_x ? (to->size.x - from->size.x) / from->size.x : 0,
                 .yy = along_y ? (to->size.y - from->size.y) / from->size.y : 0};
+    // Round-off must not make a shear of an even swelling, since the stress then has a viscous
+    // part.
+    if (along_x && along_y && fabs(s.xx - s.yy) <= 4 * DBL_EPSILON) s.yy = s.xx;
     if (along_x || along_y) s.xy = to->shear - from->shear + to->shear * s.yy - from->shear * s.xx;
     return s;
 }
