@@ -224,6 +224,20 @@ static double turning_noise(const Iterate *it) {
     return most * TURNING * (world_has_inertia(w) ? lesser(w->drag * dt, 1) : 1);
 }
 
+// A body that presses at a steady speed shows how far the cells will go in a part of the run. The
+// ringing that its start sets off is then judged against that.
+static double coming_travel(const Iterate *it) {
+    const Sim *sim = it->sim;
+    double most = 0;
+    for (const Mover *v = it->movers.at; v && v < it->movers.at + it->movers.count; v++) {
+        if (v->pressed && !v->loaded && !world_body(&sim->world, v->index)->steered)
+            most = greater(most, vec_length(v->to.velocity.shift));
+    }
+    return most > 0 && isfinite(sim->attempt.longest)
+               ? most * sim->attempt.longest / sim->neighbours.features.most.thickness
+               : 0;
+}
+
 // As in Multistep, after a move. It also counts the vertices that take part.
 static double travel_with(Iterate *it, const double *move) {
     const Multistep *m = it->sim->world.multistep;
@@ -232,7 +246,8 @@ static double travel_with(Iterate *it, const double *move) {
     SIMD_CALL(vectors_mix)(way, 1, way, 1, m->way.at, m->way.count);
     Extent extent = iterate_extent(it, way);
     it->moving = extent.most > 0 ? extent.squares / (extent.most * extent.most) : 1;
-    return greater(m->travel, m->earlier_travel + box_travel(it) + extent.most);
+    return greater(greater(m->travel, coming_travel(it)),
+                   m->earlier_travel + box_travel(it) + extent.most);
 }
 
 // The estimate passes a collision that is over within the step, which would stop a cell dead. So a

@@ -6,12 +6,12 @@ local measure = require "measure"
 local p = sq.params {
   only = { "", "press, size or tissue" },
   threads = { 1, "as given to --threads, for the title" },
-  cells = { 10000, "the most, in the study of size" },
+  jammed = { false, "adds one packing of 1000 to the study of size, which takes minutes" },
+  cells = { 1000, "the most in that study; 11000 takes minutes" },
 }
 
 local THREADS = { "one thread", "two threads" }
 
-local function clock_seconds(world, options) return world:run(options).seconds end
 local function cpu_seconds(world, options) return measure.cpu_seconds(world.run, world, options) end
 
 local function with_method(world, method)
@@ -20,17 +20,23 @@ local function with_method(world, method)
   return copy
 end
 
--- Shells of two sizes, just jammed in a square box whose lid comes down.
+local function circle(i, o) return sq.shapes.circle { radius = i % 2 == 0 and 0.55 or 0.7, n = o.n or 32 } end
+
+local function shell(o)
+  return sq.shell { young = o.young or 500, width = o.width or 0.1, bulk = 20, thickness = 0.15 }
+end
+
+-- Shells of two sizes, just jammed in a square box.
 local function packing(count, o)
   local side = 2.6 * math.sqrt(count)
-  local world = sq.world { box = { side, side }, drag = 1, seed = o.seed or 2 }
-  world:enclose()
+  local world = sq.world { box = { side, side }, periodic = o.periodic, drag = 1, seed = o.seed or 2 }
+  if not o.periodic then world:enclose() end
   world:fill {
     count = count,
-    shape = function(i) return sq.shapes.circle { radius = i % 2 == 0 and 0.55 or 0.7, n = o.n or 32 } end,
-    material = sq.shell { young = o.young or 500, width = o.width or 0.1, bulk = 20, thickness = 0.15 },
+    shape = function(i) return circle(i, o) end,
+    material = shell(o),
   }
-  world:inflate { packing_fraction = 0.84 }
+  world:inflate { packing_fraction = o.periodic and 0.9 or 0.84 }
   return world
 end
 
@@ -67,41 +73,41 @@ function studies.press()
   press("thin, stiff shells of 48 vertices, at 0.01", 1e-2, thin)
 end
 
--- Polydisperse shells on a lattice, squeezed until they jam. Unlike `inflate`, that is quick at any size.
-local function lattice(count)
-  local side, spacing = 2 * math.floor(math.sqrt(count) / 2 + 0.5), 1.42
-  local row = spacing * math.sqrt(0.75)
-  local world = sq.world { box = { side * spacing, side * row }, periodic = "xy", drag = 1, seed = 1 }
-  local material, shapes = sq.shell { young = 500, width = 0.1, bulk = 20, thickness = 0.15 }, {}
-  for k = 0, 9 do
-    shapes[k] = sq.shapes.circle { radius = 0.61 + 0.008 * k, n = 32 }
+-- Copies of a periodic packing, side by side. They rearrange together, and so no more often than one.
+local function copies(of, across)
+  local side = of:box()
+  local world = sq.world { box = { across * side, across * side }, periodic = "xy", drag = 1 }
+  for i = 0, across * across - 1 do
+    for _, cell in ipairs(of:cells()) do
+      local points = cell:vertices()
+      for _, point in ipairs(points) do
+        point[1], point[2] = point[1] + i % across * side, point[2] + i // across * side
+      end
+      local copy = world:add_cell { shape = circle(cell.id, {}), material = shell {} }
+      copy:scale(math.sqrt(cell.rest_area / copy.rest_area))
+      copy:set_vertices(points)
+    end
   end
-  for i = 0, side * side - 1 do
-    local at = { (i % side + i // side % 2 / 2) * spacing, i // side * row }
-    local shape = shapes[math.floor(10 * world:random())]
-    world:add_cell { shape = shape, at = at, angle = 7 * world:random(), material = material }
-  end
-  world:minimize { max_steps = 600, strict = false }
   return world
 end
 
--- By the clock, so that threads count. The rates are those of the press.
+-- At the strain rate of the slowest press. By the clock, so that threads count; Verlet's time is from a sample.
+local function squeeze(label, start, strain)
+  local world, height, rate = with_method(start, "implicit"), select(2, start:box()), 6e-6
+  world:deform(function(time) return nil, height * (1 - rate * time) end)
+  local run, verlet = world:run { duration = strain / rate }, with_method(world, "verlet")
+  local seconds = verlet:run({ steps = 5e7 // verlet.vertex_count }).seconds
+  local gain = seconds / (verlet.time - world.time) * world.time / run.seconds
+  measure.report(label:format(world.cell_count), "%.3g times as fast, in %d steps", gain, run.steps)
+end
+
 function studies.size()
-  measure.section(("The implicit method against Verlet: a lattice squeezed by 0.2%%, on %s"):format(THREADS[p.threads]))
-  for _, count in ipairs { 36, 1000, 10000 } do
-    local start = count <= p.cells and lattice(count)
-    for _, rate in ipairs(start and { 6e-5, 6e-6 } or {}) do
-      local world, height = with_method(start, "implicit"), select(2, start:box())
-      world:deform(function(time) return nil, height * (1 - rate * time) end)
-      world:run { duration = 1e-3 / rate }
-      local verlet, before = with_method(world, "verlet"), world.time
-      local steps, own = world.steps, clock_seconds(world, { duration = 2e-3 / rate })
-      local sample = math.max(2e7 // verlet.vertex_count, 100)
-      local other = clock_seconds(verlet, { steps = sample }) / (verlet.time - before)
-      local label = ("%d cells, at the strain rate %g"):format(world.cell_count, rate)
-      measure.report(label, "%.3g times as fast, in %d steps", other * 2e-3 / rate / own, world.steps - steps)
-    end
+  measure.section("The implicit method against Verlet: a slow squeeze of 0.05%, on " .. THREADS[p.threads])
+  local unit = packing(36, { periodic = "xy" })
+  for _, across in ipairs { 1, 5, 17 } do
+    if 36 * across ^ 2 <= p.cells then squeeze("%d cells, in copies of 36", copies(unit, across), 5e-4) end
   end
+  if p.jammed then squeeze("%d cells, in one packing", packing(1000, { periodic = "xy" }), 5e-4) end
 end
 
 -- Both have the same friction. Verlet's is an invented mass, which a drag stops in 20 units of time.
