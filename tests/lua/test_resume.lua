@@ -66,6 +66,10 @@ print(cell.area, world.integrator.last_dt, world:box())]]
   t.equal(t.command(0, { file, "--resume" }), first .. "done\t2.0\n")
 end)
 
+t.test("what the top level writes just after the run that a resume ends on is there at the next resume", function()
+  assert(scripts.trial(t.program, 1020) > 0)
+end)
+
 t.test("random ordinary scripts, stopped at random, end as unbroken ones", function()
   local stops = 0
   for seed = 1, 8 do

@@ -176,7 +176,9 @@ outside.watch(getmetatable(io.stdout).__index, "seek", function(call, handle, ..
   if not place then
     return nil, reason, code
   elseif file and file.handles[handle] ~= "r" and file.handles[handle] ~= "a" then
-    touch(file, place)
+    -- What is written at the end shows in the size. To note that place would cut off, in a replay,
+    -- what the script goes on to write there.
+    touch(file, place < (touch(file) or 0) and place or nil)
   end
   return place
 end)
