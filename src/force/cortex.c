@@ -1,14 +1,10 @@
 // The elasticity of a tissue cell's perimeter.
 #include "force/terms.h"
 
-static Cortex cortex_of(const TileForces *f, const Cell *c) {
-    return cell_cortex(c, f->sliding->cells.at[cell_index(f, c)].perimeter);
-}
-
 static void add(const TileForces *f) {
     EACH_CELL (c, f) {
         if (c->material.k_perimeter == 0) continue;
-        Cortex cortex = cortex_of(f, c);
+        Cortex cortex = cell_cortex(c, f->sliding->cells.at[cell_index(f, c)].perimeter);
         Ring ring = world_ring(f->world, c);
         double shortest = INFINITY, turns = 0, sharpest = 0;
         Vec before = ring_edge(&ring, c->n - 1);
@@ -30,19 +26,9 @@ static void add(const TileForces *f) {
     }
 }
 
-static void curvature(const TileForces *f) {
-    EACH_CELL (c, f) {
-        Cortex cortex = cortex_of(f, c);
-        Coordinate perimeter = hub_coordinate(f, c, HUB_SIZE, true);
-        if (c->material.k_perimeter > 0)
-            add_curvature(f, c, &perimeter, 1, &cortex.pull, &cortex.stiffness);
-    }
-}
-
 static bool is_on(const World *w, const Features *features) {
     (void)w;
     return features->sliding && features->most.k_perimeter > 0;
 }
 
-const Term cortex_term = {
-    "perimeters", {{"tension", ENERGY_OTHER}}, .is_on = is_on, .add = add, .curvature = curvature};
+const Term cortex_term = {"perimeters", {{"tension", ENERGY_OTHER}}, .is_on = is_on, .add = add};

@@ -1,5 +1,4 @@
 // The adhesion of sliding outlines, from what attachments.h and the walls have found.
-#include "force/spring_curvature.h"
 #include "force/terms.h"
 
 static void relieve_edges(const TileForces *f, const Cell *c, const SlidingVertex *v) {
@@ -53,26 +52,6 @@ static void add(const TileForces *f) {
     }
 }
 
-// Only the largest parts: each edge's relief, and the spring that holds a vertex to its neighbour.
-static void curvature(const TileForces *f) {
-    EACH_CELL (c, f) {
-        const SlidingCell *own = &f->sliding->cells.at[cell_index(f, c)];
-        for (int i = 0; material_slides(&c->material) && i < c->n; i++) {
-            Coordinate length = coordinate_length(edge_arm(f, c, i));
-            double relief = sliding_relief(f->sliding, c, i);
-            add_curvature(f, c, &length, 1, &(double){-relief}, &(double){0});
-        }
-        for (int k = own->first; k < own->end; k++) {
-            const Attachment *a = &f->attachments[k];
-            if (a->cover.slope == 0) continue;
-            Gap gap = {a->link, c->first + a->vertex, a->start, a->end, .sign = 1};
-            Coordinate distance = gap_distance(f, &gap);
-            add_curvature(f, c, &distance, 1, &(double){0},
-                          &(double){attachment_stiffness(a) * a->cover.share});
-        }
-    }
-}
-
 static bool is_on(const World *w, const Features *features) {
     (void)w;
     return features->sliding && features->adhesion;
@@ -81,6 +60,4 @@ static bool is_on(const World *w, const Features *features) {
 const Term edge_adhesion_term = {"adhesion of tissue cells, and of drops whose tension varies",
                                  {{"adhesion", ENERGY_OTHER}},
                                  .is_on = is_on,
-                                 .add = add,
-                                 .curvature = curvature,
-                                 .roughly = true};
+                                 .add = add};

@@ -57,5 +57,4 @@ static bool is_on(const World *w, const Features *features) {
 }
 
 const Term hydrostatic_term = {
-    "sliding outlines", {{"area", ENERGY_OTHER}},  .sums_up = true, .is_on = is_on,
-    .add = add,         .curvature = no_curvature, .roughly = true};
+    "sliding outlines", {{"area", ENERGY_OTHER}}, .sums_up = true, .is_on = is_on, .add = add};

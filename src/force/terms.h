@@ -54,7 +54,6 @@ typedef struct {
     // Adds the second derivatives of its energy, through curvature.h, once all terms have acted on
     // the tile. Without it a world has no Hessian, unless the term acts only in steps.
     void (*curvature)(const TileForces *f);
-    bool roughly; // those are good enough to guide a solver, but are no Hessian
 } Term;
 
 #define DECLARE_TERM(name) extern const Term name##_term;

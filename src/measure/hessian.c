@@ -81,7 +81,7 @@ bool hessian_find(Hessian *h, Sim *sim, Error *err) {
     if (!sim_measure(sim, err)) return false;
     for (size_t i = 0; i < sim->terms.active.count; i++) {
         const Term *term = sim->terms.active.at[i].term;
-        if ((!term->curvature || term->roughly) && !term->only_in_steps)
+        if (!term->curvature && !term->only_in_steps)
             return FAIL(
                 err,
                 "this world has no Hessian, since the second derivatives of its %s are not known",

@@ -6,5 +6,5 @@
 // Whether it would change any. False too if memory runs out.
 bool sim_wants_evening(Sim *sim);
 
-// With `urgent`, only those with an edge that has collapsed. *count gets how many were changed.
-bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err);
+// With `urgent`, only those with an edge that has collapsed.
+bool sim_even_out(Sim *sim, bool urgent, Error *err);

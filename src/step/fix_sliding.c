@@ -41,7 +41,7 @@ bool sim_wants_evening(Sim *sim) {
 }
 
 // An outline hardly changes, so the step goes on as it was.
-bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err) {
+bool sim_even_out(Sim *sim, bool urgent, Error *err) {
     World *w = &sim->world;
     Surgery s = sim_surgery(sim, err);
     Uneven list = {0};
@@ -49,11 +49,10 @@ bool sim_even_out(Sim *sim, bool urgent, int *count, Error *err) {
     if (list.ids.count > 0) budget_before(sim, WORK_CHANGES);
     Integrator was = w->integrator;
     const uint8_t *marks = (const uint8_t *)list.marks.at;
-    *count = 0;
     for (size_t i = 0; ok && i < list.ids.count; i++) {
         int n = world_cell(w, list.ids.at[i])->n;
-        Outcome outcome = cell_even_out(&s, list.ids.at[i], marks);
-        ok = outcome != FAILED, *count += outcome == DONE, marks += n;
+        ok = cell_even_out(&s, list.ids.at[i], marks) != FAILED;
+        marks += n;
     }
     w->integrator.next_dt = was.next_dt, w->integrator.strained_steps = was.strained_steps;
     free(list.ids.at);
@@ -111,8 +110,7 @@ static void mark(Sim *sim) {
 
 static bool look(Sim *sim, Error *err) {
     bool due = sim->world.steps % STEPS_BETWEEN_LOOKS == 0;
-    int count;
-    if (sim->sliding.marked && !sim_even_out(sim, !due, &count, err)) return false;
+    if (sim->sliding.marked && !sim_even_out(sim, !due, err)) return false;
     if (due && local_row(&sim->world, LOCAL_TENSION) >= 0) world_note_uneven_tensions(&sim->world);
     return true;
 }

@@ -167,7 +167,7 @@ static double sliding_energy_scale(const World *w) {
 // Sliding outlines are resampled between descents, for as long as that leads downhill.
 bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
     Minimum all = {.energy = INFINITY};
-    for (int fruitless = 0, count;;) {
+    for (int fruitless = 0;;) {
         bool uneven = fruitless < MAX_FRUITLESS_ROUNDS;
         if (!descend(sim, def, &uneven, result, err)) return false;
         all.evaluations += result->evaluations, all.fell |= result->fell;
@@ -179,7 +179,7 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
         }
         bool fell = result->energy < all.energy - FRUITFUL * sliding_energy_scale(&sim->world);
         fruitless = fell ? 0 : fruitless + 1, all.energy = fell ? result->energy : all.energy;
-        if (!sim_even_out(sim, false, &count, err)) return false;
+        if (!sim_even_out(sim, false, err)) return false;
     }
 }
 
