@@ -14,7 +14,11 @@ SIMD_DECLARE(void, immerse, (const TileForces *f));
 
 // In lattice units, for a unit of force on a unit of outline: the velocity that a node lacks before
 // its collision, for each unit of crowding; and that which the weights smooth away along a sheared
-// outline, times the viscosity. docs/model/fluid.md derives both.
+// outline, times the viscosity. A straight outline that pulls along itself with a force F per
+// length makes the velocity u0 - F |y| / (2 mu). Spreading and interpolating with the weights w
+// gives u0 - (F / mu) (sum w_i w_j |i - j| / 2 + sum w_i^2 / 12). The second term is TRT's own
+// error at a force, (8 Lambda - 3) / 12. The sums average 0.532 and 1/2, so the slip must be 0.308
+// F / mu. Across the outline the drag is stiffer.
 static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.3078;
 // An area goes to its rest value within so many of the fluid's steps, but at no more than this
 // speed.
