@@ -1,7 +1,7 @@
 // The vertex model has no inertia, and a sheet that rang would be kept ringing by its resampling.
 // So a tissue cell's wobbling is damped at least at the rate of its slowest vibration.
 #include "force/terms.h"
-#include "model/cell.h"
+#include "model/damper.h"
 
 // That of a string as long as the outline, with two waves on it.
 static double slowest_vibration(const Cell *c) {
@@ -15,14 +15,8 @@ static void add(const TileForces *f) {
         if (!c->material.tissue || !cell_centers_on_area(w, c)) continue;
         double rate = slowest_vibration(c) - w->drag - c->material.damping;
         if (!(rate > 0)) continue;
-        RigidMotion rigid = cell_rigid_motion(w, c, w->velocity);
-        for (int i = 0; i < c->n; i++) {
-            Vec arm = vec_sub(vecs_get(w->position, c->first + i), rigid.center),
-                along = vec_step(rigid.velocity, rigid.spin, vec_perp(arm));
-            add_force(f, c, i,
-                      vec_scale(vec_sub(along, vecs_get(w->velocity, c->first + i)),
-                                rate * c->material.mass));
-        }
+        Damper damper = damper_with(w, c, w->velocity, rate, (Strain){0});
+        for (int i = 0; i < c->n; i++) add_force(f, c, i, damper_force(&damper, c->first + i));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "measure/measure.h"
 
-#include "model/cell.h"
+#include "model/damper.h"
 #include "model/local.h"
 #include "step/bodies.h"
 #include "step/remeasure.h"
@@ -21,20 +21,10 @@ bool measure_energy(Sim *sim, Energy *energy, Error *err) {
 
 // A cell that the box shears resists with its damping too.
 static void add_viscous_virial(const World *w, const Cell *c, VecArray velocity, Virial *virial) {
-    double x[MAX_VERTICES], y[MAX_VERTICES], inertia = 0, turning = 0;
-    Ring ring = world_ring(w, c), speeds = {.x = x, .y = y, .n = c->n};
-    ring.shift = vec_scale(ring_mean(&ring), -1);
-    for (int i = 0; i < c->n; i++) {
-        Vec arm = ring_point(&ring, i), v = vec_add(vecs_get(velocity, c->first + i),
-                                                    strain_shift(w->integrator.shear_rate, arm));
-        vecs_set((VecArray){x, y}, i, v);
-        inertia += vec_dot(arm, arm), turning += vec_cross(arm, v);
-    }
-    for (int i = 0; i < c->n; i++) {
-        Vec arm = ring_point(&ring, i),
-            resisted =
-                vec_scale(vec_step(ring_point(&speeds, i), -turning / inertia, vec_perp(arm)),
-                          c->material.damping * c->material.mass);
+    Damper damper = damper_of(w, c, velocity);
+    for (int i = c->first; i < c->first + c->n; i++) {
+        Vec arm = vec_sub(vecs_get(w->position, i), damper.rigid.center),
+            resisted = vec_scale(damper_force(&damper, i), -1);
         virial->xx += arm.x * resisted.x;
         virial->yy += arm.y * resisted.y;
         virial->xy += (arm.x * resisted.y + arm.y * resisted.x) / 2;

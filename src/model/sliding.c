@@ -11,19 +11,30 @@ Vec cell_center(const World *w, const Cell *c) {
     return cell_centers_on_area(w, c) ? ring_centroid(&ring, &area) : ring_mean(&ring);
 }
 
-Vec cell_drift(const World *w, const Cell *c) {
-    if (!cell_centers_on_area(w, c) || cell_is_pinned(w, c)) return (Vec){0, 0};
-    Ring ring = world_ring(w, c), speeds = vecs_ring(w->velocity, c);
-    double area;
+// The change of the outline's moment about its centroid is a polynomial in dt, from which one
+// factor of dt is taken.
+Vec outline_drift(Ring ring, const Ring *speeds, double dt) {
+    double area, swelling = 0;
     Vec moment = {0, 0};
-    ring.shift = vec_scale(ring_centroid(&ring, &area), -1);
-    for (int i = 0; i < c->n; i++) {
-        Vec a = ring_point(&ring, i), b = ring_end(&ring, i), edge = vec_sub(b, a);
-        double at_a = vec_cross(ring_point(&speeds, i), edge),
-               at_b = vec_cross(ring_end(&speeds, i), edge);
-        moment = vec_step(vec_step(moment, 2 * at_a + at_b, a), at_a + 2 * at_b, b);
+    ring.shift = vec_sub(ring.shift, ring_centroid(&ring, &area));
+    for (int i = 0; i < ring.n; i++) {
+        Vec a = ring_point(&ring, i), b = ring_end(&ring, i), u = ring_point(speeds, i),
+            v = ring_end(speeds, i), both = vec_add(u, v);
+        double gain = vec_cross(u, b) + vec_cross(a, v) + dt * vec_cross(u, v);
+        moment = vec_step(vec_step(moment, vec_cross(a, b), both), gain,
+                          vec_step(vec_add(a, b), dt, both));
+        swelling += gain / 2;
     }
-    return vec_step(ring_mean(&speeds), -1 / (6 * area), moment);
+    return vec_step(ring_mean(speeds), -1 / (6 * (area + dt * swelling)), moment);
+}
+
+Vec cell_drift(const World *w, const Cell *c) {
+    Ring speeds = vecs_ring(w->velocity, c);
+    return cell_drifts(w, c) ? outline_drift(world_ring(w, c), &speeds, 0) : (Vec){0, 0};
+}
+
+bool cell_drifts(const World *w, const Cell *c) {
+    return cell_centers_on_area(w, c) && !cell_is_pinned(w, c);
 }
 
 static bool is_one_of(const char *name, const char *const *names) {

@@ -16,8 +16,11 @@ static inline bool cell_centers_on_area(const World *w, const Cell *c) {
 }
 Vec cell_center(const World *w, const Cell *c);
 
-// The velocity that all vertices of such a cell have besides their own, so that its centroid goes
-// with the mean of theirs. It is 0 for any other cell.
+// Unless it is pinned, all vertices of such a cell have a velocity besides their own, so that its
+// centroid goes with the mean of theirs. The second gives its mean over a step of dt, and the third
+// its present value, which is 0 for any other cell.
+bool cell_drifts(const World *w, const Cell *c);
+Vec outline_drift(Ring ring, const Ring *speeds, double dt);
 Vec cell_drift(const World *w, const Cell *c);
 
 // The first law that can pull along the cell's outline, or NULL.

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "force/ledger.h"
-#include "model/cell.h"
+#include "model/damper.h"
 #include "model/local.h"
 #include "step/bdf.h"
 #include "step/budget.h"
@@ -37,14 +37,14 @@ void bdf_book_tile(const TileForces *f) {
     EACH_CELL (c, f) {
         if (c->group || f->log->out_of_memory) continue;
         double *gains = f->gains[cell_index(f, c)].by_motion;
-        Damper damper = damper_of(w, c);
+        Damper damper = damper_of(w, c, w->velocity);
         for (int k = 0, i = c->first; k < c->n; k++, i++) {
-            Vec way = vecs_get(f->trial->velocity, i), damping = damper_force(&damper, w, i),
+            Vec way = vecs_get(f->trial->velocity, i), damping = damper_force(&damper, i),
                 drag = vec_scale(vecs_get(w->velocity, i), -w->drag * c->material.mass),
                 all = vec_add(vecs_get(f->space->force, i - f->tile->first_vertex),
                               vec_add(cell_load(w, c, k), vec_add(drag, damping))),
                 flow = strain_shift(w->integrator.shear_rate,
-                                    vec_sub(vecs_get(w->position, i), damper.center));
+                                    vec_sub(vecs_get(w->position, i), damper.rigid.center));
             double by_box = -f->motion->kick_time * vec_dot(damping, flow);
             gains[HEAT_DRAG] += vec_dot(drag, way);
             gains[HEAT_DAMPING] += vec_dot(damping, way) - by_box;

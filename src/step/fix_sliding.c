@@ -75,22 +75,16 @@ static bool note_changes(Sim *sim, Error *err) {
 // See force/hydrostatic.h.
 static void move_centers(const TileForces *f) {
     const World *w = f->world;
-    double x[MAX_VERTICES], y[MAX_VERTICES], area, dt = f->motion->dt;
+    double dt = f->motion->dt;
     if (!f->sliding || dt == 0) return;
     EACH_CELL (c, f) {
-        if (!cell_centers_on_area(w, c) || cell_is_pinned(w, c)) continue;
-        Ring now = world_ring(w, c), speeds = vecs_ring(f->trial->velocity, c),
-             next = {.x = x, .y = y, .n = c->n};
-        now.shift = vec_scale(ring_point(&now, 0), -1);
-        for (int i = 0; i < c->n; i++)
-            vecs_set((VecArray){x, y}, i,
-                     vec_step(ring_point(&now, i), dt, ring_point(&speeds, i)));
-        Vec lack = vec_step(vec_sub(ring_centroid(&now, &area), ring_centroid(&next, &area)), dt,
-                            ring_mean(&speeds));
+        if (!cell_drifts(w, c)) continue;
+        Ring speeds = vecs_ring(f->trial->velocity, c);
+        Vec drift = outline_drift(world_ring(w, c), &speeds, dt);
         for (int i = c->first; i < c->first + c->n; i++)
-            vecs_set(f->trial->position, i, vec_add(vecs_get(f->trial->position, i), lack));
-        f->limits[cell_index(f, c)].speed += vec_length(lack) / dt;
-        f->log->overflowed |= !isfinite(lack.x + lack.y);
+            vecs_set(f->trial->position, i, vec_step(vecs_get(f->trial->position, i), dt, drift));
+        f->limits[cell_index(f, c)].speed += vec_length(drift);
+        f->log->overflowed |= !isfinite(drift.x + drift.y);
     }
 }
 

@@ -106,15 +106,6 @@ void iterate_uncenter(const Iterate *it, VecArray vector, double times);
 bool iterate_undo(Iterate *it, Error *err);
 bool iterate_redo(Iterate *it, Error *err);
 
-// The force with which `damping` resists a cell's velocities: -rate * (velocity - rigid).
-typedef struct {
-    double rate;
-    Vec center, velocity;
-    double spin;
-} Damper;
-Damper damper_of(const World *w, const Cell *c);
-Vec damper_force(const Damper *d, const World *w, int vertex);
-
 static inline Vec vecs_mean(VecArray values, const Cell *c) {
     Ring ring = vecs_ring(values, c);
     return ring_mean(&ring);
