@@ -45,10 +45,10 @@
 ---@field find_place fun(w, shape, material, tries, wraps_x, wraps_y, ...): integer, number?, number?, number?
 ---@field scale_cells fun(w: World, factor: number)
 ---@field set_box fun(w: World, Lx: number, Ly: number, shear: number)
----@field plan fun(w: World, limit: number, idle_dt: number): number, boolean
+---@field plan fun(w: World, limit: number, idle_dt: number, due: number, leeway: number): number, boolean
 ---@field aim_box fun(w: World, Lx: number, Ly: number, shear: number)
 ---@field try fun(w: World): number, integer, boolean
----@field advance fun(w: World, limit, pause, steps, seconds, idle_dt): number, integer, boolean
+---@field advance fun(w: World, limit, pause, steps, seconds, idle_dt, due, leeway): number, integer, boolean
 ---@field minimize fun(w: World, method, force_tol, max_steps, ...): boolean, integer, number, number, boolean, string?
 ---@field force_scale fun(w: World): number
 ---
@@ -74,7 +74,6 @@
 ---@field integrator fun(w: World): Integrator
 ---@field settings fun(i: Integrator): string, number, number, number, number
 ---@field may_solve fun(i: Integrator): boolean, boolean
----@field solved fun(i: Integrator): boolean
 ---@field headroom fun(i: Integrator): number
 ---@field set_settings fun(i: Integrator, method, fixed_dt, max_dt, safety, temperature, last_dt, tolerance)
 ---@field stable_dt fun(i: Integrator): number

@@ -56,26 +56,15 @@ static int l_may_solve(lua_State *L) {
     return 2;
 }
 
-// Whether the last step was an implicit one.
-static int l_solved(lua_State *L) {
-    lua_pushboolean(L, member_sim(L, 1, TYPE)->attempt.solves);
-    return 1;
-}
-
 static int l_headroom(lua_State *L) { return push_dt(L, sim_headroom); }
 static int l_planned_dt(lua_State *L) { return push_dt(L, sim_planned_dt); }
 
 void bind_integrator(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"integrator", l_integrator},
-        {"settings", l_settings},
-        {"set_settings", l_set_settings},
-        {"stable_dt", l_stable_dt},
-        {"planned_dt", l_planned_dt},
-        {"headroom", l_headroom},
-        {"solved", l_solved},
-        {"may_solve", l_may_solve},
-        {NULL, NULL},
+        {"integrator", l_integrator},     {"settings", l_settings},
+        {"set_settings", l_set_settings}, {"stable_dt", l_stable_dt},
+        {"planned_dt", l_planned_dt},     {"headroom", l_headroom},
+        {"may_solve", l_may_solve},       {NULL, NULL},
     };
     bind_type(L, TYPE, NULL, functions);
 }

@@ -19,7 +19,11 @@ static int l_plan(lua_State *L) {
     Sim *sim = arg_sim(L, 1);
     Error err;
     bind_poll(L);
-    bool ok = sim_plan(sim, arg_number(L, 2), arg_number(L, 3), &err);
+    RunLimits run = {.until = arg_number(L, 2),
+                     .idle_dt = arg_number(L, 3),
+                     .due = arg_number(L, 4),
+                     .leeway = arg_number(L, 5)};
+    bool ok = sim_plan(sim, &run, &err);
     if (!ok) bind_poll(L);
     bind_must(L, ok, &err);
     lua_pushnumber(L, sim->attempt.end);
@@ -42,7 +46,7 @@ static int l_try(lua_State *L) {
 
 static int l_advance(lua_State *L) {
     RunLimits run = {arg_number(L, 2), arg_number(L, 3), luaL_checkinteger(L, 4), arg_number(L, 5),
-                     arg_number(L, 6)};
+                     arg_number(L, 6), arg_number(L, 7), arg_number(L, 8)};
     Error err;
     bind_poll(L);
     bind_must(L, sim_advance(arg_sim(L, 1), run, &err), &err);

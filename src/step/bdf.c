@@ -7,6 +7,7 @@
 #include "base/refinement.h"
 #include "step/bodies.h"
 #include "step/budget.h"
+#include "step/foresight.h"
 #include "step/newton.h"
 #include "step/step.h"
 #include "step/vectors.h"
@@ -51,7 +52,7 @@ void implicit_free(Implicit *s) {
 
 double bdf_work(const Sim *sim) { return sim->implicit->iterate.work; }
 
-static double explicit_dt(const Sim *sim) {
+double bdf_explicit_dt(const Sim *sim) {
     const World *w = &sim->world;
     return w->integrator.safety * stability_limit(w, sim->report.touching_rate.value);
 }
@@ -61,7 +62,8 @@ static double explicit_dt(const Sim *sim) {
 bool bdf_first_dt(Sim *sim, double *dt, Error *err) {
     const Multistep *m = sim->world.multistep;
     if (!sim_measure(sim, err)) return false;
-    *dt = greater(step_share * explicit_dt(sim), m ? m->pace * exp2(-greater(m->age - 1, 0)) : 0);
+    *dt =
+        greater(step_share * bdf_explicit_dt(sim), m ? m->pace * exp2(-greater(m->age - 1, 0)) : 0);
     return true;
 }
 
@@ -146,7 +148,7 @@ double bdf_longest_dt(const Sim *sim) {
     double ageing = PER_AGEING * integrator_tolerance(&sim->world.integrator) /
                     greater(features->most.plasticity, sim->terms.laws.all.pace);
     return lesser(step_share * lesser(ageing, PER_RATE / features->fastest_rate),
-                  LONGEST * explicit_dt(sim));
+                  LONGEST * bdf_explicit_dt(sim));
 }
 
 // An error that no step can meet, as at a kink, is let pass in one that is far below an explicit
@@ -163,7 +165,7 @@ static double for_error(const Implicit *s, double error) {
 
 static double aimed_usage(void) { return step_share * AIM; }
 
-bool bdf_open(Sim *sim, double *shorter, Error *err) {
+bool bdf_open(Sim *sim, double run, double *shorter, Error *err) {
     World *w = &sim->world;
     if (!sim->implicit) sim->implicit = calloc(1, sizeof *sim->implicit);
     Implicit *s = sim->implicit;
@@ -176,13 +178,16 @@ bool bdf_open(Sim *sim, double *shorter, Error *err) {
     Iterate *it = &s->iterate;
     double dt = sim->attempt.dt;
     if (!iterate_open(it, sim, formula_for(w, dt), NEWTON_VECTORS, err)) return false;
-    s->explicit_dt = explicit_dt(sim);
+    s->explicit_dt = bdf_explicit_dt(sim);
     s->longest = bdf_longest_dt(sim);
     judge_driving(s);
     double used = greater(it->driven.value, iterate_usage(it, it->prediction).value);
     *shorter = used > ROOM_LIMIT        ? dt * greater(aimed_usage() / used, 1e-3)
                : dt > 1.25 * s->longest ? s->longest
                                         : for_error(s, s->driven_error);
+    if (*shorter > 0) return true;
+    double share = foresight_share(it, run, s->explicit_dt);
+    if (share < 1) *shorter = share * dt;
     return true;
 }
 

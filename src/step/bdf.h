@@ -12,14 +12,16 @@
 // The first step after a change.
 bool bdf_first_dt(Sim *sim, double *dt, Error *err);
 
-// What the rates of the last evaluation allow.
+// What the last evaluation allows: an explicit step, and by its rates an implicit one.
+double bdf_explicit_dt(const Sim *sim);
 double bdf_longest_dt(const Sim *sim);
 
 // An attempt has three parts. Each of the first two sets *shorter to a step to try in its place, or
 // to 0 if all is well so far.
 //
-// The first judges what is prescribed, and leaves that in the trial.
-bool bdf_open(Sim *sim, double *shorter, Error *err);
+// The first judges what is prescribed, and leaves that in the trial. `run` is the length of the
+// run, or infinite.
+bool bdf_open(Sim *sim, double run, double *shorter, Error *err);
 
 // The second takes the world to the end of the step, if that is good. With `jump`, a body may go
 // further than its room.

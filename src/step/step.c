@@ -163,15 +163,31 @@ static double fitted(Cadence cadence, double dt) {
 }
 
 // Nothing else keeps an implicit step from passing over all that a script does in time.
+static double least_steps(const World *w) {
+    return is_overdamped(w) ? OVERDAMPED_STEPS : LEAST_STEPS;
+}
+
 static double share_of_run(const World *w, double idle_dt) {
-    return step_share * idle_dt * IDLE_STEPS / (is_overdamped(w) ? OVERDAMPED_STEPS : LEAST_STEPS);
+    return step_share * idle_dt * IDLE_STEPS / least_steps(w);
+}
+
+// Brings *until forward to what is due. That makes no step shorter than an explicit one, which
+// would be as late.
+static bool heed_due(Sim *sim, const RunLimits *run, double dt, double *until, Error *err) {
+    const World *w = &sim->world;
+    if (run->leeway == 0 || w->time + 2 * dt <= run->due + run->leeway) return true;
+    if (!sim_measure(sim, err)) return false;
+    double least = lesser(bdf_explicit_dt(sim), run->idle_dt > 0 ? run->idle_dt : 1 / IDLE_STEPS),
+           end = greater(run->due, w->time + least);
+    if (end < *until - 1e-6 * (end - w->time)) *until = end;
+    return true;
 }
 
 // A step that ends on `until` but for round-off keeps its length, so that stopping there does not
 // change the trajectory.
-bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
+bool sim_plan(Sim *sim, const RunLimits *run, Error *err) {
     World *w = &sim->world;
-    double dt;
+    double dt, until = run->until, idle_dt = run->idle_dt;
     bool solves = sim_solves(sim);
     if (solves ? w->integrator.lag > 0 : w->multistep && w->multistep->known) {
         if (!sim_level(sim, err)) return false;
@@ -188,6 +204,7 @@ bool sim_plan(Sim *sim, double until, double idle_dt, Error *err) {
     double wanted = dt;
     if (w->integrator.fixed_dt == 0) dt = lesser(dt, fixes_longest_dt(sim));
     dt = fitted(fixes_cadence(sim), dt);
+    if (solves && !heed_due(sim, run, dt, &until, err)) return false;
     double left = until - w->time - w->time_error,
            round_off = 1e-9 * dt + 4 * DBL_EPSILON * fabs(w->time);
     // An implicit step may only be twice as long as the last, so it leaves no short one to land
@@ -382,7 +399,8 @@ static bool try_implicit(Sim *sim, bool *taken, Error *err) {
     const Motion *motion = &sim->attempt.motion;
     double shorter;
     if (choice_withdraw(sim)) return *taken = false, true;
-    if (!bdf_open(sim, &shorter, err)) return false;
+    if (!bdf_open(sim, sim->attempt.longest * least_steps(&sim->world), &shorter, err))
+        return false;
     bool jumps = shorter > 0 && is_jump(sim, motion);
     if (jumps && !judge_jump(sim, motion, err)) return false;
     bool ok = (shorter > 0 && !jumps) || bdf_solve(sim, jumps, &shorter, err);
@@ -417,7 +435,7 @@ bool sim_advance(Sim *sim, RunLimits run, Error *err) {
     double deadline = run.steps > 1 ? machine_clock() + run.seconds : INFINITY;
     for (int64_t done = 0; w->time < run.until && !machine.signal;) {
         bool taken;
-        if (!sim_plan(sim, run.until, run.idle_dt, err)) return machine.signal != 0;
+        if (!sim_plan(sim, &run, err)) return machine.signal != 0;
         if (!sim_try(sim, &taken, err)) return false;
         if (taken && (++done >= run.steps || w->time >= run.pause || sim->events.count > 0 ||
                       machine_clock() > deadline))

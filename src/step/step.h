@@ -7,14 +7,16 @@ static const double ROOM_AIM = 0.4; // of its room that the fastest vertex is me
 static const double ROOM_LIMIT = 0.8; // beyond which the step is taken again
 static const double PER_RATE = 0.05;  // of the time in which a cell grows, yields or turns
 
-// Stepping ends at the first of these, at an event or at a signal. None but `until` affects the
-// trajectory.
+// Stepping ends at the first of these, at an event or at a signal.
 typedef struct {
     double until; // a time to land on exactly
     double pause; // a time to reach or pass
     int64_t steps;
     double seconds; // on the clock
     double idle_dt; // 1/1024 of the run, or 0 if that has no set end
+    // Implicit steps land on `due` if two of them would pass it by more than `leeway`, unless that
+    // is 0.
+    double due, leeway;
 } RunLimits;
 
 // On failure the world is as it was after the last good step.
@@ -22,7 +24,7 @@ bool sim_advance(Sim *sim, RunLimits run, Error *err);
 
 // One attempt at a step, in two parts, between which bodies and the box can be given their aims for
 // the time sim->attempt.end. A refused attempt leaves the world as it was, and the next is shorter.
-bool sim_plan(Sim *sim, double until, double idle_dt, Error *err);
+bool sim_plan(Sim *sim, const RunLimits *run, Error *err);
 bool sim_try(Sim *sim, bool *taken, Error *err);
 
 // The largest step that is sure to be stable now, and the one that the next step will try.

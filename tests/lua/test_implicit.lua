@@ -64,6 +64,57 @@ for _, method in ipairs { "implicit", "overdamped" } do
   end)
 end
 
+for _, method in ipairs { "implicit", "overdamped" } do
+  t.test("long steps lose no call and no frame, " .. method, function()
+    local world, times, rows = world_of({ drag = 2, gravity = { 0, -1e-5 } }, method), {}, {}
+    world:add_cell { shape = CIRCLE, at = { 4, 4 }, material = STIFF }
+    local wall = world:add_wall { from = { 0, 1 }, to = { 8, 1 } }
+    wall:move(function(time) return 1e-4 * time, 0 end, { start = 200 })
+    world:every(0.7, function(w) times[#times + 1] = w.time end)
+    local function row(w)
+      rows[#rows + 1] = w.time
+      return 0
+    end
+    world:log(sq.out(method .. ".csv"), { every = 1, columns = { { "row", row } } })
+    assert(world:run { to = 400 }.steps < 3000)
+    t.equal(#times, 571)
+    t.equal(#rows, 401)
+    for i, time in ipairs(times) do t.near(time / 0.7 - i, 0.05, 0.05 + 1e-8) end
+    for i, time in ipairs(rows) do t.near(time - (i - 1), 0.05, 0.05 + 1e-8) end
+  end)
+end
+
+t.test("an interval under an explicit step shortens no step below that", function()
+  local world = world_of { drag = 1 }
+  world:add_cell { shape = CIRCLE, at = { 4, 4 }, material = STIFF }
+  world:every(1e-12, function() end)
+  assert(world:run { to = 2000 * world.integrator.stable_dt }.steps < 4100)
+end)
+
+for name, pulse in pairs {
+  ["in time"] = function(c, at) return sq.math.exp(-((c.time - at) / 0.1) ^ 2) end,
+  ["that travels"] = function(c, at) return sq.math.exp(-((c.time - at * c.y / 10) / 0.1) ^ 2) end,
+} do
+  t.test("a law's short pulse " .. name .. " is not passed over", function()
+    for _, at in ipairs { 300, 301.3 } do
+      local world = world_of { drag = 2 }
+      local cell = world:add_cell { shape = CIRCLE, at = { 10, 10 }, material = STIFF }
+      world:add_law { name = "kick", on = "cell", force = function(c) return pulse(c, at) + 1e-6 * c.time, 0 end }
+      assert(world:run { to = 400 }.steps < 600)
+      t.close(cell:center() - 10, (0.1 * math.sqrt(math.pi) + 0.08) / 2.4, 0.02)
+    end
+  end)
+end
+
+t.test("a short pulse in a bond's rate is not passed over", function()
+  local world = world_of { drag = 2 }
+  local cell = world:add_cell { shape = CIRCLE, at = { 10, 10 }, material = STIFF }
+  local bond = world:add_bond { a = { cell, 1 }, b = { 15, 10 }, k = 0 }
+  world:add_property { name = "dose", on = "bond", rate = function(b) return sq.math.exp(-((b.time - 301.3) / 0.1) ^ 2) end }
+  world:run { to = 400 }
+  t.close(bond:get "dose", 0.1 * math.sqrt(math.pi), 0.01)
+end)
+
 t.test("a collision that is far shorter than a step still rebounds", function()
   local world = world_of {}
   world:add_wall { points = { { 11.2, 0 }, { 11.2, 20 } } }

@@ -190,15 +190,15 @@ end
 ---Like core.advance, with every running drive aimed at the end of each step.
 ---@param w World
 ---@return number time, integer steps, boolean? eventful
-function Drives:advance(w, limit, pause, most, idle_dt)
+function Drives:advance(w, limit, pause, most, idle_dt, due, leeway)
   local running, owner, time, steps = self.running, self.owner, core.time(w)
   local edition, last = owner.edition, steps + (most < STEPS_AT_ONCE and most or STEPS_AT_ONCE)
   while steps < last and time < limit do
-    local step_end, implicit = core.plan(w, limit, idle_dt)
+    local step_end, implicit = core.plan(w, limit, idle_dt, due, leeway)
     local aimed = false
     for i = 1, implicit and #running or 0 do
       local smooth = foresight.smooth_until(running[i], time, step_end, idle_dt)
-      step_end = smooth < step_end and core.plan(w, smooth, idle_dt) or step_end
+      step_end = smooth < step_end and core.plan(w, smooth, idle_dt, due, leeway) or step_end
     end
     for i = 1, #running do -- all of the scenario's code runs before the first aim is set
       local d = running[i]

@@ -216,18 +216,6 @@ local function check_method(w, steps, left)
   end
 end
 
----A periodic callback has missed a time, because one step passed several.
----@param w World
----@param interval number
-function advice.skipped(w, interval)
-  local integrator = world.state(w).integrator
-  if core.solved(integrator) and integrator.last_dt > 1.001 * interval then
-    local message = "a step of %.3g has passed several times of something that is due every %g, which was done only "
-      .. "once; to miss none, set integrator.max_dt = %g"
-    warn(w, "skipped", message, integrator.last_dt, interval, interval)
-  end
-end
-
 ---Now and then during a run.
 ---@param w World
 ---@param steps integer

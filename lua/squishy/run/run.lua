@@ -72,7 +72,7 @@ end
 function Run:go_on(w, time, steps)
   local owner, due, drives = self.owner, schedule.of(w), drive.of(w)
   local change = drives:begin_due(time)
-  local limit, pause = due:horizon()
+  local limit, pause, multiple, leeway = due:horizon()
   local stop, edition, driven = self.stop, owner.edition, drives.running[1] ~= nil
   local watched = stop or due.each_step[1] or owner.timed_sides
   local most = watched and 1 or math.min(self.last_step - steps, math.maxinteger)
@@ -85,9 +85,9 @@ function Run:go_on(w, time, steps)
       fluid.follow_time(w)
     end
     if driven then
-      time, steps, eventful = drives:advance(w, limit, pause, most, self.idle_dt)
+      time, steps, eventful = drives:advance(w, limit, pause, most, self.idle_dt, multiple, leeway)
     else
-      time, steps, eventful = core.advance(w, limit, pause, most, progress.interval, self.idle_dt)
+      time, steps, eventful = core.advance(w, limit, pause, most, progress.interval, self.idle_dt, multiple, leeway)
     end
     if eventful then
       events.deliver(w)

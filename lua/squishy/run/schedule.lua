@@ -1,5 +1,4 @@
 -- Callbacks between steps: world:on_step, world:every, world:at and world:on.
-local advice = require "squishy.run.advice"
 local check = require "squishy.base.check"
 local class = require "squishy.base.class"
 local core = require "squishy.core"
@@ -15,6 +14,7 @@ local WorldAttaches = class.calls("world", "attaches")
 local CallbackAttaches = class.calls("callback", "attaches")
 
 local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple has reached it
+local LEEWAY = 0.2 -- of an interval, for two implicit steps; so none ends over a tenth of it late
 
 ---@class Callback: Due
 ---@field fn? function nil once cancelled
@@ -25,6 +25,7 @@ local ROUND_OFF = 1e-9 -- of an interval: a time this little short of a multiple
 ---@field rank? number the stage of a resumable script that attached it
 ---@field known? boolean a resumed script attaches it again
 ---@field interval? number
+---@field multiple? number the next one of that, which `time` is just short of
 ---@field fired_at? integer the step
 ---@field at_start? boolean due when a run starts, whatever the time
 
@@ -61,21 +62,25 @@ end
 ---@param time number
 local function set_next_multiple(callback, time)
   local passed = time / callback.interval + ROUND_OFF
-  callback.time = (passed - passed % 1 + 1 - ROUND_OFF) * callback.interval
+  local count = passed - passed % 1 + 1
+  callback.multiple, callback.time = count * callback.interval, (count - ROUND_OFF) * callback.interval
 end
 
 ---The time that the next step must not pass, and the one after which stepping must pause.
----@return number, number
+---@return number limit, number pause
+---@return number due, number leeway for implicit steps: see RunLimits in step/step.h
 function Schedule:horizon()
-  local timed, pause = self.timed, math.huge
+  local timed, pause, due, latest = self.timed, math.huge, math.huge, math.huge
   while timed[1] and not timed[1].fn do
     heap.pop(timed)
   end
   local periodic = self.periodic
   for i = 1, #periodic do
-    pause = math.min(pause, periodic[i].time)
+    local callback = periodic[i]
+    pause, due = math.min(pause, callback.time), math.min(due, callback.multiple)
+    latest = math.min(latest, callback.multiple + LEEWAY * callback.interval)
   end
-  return timed[1] and timed[1].time or math.huge, pause
+  return timed[1] and timed[1].time or math.huge, pause, due, latest < math.huge and latest - due or 0
 end
 
 ---Calls what is due: `at`, then `on_step` if a step was just taken, then `every`.
@@ -104,9 +109,6 @@ function Schedule:fire(w, time, steps, stepped)
     if
       callback.fn and (callback.at_start or time >= callback.time and callback.fired_at ~= steps)
     then
-      if stepped and time >= callback.time + callback.interval then
-        advice.skipped(w, callback.interval)
-      end
       callback.at_start, callback.fired_at = false, steps
       set_next_multiple(callback, time)
       callback.fn(w)
