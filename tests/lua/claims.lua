@@ -3,6 +3,33 @@
 -- `close(actual, expected, part)` asserts.
 local claims = {}
 
+claims["README.md"] = {
+  ['"gravity.apng"'] = [[
+    local weight = 0
+    for _, cell in ipairs(world:cells()) do
+      weight = weight + cell.mass * cell.n
+    end
+    assert(world.cell_count == 100)
+    close(-select(2, world:wall("bottom"):force()), weight, 0.1) -- they have settled]],
+  ["curve = function"] = [[
+    world:run { duration = 0.5 }
+    for _, point in ipairs(world:walls()[5]:points()) do -- the wave travels at 2
+      close(point[2], 32 + math.sin(2 * math.pi * (point[1] - 2 * world.time) / 20), 1e-6)
+    end]],
+  ['name = "stiffening"'] = [[
+    local sum = 0
+    for _, cell in ipairs(world:cells()) do
+      local points, rest = cell:vertices(), cell:get "rest_length"
+      for i, a in ipairs(points) do
+        local b = points[i % cell.n + 1]
+        local x = math.sqrt((b[1] - a[1]) ^ 2 + (b[2] - a[2]) ^ 2) / rest[i] - 1
+        sum = sum + 40 * ((math.exp(x) + math.exp(-x)) / 2 - 1)
+      end
+    end
+    assert(sum > 0)
+    close(world:energy().stiffening, sum, 1e-6)]],
+}
+
 claims["docs/units.md"] = {
   ["plate:force()"] = [[
     local rigidity = 1e6 / 0.75 * 50e-6 ^ 3 * 5e-3 / 12
@@ -168,12 +195,6 @@ claims["docs/tutorial.md"] = {
 
 claims["docs/recipes.md"] = {
   ["packing_fraction = 0.88"] = [[close(world:packing_fraction(), 0.88, 1e-6)]],
-  ['"shear.csv"'] = [[
-    local rows = 0
-    for _ in io.lines(sq.out "shear.csv") do
-      rows = rows + 1
-    end
-    assert(rows == 1 + 5 and world.time == 0 and world:max_force() <= 1e-4)]],
   ["channel = 1"] = [[
     assert(#world:walls() == 2)
     close(world:flow(3, 4), 1, 1e-9)

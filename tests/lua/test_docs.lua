@@ -95,18 +95,23 @@ t.test("the library's own modules cannot be required", function()
   end
 end)
 
-t.test("each call has a heading, and under it a snippet that uses it", function()
+t.test("each call has a heading with a snippet that uses it, or a list item with its arguments", function()
   local shown = {}
   for _, page in ipairs(REFERENCE) do
-    for title, body in text_of(page):gsub("\n#+ ", "\0"):gmatch "%z([^\n]*)(%Z*)" do
+    for title, body in ("\n" .. text_of(page)):gsub("\n#+ ", "\0"):gmatch "%z([^\n]*)(%Z*)" do
       for noun, member in title:gmatch "`([%l_]+)([.:][%w_.]+)`" do
         assert((body:match "```lua\n.*```" or ""):find(member, 1, true), noun .. member .. " has no snippet")
         shown[noun .. member] = true
       end
+      for head in body:gmatch "\n%- (`[^\n]-`):" do
+        for name in head:gmatch "`([%l_]+:[%w_]+)%(" do
+          shown[name] = true
+        end
+      end
     end
   end
   for name in pairs(exported()) do
-    assert(not name:find ":" or shown[name] or shown[name:gsub("^%l+", "body")], name .. " has no heading")
+    assert(not name:find ":" or shown[name] or shown[name:gsub("^%l+", "body")], name .. " is not shown")
   end
 end)
 
@@ -223,3 +228,20 @@ for _, page in ipairs { "README.md", table.unpack(pages("docs", 1)) } do
     end)
   end
 end
+
+t.test("the scripts of docs/long-runs.md write the same files when they are killed and resumed", function()
+  local KILL = [[
+world:at(1.25, function() world:checkpoint() end)
+world:at(2.25, function() return os.getenv "KILL" and os.exit(3) end)
+]]
+  for i, files in ipairs { { "press.csv", "result.csv" }, { "rows.txt" } } do
+    run((snippets("docs/long-runs.md")[i]:gsub("world:run", KILL .. "%0", 1)))
+    local words = { "snippet.lua", "--threads", "1", "--out", "out/killed", "--resume" }
+    t.equal(shell.run { "env", "-C", sq.out ".", "KILL=1", t.program, table.unpack(words) }, 3)
+    t.command(0, words)
+    for _, name in ipairs(files) do
+      t.equal(t.read(sq.out("out/killed/" .. name)), t.read(sq.out("out/snippet/" .. name)))
+    end
+  end
+  t.equal(select(2, t.read(sq.out "out/killed/rows.txt"):gsub("\n", "")), 1 + 6)
+end)

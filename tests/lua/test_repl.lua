@@ -54,7 +54,7 @@ t.test("help finds options, commands and headings, and shows only what was asked
   for topic, part in pairs {
     motility = "motility = 0: the speed at which",
     fill = "^world:fill\n.*\n    world:fill { count",
-    ["group:force"] = "^body:force\n",
+    ["group:force"] = "^body:force%(%): returns",
     ["cell:torque"] = "nothing on that",
     ["--threads"] = "the most threads",
     ["squishy watch"] = "watch%.html",

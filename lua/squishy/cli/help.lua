@@ -20,12 +20,13 @@ local PAGE_OF = { shape = "Shapes", material = "Materials" }
 ---@field level? integer of a heading
 ---@field under? HelpEntry the heading above it
 
+---The names in backquotes, without their arguments or defaults.
 ---@param text string
 ---@return string[]
 local function names_in(text)
   local names = {}
   for name in text:gmatch "`([^`]+)`" do
-    names[#names + 1] = name:match "^(.-) ?=" or name
+    names[#names + 1] = name:match "^([%w_.:]+) ?[({]" or name:match "^(.-) ?=" or name
   end
   return names
 end
@@ -56,7 +57,7 @@ local function read_page(page, entries)
       entries[#entries + 1] = {
         names = names_in(head),
         text = ("%s: %s (see %s)\n"):format(head, meaning, title),
-        summary = meaning,
+        summary = first_sentence(meaning),
         under = above,
       }
     end
