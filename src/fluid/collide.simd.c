@@ -95,7 +95,8 @@ INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bo
     const uint8_t *wet = l->wet + node / 8;
     Vec body = fluid_body_force(f), *impulses = f->impulses + node;
     const Vec *velocities = l->velocities + node;
-    const double *fluidity = varied ? f->fluidity + node : NULL;
+    const double *fluidity = varied ? f->fluidity + node : NULL,
+                 *thickening = shallow ? l->thickening + node : NULL;
     double nu = fluid_nu(f), drag = fluid_gap_drag(f), first[DIRECTIONS] = {0};
     Lanes last[DIRECTIONS] = {0}, rate = v_set(even_rate(nu));
     for (; x < columns; x += LANES) {
@@ -109,8 +110,12 @@ INLINE void step_row(const Lattice *l, const Fluid *f, int row, Peaks *peaks, bo
             v_store_pair(&impulses[x].x, (Pair){v_zero(), v_zero()});
             force = (Pair){force.x + given.x, force.y + given.y};
         }
-        if (varied)
-            rate = v_load(fluidity + x) / v_fma(v_set(0.5), v_load(fluidity + x), v_set(3 * nu));
+        if (varied || shallow) {
+            Lanes own = v_set(1), lag = v_set(3 * nu);
+            if (varied) own = v_load(fluidity + x);
+            if (shallow) lag *= v_load(thickening + x);
+            rate = own / v_fma(v_set(0.5), own, lag);
+        }
         if (wet[x / 8] != 0xFF) {
             Mask real = v_mask((unsigned)wet[x / 8] >> x % 8);
 #pragma GCC unroll 9

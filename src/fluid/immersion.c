@@ -35,9 +35,9 @@ static double per_marker(const Ring *ring, int vertex, int markers) {
     return ring_is_tip(ring, vertex) ? 2.0 / (markers + 1) : 1.0 / markers;
 }
 
-void outline_read(const Lattice *l, const World *w, const Cell *c, const Vec *grid, bool walls,
-                  VecArray out) {
-    Ring ring = world_ring(w, c);
+// A grid's values at a ring's points, as means over the outline that each stands for.
+static void ring_read(const Lattice *l, const World *w, Ring ring, const Vec *grid, bool walls,
+                      VecArray out) {
     int markers = markers_per_edge(w->fluid, &ring);
     SIMD_CALL(markers_read)(l, w, grid, walls, (Markers){ring.x, ring.y, ring.n}, out);
     if (markers == 1) return;
@@ -57,10 +57,8 @@ void outline_read(const Lattice *l, const World *w, const Cell *c, const Vec *gr
         vecs_set(out, i, vec_scale(vecs_get(out, i), per_marker(&ring, i, markers)));
 }
 
-// The transpose of outline_read.
-static void outline_give(Lattice *l, World *w, const Cell *c, bool walls, VecArray amounts,
-                         double scale) {
-    Ring ring = world_ring(w, c);
+// The transpose of ring_read.
+static void ring_give(Lattice *l, World *w, Ring ring, bool walls, VecArray amounts, double scale) {
     int markers = markers_per_edge(w->fluid, &ring);
     Scratch places, shares;
     for (int k = 0; k < markers; k++) {
@@ -75,6 +73,25 @@ static void outline_give(Lattice *l, World *w, const Cell *c, bool walls, VecArr
         }
         SIMD_CALL(markers_give)(l, w, walls, at, markers > 1 ? arrays_of(&shares) : amounts, scale);
     }
+}
+
+void outline_velocities(const Lattice *l, const World *w, const Cell *c, VecArray out,
+                        double *spread) {
+    Offsets offsets;
+    Ring ring = offset_ring(l, w, c, &offsets);
+    ring_read(l, w, ring, l->velocities, true, out);
+    if (offsets.used) offsets_carry_velocities(&offsets, &ring, out);
+    for (int i = 0; i < padded(c->n); i++)
+        spread[i] = offsets.used && i < c->n ? offsets.spread[i] : 1;
+}
+
+static void give_drag(Lattice *l, World *w, const Cell *c, double scale) {
+    Offsets offsets;
+    Scratch carried;
+    Ring ring = offset_ring(l, w, c, &offsets);
+    VecArray drag = vecs_from(l->drag, c->first);
+    if (offsets.used) offsets_carry_forces(&offsets, &ring, drag, arrays_of(&carried));
+    ring_give(l, w, ring, true, offsets.used ? arrays_of(&carried) : drag, scale);
 }
 
 bool immersion_prepare(Lattice *l, const World *w, Error *err) {
@@ -107,7 +124,7 @@ void immersion_accept(Lattice *l, World *w, double dt) {
     for (size_t i = 0; i < w->cells.count; i++) {
         Cell *c = &w->cells.at[i];
         Grip grip = l->grips.at[i];
-        outline_give(l, w, c, true, vecs_from(l->drag, c->first), -scale);
+        give_drag(l, w, c, -scale);
         if (c->group) drag_group(w, c, vecs_from(l->drag, c->first), grip.friction * f->dt);
         // A step that is cut very short gives a poor measure of it.
         c->held_pressure += (grip.pressure - c->held_pressure) * lesser(dt / f->dt, 1);
@@ -173,21 +190,18 @@ void immersion_measure_crowding(Lattice *l, World *w) {
     Fluid *f = w->fluid;
     int row = world_find_quantity(w, CROWDING);
     Scratch own = {0};
+    Offsets offsets;
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         Ring ring = world_ring(w, c);
         for (int i = 0; i < c->n; i++)
             own.x[i] = vec_distance(ring_end(&ring, i), ring_previous(&ring, i)) / 2, own.y[i] = 0;
-        outline_give(l, w, c, false, arrays_of(&own), 1 / f->spacing);
+        ring_give(l, w, offset_ring(l, w, c, &offsets), false, arrays_of(&own), 1 / f->spacing);
     }
     for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++)
-        outline_read(l, w, c, f->impulses, false, (VecArray){cell_values(w, c, row), own.y});
+        ring_read(l, w, offset_ring(l, w, c, &offsets), f->impulses, false,
+                  (VecArray){cell_values(w, c, row), own.y});
     for (int y = 0; y < f->rows; y++) {
         if (l->stirred[y])
             memset(f->impulses + fluid_node(f, 0, y), 0, (size_t)f->stride * sizeof(Vec));
     }
-}
-
-double viscosity_within(const World *w, const Cell *c) {
-    while (c && (c->open || c->material.inner_viscosity == 0)) c = world_cell(w, c->host);
-    return c ? c->material.inner_viscosity : w->fluid->viscosity;
 }

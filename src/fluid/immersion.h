@@ -5,15 +5,15 @@
 // outline, so that there is none. docs/model/fluid.md has the reasoning.
 #pragma once
 
-#include "fluid/lattice.h"
+#include "fluid/contrast.h"
 
 // An edge that is longer than this many spacings gets markers between its vertices, up to a limit.
 static const double MARKER_SPACING = 1.25;
 enum { MOST_MARKERS_PER_EDGE = 8 };
 
-// A grid's values at a cell's vertices, as means over the outline that each stands for.
-void outline_read(const Lattice *l, const World *w, const Cell *c, const Vec *grid, bool walls,
-                  VecArray out);
+// The fluid's velocities at a cell's vertices, in lattice units, and Offsets.spread.
+void outline_velocities(const Lattice *l, const World *w, const Cell *c, VecArray out,
+                        double *spread);
 
 // Readies the lattice for the tiles of a step.
 bool immersion_prepare(Lattice *l, const World *w, Error *err);
@@ -24,6 +24,3 @@ void immersion_accept(Lattice *l, World *w, double dt);
 bool immersion_check(const World *w, Error *err);
 // After one: measures each vertex's CROWDING, which is 1/2 on an outline that is far from others.
 void immersion_measure_crowding(Lattice *l, World *w);
-
-// The viscosity within a cell, or around it for NULL.
-double viscosity_within(const World *w, const Cell *c);

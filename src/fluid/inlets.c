@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "fluid/gap.h"
+
 // One side of the lattice, as a line of nodes.
 typedef struct {
     const Lattice *lattice;
@@ -40,10 +42,13 @@ static double end_of(const Side *s, int k, int sign, bool *free) {
 }
 
 // The developed profile, at these distances from two walls: a parabola, or with a gap a cosh.
-static double profile_at(const Fluid *f, double below, double above) {
-    double decay = sqrt(12) * f->spacing / f->gap;
+static double profile_at(const Side *s, double below, double above) {
+    const Fluid *f = s->fluid;
+    double decay =
+        f->gap > 0 ? sqrt(12 / gap_thickening(s->lattice, f, below + above)) * f->spacing / f->gap
+                   : 0;
     below = greater(below, 1e-9), above = greater(above, 1e-9);
-    return f->gap > 0 ? expm1(-decay * below) * expm1(-decay * above) : below * above;
+    return decay > 0 ? expm1(-decay * below) * expm1(-decay * above) : below * above;
 }
 
 static void shape_stretch(const Side *s, int first, int last, bool endless, Compartment *own) {
@@ -58,7 +63,7 @@ static void shape_stretch(const Side *s, int first, int last, bool endless, Comp
             int node = k / 3, step = k % 3 - 1;
             Cut *cut = cut_of(s, node, step);
             double at = node + step / 2.0,
-                   height = free_low && free_high ? 1 : profile_at(s->fluid, at - low, high - at);
+                   height = free_low && free_high ? 1 : profile_at(s, at - low, high - at);
             if (cut && pass == 0) sum += cut->gain = WEIGHT[cut->direction] * height;
             if (cut && pass == 1) cut->gain *= width / sum;
         }

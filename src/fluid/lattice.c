@@ -5,6 +5,7 @@
 
 #include "fluid/boundary.h"
 #include "fluid/collide.h"
+#include "fluid/gap.h"
 #include "fluid/inlets.h"
 
 static const double TIE = 1e-5; // of a link: a wall this far beyond a side still counts as on it
@@ -14,7 +15,7 @@ void lattice_free(Lattice *l) {
     void *blocks[] = {
         l->by_wall.at,  l->boundaries.at,   l->cuts.at, l->compartments.at, l->wall_velocities.at,
         l->boundary_of, l->compartment_of,  l->closed,  l->plain,           l->wet,
-        l->velocities,  l->inner_pressures, l->stirred, l->grips.at};
+        l->velocities,  l->inner_pressures, l->stirred, l->grips.at,        l->thickening};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     vecs_free(l->drag);
     coarse_free(&l->coarse);
@@ -299,7 +300,7 @@ static bool rebuild(Lattice *l, const World *w) {
     memset(l->plain, 0, nodes);
     memset(l->wet, 0, nodes / 8);
     return merge_boundaries(l, w->fluid) && meet_sides(l, w) && close_links(l, w) &&
-           find_compartments(l, w) && list_cuts(l, w) && inlets_shape(l, w);
+           find_compartments(l, w) && list_cuts(l, w) && gap_fit(l, w->fluid) && inlets_shape(l, w);
 }
 
 static bool find_all_boundaries(Lattice *l, const World *w) {
@@ -322,6 +323,21 @@ bool lattice_fit(Lattice *l, const World *w, Error *err) {
         return FAIL_MEMORY(err);
     l->stale = false;
     return true;
+}
+
+static int index_near(double *place, double corner, double h, int count, bool periodic) {
+    double at = (*place - corner) / h;
+    if (periodic) at -= floor(at / count) * count;
+    int index = at > 0 ? (int)lesser(at, count - 1) : 0;
+    *place = (at - index - 0.5) * h;
+    return index;
+}
+
+int lattice_node_near(const World *w, Vec p, Vec *apart) {
+    const Fluid *f = w->fluid;
+    *apart = p;
+    return fluid_node(f, index_near(&apart->x, f->corner.x, f->h.x, f->columns, w->box.periodic_x),
+                      index_near(&apart->y, f->corner.y, f->h.y, f->rows, w->box.periodic_y));
 }
 
 bool lattice_measure(Lattice *l, const World *w, Error *err) {

@@ -8,7 +8,7 @@
 #include "base/team.h"
 #include "fluid/coarse.h"
 
-enum { LINKS = DIRECTIONS - 1, NO_WALL = -1 };
+enum { LINKS = DIRECTIONS - 1, NO_WALL = -1, DUCT_WIDTHS = 32 };
 
 // A point of a wall's middle line.
 typedef struct {
@@ -99,8 +99,9 @@ struct Lattice {
     Boundaries boundaries; // of all the walls and sides together
     ARRAY(Cut) cuts;
     ARRAY(Compartment) compartments;
-    ARRAY(Pose) wall_velocities;  // in lattice units, with the spin for each step
-    double wet_area, wall_length; // in spacings
+    ARRAY(Pose) wall_velocities;   // in lattice units, with the spin for each step
+    double wet_area, wall_length;  // in spacings
+    double ducts[DUCT_WIDTHS + 1]; // with a gap: thickenings, by the width of a channel
     Coarse coarse;
     Team team;
     bool settling;
@@ -109,10 +110,11 @@ struct Lattice {
 
     // By node.
     int *boundary_of, *compartment_of;
-    uint8_t *closed; // a bit for each link that is cut; all of them in a solid
-    uint8_t *plain;  // 1 if it has all eight neighbours, beside it in memory and in plain view
-    uint8_t *wet;    // one bit each
-    Vec *velocities; // before the next collision
+    uint8_t *closed;    // a bit for each link that is cut; all of them in a solid
+    uint8_t *plain;     // 1 if it has all eight neighbours, beside it in memory and in plain view
+    uint8_t *wet;       // one bit each
+    Vec *velocities;    // before the next collision
+    double *thickening; // of the viscosity, as in fluid/gap.h; NULL without a gap
     double *inner_pressures; // of the cells that it is in; NULL until they are asked for
 
     uint8_t *stirred; // by row: it has impulses. There is room for as many flags again
@@ -131,6 +133,9 @@ void lattice_free(Lattice *l);
 bool lattice_fit(Lattice *l, const World *w, Error *err);
 // The same, and then all of the velocities.
 bool lattice_measure(Lattice *l, const World *w, Error *err);
+
+// The nearest to any point, which is `apart` from it.
+int lattice_node_near(const World *w, Vec p, Vec *apart);
 
 // Call after a change to the populations, or to what they mean.
 static inline void lattice_forget(Lattice *l) { l->whole = l->weighed = false, l->layout = 0; }
@@ -158,6 +163,10 @@ static inline bool lattice_is_closed(const Lattice *l, int node, int direction) 
 }
 static inline const Boundary *lattice_boundary(const Lattice *l, int node) {
     return l->boundary_of[node] >= 0 ? &l->boundaries.at[l->boundary_of[node]] : NULL;
+}
+
+static inline double lattice_thickening(const Lattice *l, int node) {
+    return l->thickening ? l->thickening[node] : 1;
 }
 
 // The link's step along its wall's velocity.

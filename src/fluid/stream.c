@@ -251,10 +251,11 @@ static double even_equilibrium(int i, double density, Vec u) {
 
 // What a collision changes in the even parts scales as a velocity, and in the odd parts as a
 // pressure.
-static void rescale_node(const Fluid *f, const Fluid *next, int column, int row) {
+static void rescale_node(const Lattice *l, const Fluid *f, const Fluid *next, int column, int row) {
     int node = fluid_node(f, column, row);
     double by = next->dt / f->dt, by_pressure = by * by * (f->density / next->density),
-           fluidity = f->fluidity ? f->fluidity[node] : 1, rate = even_rate(fluid_nu(f) / fluidity),
+           fluidity = (f->fluidity ? f->fluidity[node] : 1) / lattice_thickening(l, node),
+           rate = even_rate(fluid_nu(f) / fluidity),
            next_rate = even_rate(fluid_nu(next) / fluidity),
            density = fluid_density_at(f, column, row), rest = by_pressure * density;
     Vec j = fluid_momentum_at(f, column, row),
@@ -280,7 +281,7 @@ void lattice_rescale(Lattice *l, Fluid *f, double dt, double density) {
     double by = dt / f->dt, by_pressure = by * by * (f->density / density);
     for (int row = 0; row < f->rows; row++) {
         for (int column = 0, node = fluid_node(f, 0, row); column < f->columns; column++, node++) {
-            if (lattice_is_wet(l, node)) rescale_node(f, &next, column, row);
+            if (lattice_is_wet(l, node)) rescale_node(l, f, &next, column, row);
             f->impulses[node] = vec_scale(f->impulses[node], by);
             if (f->corrections) f->corrections[node] *= by * by_pressure;
         }

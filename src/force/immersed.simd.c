@@ -13,13 +13,8 @@
 SIMD_DECLARE(void, immerse, (const TileForces *f));
 
 // In lattice units, for a unit of force on a unit of outline: the velocity that a node lacks before
-// its collision, for each unit of crowding; and that which the weights smooth away along a sheared
-// outline, times the viscosity. A straight outline that pulls along itself with a force F per
-// length makes the velocity u0 - F |y| / (2 mu). Spreading and interpolating with the weights w
-// gives u0 - (F / mu) (sum w_i w_j |i - j| / 2 + sum w_i^2 / 12). The second term is TRT's own
-// error at a force, (8 Lambda - 3) / 12. The sums average 0.532 and 1/2, so the slip must be 0.308
-// F / mu. Across the outline the drag is stiffer.
-static const double BEFORE_COLLISION = 0.5, SMOOTHED = 0.3078;
+// its collision, for each unit of crowding.
+static const double BEFORE_COLLISION = 0.5;
 // An area goes to its rest value within so many of the fluid's steps, but at no more than this
 // speed.
 static const double MENDING_STEPS = 32, MENDING_SPEED = 0.01;
@@ -33,7 +28,7 @@ static const double THICKEST_FILM = 10;
 // bears.
 typedef struct {
     VecArray velocity, normal;
-    double *held;
+    double *held, *spread;
 } Arrays;
 
 typedef struct {
@@ -83,12 +78,14 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
     const Fluid *fluid = w->fluid;
     const Cell *c = o->cell;
     Ring ring = world_ring(w, c);
+    Vec origin = ring_point(&ring, 0), prior = ring_previous(&ring, 0), apart;
+    double thickening =
+        fluid->gap > 0 ? f->lattice->thickening[lattice_node_near(w, ring_mean(&ring), &apart)] : 1;
     double unit = fluid_speed_unit(fluid), per_length = fluid->density * unit,
            viscosity = (viscosity_within(w, c) + viscosity_within(w, world_cell(w, c->host))) / 2,
            before_collision =
                BEFORE_COLLISION / (1 + fluid_gap_drag(fluid) * viscosity / (2 * fluid->viscosity)),
-           smoothed = SMOOTHED * fluid->viscosity / (fluid_nu(fluid) * viscosity);
-    Vec origin = ring_point(&ring, 0), prior = ring_previous(&ring, 0);
+           smoothed = contrast_at(w, c).slip / (fluid_nu(fluid) * thickening);
     Pair before = {v_set(prior.x), v_set(prior.y)};
     bool open = fluid_has_side(fluid, SIDE_PRESSURE) || fluid_has_side(fluid, SIDE_VELOCITY);
     Sums sums = {v_zero(), v_zero(), v_zero(), v_zero(), v_zero()};
@@ -106,8 +103,12 @@ INLINE Sums find_drag(const TileForces *f, const Outline *o, Arrays a) {
         Lanes most = length * v_set(per_length),
               lack = v_set(before_collision) * v_max(v_load(o->crowding + i), v_set(0.5));
         if (open) lack = v_fma(film_beyond(w, p), v_set(0.5 / fluid_nu(fluid)), lack);
-        Lanes inertia = v_fma(most, gain, lack), across = most / inertia,
-              along = most / (inertia + v_set(smoothed));
+        // Levers pass on more of a push where the markers are spread, and less of a pull. A lack
+        // that is exact leaves a mode that alternates in time, which only that yielding damps.
+        Lanes spread = v_load(a.spread + i), yields = most * gain,
+              least = v_fnma(yields, v_set(fluid->dt / (4 * f->motion->dt)), lack),
+              across = most / (yields + v_max(lack * spread, least)),
+              along = most / (yields + v_max(lack / spread, least) + v_set(smoothed));
         Pair free = pair_only(real, free_velocity(w, o, i, gain)), u = load_pair(a.velocity, i),
              slip = pair_only(
                  real, (Pair){v_fma(u.x, v_set(unit), -free.x), v_fma(u.y, v_set(unit), -free.y)}),
@@ -175,7 +176,8 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
     const size_t stride = RING_STRIDE;
     Arrays a = {{scratch, scratch + stride},
                 {scratch + 2 * stride, scratch + 3 * stride},
-                scratch + 4 * stride};
+                scratch + 4 * stride,
+                scratch + 5 * stride};
     int crowding = world_find_quantity(w, CROWDING), pins = local_row(w, LOCAL_PIN);
     EACH_CELL (c, f) {
         Outline o = {c,
@@ -184,7 +186,7 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
                      cell_values(w, c, crowding),
                      pins < 0 ? NULL : cell_values(w, c, pins),
                      cell_inertia(w, c)};
-        outline_read(f->lattice, w, c, f->lattice->velocities, true, a.velocity);
+        outline_velocities(f->lattice, w, c, a.velocity, a.spread);
         Sums sums = find_drag(f, &o, a);
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];
         *grip = apply_drag(&o, a, holding_pressure(f, c, &sums));

@@ -25,12 +25,17 @@ row("Jeffery's period", CELLS, flows.jeffery)
 row("a drop in weak shear", CELLS, flows.drop)
 row("Einstein's excess", CELLS, flows.einstein)
 row("Faxen's speed", CELLS, flows.faxen)
-row("  5 times as viscous within", CELLS, function(spacing) return flows.faxen(spacing, 5) end)
+for _, case in ipairs { { "Faxen's speed", flows.faxen }, { "Couette's two layers", flows.layers },
+  { "a drop's rounding", flows.rounding } } do
+  for _, contrast in ipairs { 0.1, 5, 20 } do
+    row(case[1] .. " at " .. contrast, { 1 / 4, 1 / 8 }, function(spacing) return case[2](spacing, contrast) end)
+  end
+end
 row("a fibre pulled along itself", GAPS, flows.kink)
-for _, height in ipairs { 1, 0.5 } do
-  local function duct(spacing) return flows.duct(spacing, height) end
-  row("the profile in a gap of " .. height, GAPS, duct)
-  row("  and a duct's flux", GAPS, second(duct))
+for _, aspect in ipairs { 0.25, 1, 2, 8 } do
+  row("a duct's flux at " .. aspect .. " to 1", GAPS, function(spacing)
+    return flows.duct(spacing * math.min(2 / aspect, 1), 2 / aspect)
+  end)
 end
 row("a peristaltic pump", GAPS, function(spacing) return flows.peristalsis(spacing, 0.5, 48) end)
 

@@ -146,6 +146,49 @@ function flows.faxen(spacing, inner_viscosity)
   return select(2, drop:velocity()) / (0.1 * drop.area * mobility / (4 * math.pi))
 end
 
+-- Couette's flow in two layers. A cup of radius 3 turns about a drop of radius 2, whose pinned core has radius 1.
+-- Returns the spin of the drop's outline.
+function flows.layers(spacing, inner_viscosity)
+  local world, center = sq.world { box = { 6.5, 6.5 } }, { 3.27, 3.21 }
+  world:add_wall { center = center, radius = 3, surface_speed = 0.3 }
+  world:set_fluid { viscosity = 1, density = math.min(inner_viscosity, 1), spacing = spacing }
+  local drop = world:add_cell {
+    shape = sq.shapes.circle { radius = 2, n = vertices_for(4 * math.pi, spacing) },
+    material = sq.droplet { tension = 2, density = 0.02, thickness = 0.1, inner_viscosity = inner_viscosity },
+    at = center,
+  }
+  local core = world:add_cell {
+    shape = sq.shapes.circle { radius = 1, n = vertices_for(2 * math.pi, spacing) },
+    material = sq.material { k_edge = 1, thickness = 0.1 },
+    inside = drop,
+    at = center,
+  }
+  for i = 1, core.n do
+    core:pin(i)
+  end
+  world:run { duration = 3 }
+  local per_radius2 = math.pi / drop.area
+  local inner, outer = (math.pi / core.area - per_radius2) / inner_viscosity, per_radius2 - 1 / 9
+  return drop.spin / (0.1 * inner / (inner + outer))
+end
+
+-- A slightly oval drop rounds off at the rate tension / (radius * the sum of the two viscosities).
+function flows.rounding(spacing, inner_viscosity)
+  local world, time = sq.world { box = { 12, 12 }, periodic = "xy" }, 1 + inner_viscosity
+  world:set_fluid { viscosity = 1, density = 0.1 * math.min(time / 2, 4), spacing = spacing }
+  local drop = world:add_cell {
+    shape = sq.shapes.ellipse { a = 1.05, b = 1 / 1.05, n = vertices_for(2 * math.pi, spacing) },
+    material = sq.droplet { tension = 1, density = 0.02, thickness = 0.1, inner_viscosity = inner_viscosity,
+      remesh = { 0.5 * spacing, 1.3 * spacing } },
+    at = { 6.03, 6.01 },
+    angle = 0.4,
+  }
+  world:run { duration = 0.4 * time }
+  local before = flows.deformation(drop)
+  world:run { duration = 0.4 * time }
+  return math.log(before / flows.deformation(drop)) / 0.4 * math.sqrt(drop.area / math.pi)
+end
+
 -- A straight fibre is pulled along itself midway between two walls. The velocity has a kink at it,
 -- which the grid smooths away, and its slip is to make up for that. Returns the mean over its places.
 function flows.kink(spacing)
@@ -163,21 +206,23 @@ function flows.kink(spacing)
   return sum
 end
 
-local function cosh(x) return (math.exp(x) + math.exp(-x)) / 2 end
 local function tanh(x) return 1 - 2 / (math.exp(2 * x) + 1) end
 
--- A channel 2 wide, under a ceiling. Returns the profile against Brinkman's, and the flux against that
--- of a rectangular duct.
+-- The exact series for a rectangular duct: its mean speed, times the viscosity, over the gradient of the pressure.
+function flows.permeability(width, height)
+  local series = 0
+  for n = 1, 199, 2 do
+    series = series + tanh(n * math.pi * width / (2 * height)) / n ^ 5
+  end
+  return height ^ 2 / 12 * (1 - 192 * height / (math.pi ^ 5 * width) * series)
+end
+
+-- A channel 2 wide, under a ceiling. Returns the flux against that of a rectangular duct.
 function flows.duct(spacing, height)
-  local world, k = sq.world { box = { 8 * spacing, 2 }, periodic = "x" }, math.sqrt(12) / height
+  local world = sq.world { box = { 4, 2 }, periodic = "x" }
   local fluid = world:set_fluid { viscosity = 2, spacing = spacing, gap = height, force = { 0.1, 0 } }
   fluid:settle()
-  local free, series = 0.1 / (2 * k * k), 0
-  for n = 1, 19, 2 do
-    series = series + tanh(n * math.pi / height) / n ^ 5
-  end
-  return worst(fluid, 0, 2, function(s) return free * (1 - cosh(k * (2 * s - 1)) / cosh(k)) end, free),
-    fluid:mean_velocity() / (free * (1 - 96 * height / math.pi ^ 5 * series))
+  return fluid:mean_velocity() / (0.1 / 2 * flows.permeability(2, height))
 end
 
 -- Long waves run along both walls of a periodic channel of half-width 1. Returns the mean flux through

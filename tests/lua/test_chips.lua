@@ -151,21 +151,56 @@ t.test("the slip of an outline makes up for the kink that the grid smooths away"
   t.near(flows.kink(0.25), 1, 0.01) -- 0.85 without it
 end)
 
-t.test("a gap gives Brinkman's profile, and the flux of a rectangular duct", function()
-  for _, height in ipairs { 1, 0.4 } do
-    local profile, duct = flows.duct(0.05, height)
-    t.near(profile, 1, 0.01)
-    t.near(duct, 1, 0.05)
+t.test("an outline between two viscosities acts where it is", function()
+  t.near(flows.faxen(0.25, 5), 1, 0.015)
+  t.near(flows.faxen(0.25, 20), 1, 0.025)
+  t.near(flows.faxen(0.25, 0.3), 1, 0.04)
+  t.near(flows.layers(0.25, 0.1), 1, 0.005)
+  t.near(flows.layers(0.25, 10), 1, 0.02)
+  t.near(flows.rounding(0.25, 20), 1, 0.05)
+end)
+
+t.test("heavy vertices about a viscous inside come to rest", function()
+  for _, n in ipairs { 10, 76 } do
+    local world = sq.world { box = { 16, 12 } }
+    world:set_fluid { viscosity = 1, spacing = 1 }
+    local material = sq.material { k_edge = n / 300, mass = 270 / n, thickness = 0.2, inner_viscosity = 100 }
+    local shape = sq.shapes.ellipse { a = 4.2, b = 2.1, n = n }
+    local cell = world:add_cell { shape = shape, material = material, at = { 8.03, 6.1 }, velocity = { 0.02, 0 } }
+    world:run { duration = 1500 }
+    for _, v in ipairs(cell:velocities()) do
+      t.near(v[1], 0, 2e-5)
+    end
+  end
+end)
+
+t.test("a gap gives the flux of a rectangular duct, however deep", function()
+  for _, height in ipairs { 100, 8, 4, 2, 1, 0.25 } do
+    t.near(flows.duct(math.min(0.125, height / 8), height), 1, 0.007)
+  end
+end)
+
+t.test("a narrow channel and a wide one under one ceiling each have their duct's flux, at a slant too", function()
+  local world = sq.world { box = { 6, 6 }, periodic = "xy" }
+  for _, x in ipairs { 0, 1 } do
+    world:add_wall { from = { x, 0 }, to = { x + 6, 6 } }
+  end
+  local fluid = world:set_fluid { viscosity = 1, spacing = 1 / 16, gap = 3, force = { 0.01, 0.01 } }
+  fluid:settle()
+  for _, span in ipairs { { 0, 1 }, { 1, 6 } } do
+    local width = (span[2] - span[1]) / math.sqrt(2)
+    local carried = fluid:flux({ span[2], 0 }, { span[1], 0 })
+    t.close(math.abs(carried), 0.01 * math.sqrt(2) * width * flows.permeability(width, 3), 0.02)
   end
 end)
 
 t.test("an inlet under a ceiling gives the developed flow and its pressure", function()
   local world = sq.world { box = { 4, 2 } }
   local options = { viscosity = 1, spacing = 0.1, gap = 0.7, left = { velocity = 0.1 }, right = { pressure = 0 } }
-  local fluid, k = world:set_fluid(options), math.sqrt(12) / 0.7
+  local fluid = world:set_fluid(options)
   fluid:settle()
   t.close(fluid:velocity(0.1, 1), fluid:velocity(3, 1), 0.01)
-  t.close(fluid:pressure(1, 1), 3 * 0.1 * k * k / (1 - 1 / k), 0.01)
+  t.close(fluid:pressure(1, 1), 3 * 0.1 / flows.permeability(2, 0.7), 0.01)
   t.equal(fluid.gap, 0.7)
   options.gap = 0.1
   t.fails(function() world:set_fluid(options) end, "'gap'", "'spacing' at most 0.05")
