@@ -1,5 +1,6 @@
 // The cell userdata: a world and an id.
 #include "bind/bind.h"
+#include "fluid/launch.h"
 #include "model/drives.h"
 
 static const char TYPE[] = "squishy.cell";
@@ -50,6 +51,11 @@ static Cell *cell_with_velocities(lua_State *L, Sim **sim, VecArray *velocity) {
     return arg_cell(L, 1, sim);
 }
 
+static void launch(lua_State *L, Sim *sim, const Cell *cell) {
+    Error err;
+    bind_must(L, fluid_launch(&sim->lattice, &sim->world, cell, &err), &err);
+}
+
 static int l_add_cell(lua_State *L) {
     lua_settop(L, 10);
     Member *member = member_new(L, 1, TYPE);
@@ -74,6 +80,7 @@ static int l_add_cell(lua_State *L) {
         world_remove_cell(&sim->world, world_cell(&sim->world, cell->id));
         bind_raise(L, err.text);
     }
+    if (def.spin != 0 || def.velocity.x != 0 || def.velocity.y != 0) launch(L, sim, cell);
     member->id = cell->id;
     world_account(L, 1);
     return 1;
@@ -198,6 +205,7 @@ static int l_set_velocities(lua_State *L) {
     luaL_argcheck(L, given.n == cell->n, 2, "one velocity a vertex");
     for (int i = 0; i < cell->n; i++) vecs_set(w->velocity, cell->first + i, ring_point(&given, i));
     w->revision.state++;
+    launch(L, member_sim(L, 1, TYPE), cell);
     return 0;
 }
 
@@ -206,6 +214,7 @@ static int l_set_velocity(lua_State *L) {
     const Cell *cell = free_cell_to_change(L, &w);
     for (int i = 0; i < cell->n; i++) vecs_set(w->velocity, cell->first + i, arg_vec(L, 2));
     w->revision.state++;
+    launch(L, member_sim(L, 1, TYPE), cell);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 // The fluid. Its userdata is a world and an id.
 #include "bind/bind.h"
 #include "fluid/advance.h"
+#include "fluid/launch.h"
 #include "fluid/pace.h"
 #include "fluid/probe.h"
 #include "fluid/settle.h"
@@ -25,6 +26,13 @@ static Sim *measured(lua_State *L, bool pressures) {
                   (!pressures || lattice_measure_pressures(&sim->lattice, &sim->world, &err)),
               &err);
     return sim;
+}
+
+static bool is_moving(const World *w, const Cell *c) {
+    for (int i = c->first; i < c->first + c->n; i++) {
+        if (w->velocity.x[i] != 0 || w->velocity.y[i] != 0) return true;
+    }
+    return false;
 }
 
 // Takes the viscosity, the density, the spacing, the force, whether it is coupled, each side's
@@ -52,6 +60,10 @@ static int l_set_fluid(lua_State *L) {
     world_dry(w);
     fluid_shift_force(&sim->lattice, w->fluid, (Vec){0, 0});
     lua_pushinteger(L, ++w->last_law_id);
+    for (const Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
+        if (c->shape && is_moving(w, c))
+            bind_must(L, fluid_launch(&sim->lattice, w, c, &err), &err);
+    }
     world_account(L, 1);
     return 1;
 }

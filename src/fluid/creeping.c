@@ -54,14 +54,19 @@ static void close_window(const Lattice *l, Fluid *f, double speed) {
                  .allowed_before = c->allowed};
 }
 
-// A drop relaxes at the speed tension / viscosity, however little it is deformed.
-double creeping_startled(const Lattice *l, const World *w, double speed) {
-    const Fluid *f = w->fluid;
+double highest_tension(const World *w) {
     double tension = 0;
     for (size_t i = 0; i < w->cells.count; i++)
         tension = greater(tension, material_tension(&w->cells.at[i].material));
-    return lesser(f->true_density,
-                  creeping_limit(l, f, greater(speed / STARTLED, tension / f->viscosity)));
+    return tension;
+}
+
+// A drop relaxes at the speed tension / viscosity, however little it is deformed.
+double creeping_startled(const Lattice *l, const World *w, double speed) {
+    const Fluid *f = w->fluid;
+    return lesser(
+        f->true_density,
+        creeping_limit(l, f, greater(speed / STARTLED, highest_tension(w) / f->viscosity)));
 }
 
 bool creeping_density(Lattice *l, World *w, Drive drive, double *density, Error *err) {

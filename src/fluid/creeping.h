@@ -25,3 +25,4 @@ double creeping_limit(const Lattice *l, const Fluid *f, double speed);
 // Of a channel that has the fluid's area and its length of wall, and its floor and ceiling if any.
 // It is in spacings.
 double lattice_width(const Lattice *l, const Fluid *f);
+double highest_tension(const World *w); // of any cell

@@ -23,6 +23,15 @@ enum { STEPS_BETWEEN_RISES = 1024 };
 
 static double viscous_dt(const Fluid *f) { return NU * fluid_mass_unit(f) / f->viscosity; }
 
+// Brackbill's limit resolves the shortest capillary wave. It is met by halving, so that a tension
+// that changes does not change the step each time.
+static double longest_dt(const World *w) {
+    const Fluid *f = w->fluid;
+    double dt = viscous_dt(f), tension = fluid_creeps(f) ? 0 : highest_tension(w);
+    while (2 * PI * tension * dt * dt > fluid_mass_unit(f) * f->spacing) dt /= 2;
+    return step_share * lesser(dt, w->integrator.max_dt);
+}
+
 // What the fluid has, or is about to be given.
 typedef struct {
     double speed, pressure;
@@ -212,13 +221,21 @@ bool pace_step(Lattice *l, World *w, Error *err) {
     double density, wall_speed = fastest_wall(l, w, NULL);
     if (!creeping_density(l, w, drive_of(l, w, wall_speed), &density, err)) return false;
     if (density != f->density) set_density(l, f, density);
-    return ready_step(l, w, NULL, wall_speed, step_share * viscous_dt(f), err);
+    return ready_step(l, w, NULL, wall_speed, longest_dt(w), err);
+}
+
+void pace_allow(Lattice *l, Fluid *f, double speed) {
+    double allowed = greater(step_share * SPEED * f->spacing / speed, LEAST_STEP * viscous_dt(f));
+    if (f->dt > 2 * allowed) lattice_rescale(l, f, allowed, f->density);
+    f->behind = lesser(f->behind, f->dt);
 }
 
 bool pace_anticipate(Lattice *l, World *w, Error *err) {
     Fluid *f = w->fluid;
-    if (!fluid_creeps(f)) return true;
     if (!lattice_fit(l, w, err)) return false;
+    if (f->behind == 0 && f->dt > (1 + ROUND_OFF) * longest_dt(w))
+        lattice_rescale(l, f, longest_dt(w), f->density);
+    if (!fluid_creeps(f)) return true;
     double speed = demand_of(f, fastest_wall(l, w, NULL)).speed;
     bool sudden = f->creep.speed == 0 || speed > 2 * f->creep.speed;
     for (const FluidSide *side = f->sides; side < f->sides + BOX_EDGES; side++)

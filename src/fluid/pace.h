@@ -16,6 +16,10 @@ bool pace_settling(Lattice *l, World *w, const Pose *wall_velocities, Error *err
 // Gives a steady flow, whose velocities have been measured, the step to run with.
 void pace_settled(Lattice *l, World *w);
 
-// Before the cells step. A creeping fluid that is at rest, or is given a sudden change, cannot wait
-// for the end of its own step, which may be very long.
+// Shortens the step, if need be, for a speed that the fluid is about to be given.
+void pace_allow(Lattice *l, Fluid *f, double speed);
+
+// Before the cells step. A new tension may need a shorter step. And a creeping fluid that is at
+// rest, or is given a sudden change, cannot wait for the end of its own step, which may be very
+// long.
 bool pace_anticipate(Lattice *l, World *w, Error *err);

@@ -191,7 +191,7 @@ void SIMD_DEFINE(immerse)(const TileForces *f) {
         Grip *grip = &f->lattice->grips.at[cell_index(f, c)];
         *grip = apply_drag(&o, a, holding_pressure(f, c, &sums));
         grip->friction = v_sum(sums.friction);
-        if (fluid_creeps(w->fluid) && !c->group) carry_inertia(w, &o);
+        if (o.inertia != c->material.mass && !c->group) carry_inertia(w, &o);
     }
 }
 

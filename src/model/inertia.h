@@ -3,13 +3,16 @@
 
 #include "model/world.h"
 
-// In a fluid with inertia = false, a cell's vertices have half of the mass of the fluid within it,
-// at the density that the engine has chosen, and at least that of half a row of its nodes.
+// The fluid within a drop stands for as much of its mass, and its vertices have the rest. In a
+// fluid with inertia = false, any cell's have half of the mass of the fluid within it, at the
+// density that the engine has chosen. Either is at least that of a thin layer of fluid.
 static inline double cell_inertia(const World *w, const Cell *c) {
     const Fluid *f = w->fluid;
-    if (!world_is_immersed(w) || !fluid_creeps(f)) return c->material.mass;
-    return f->density / 2 *
-           greater(c->open ? 0 : c->rest_area / c->n, f->spacing * cell_mean_edge(c));
+    if (!world_is_immersed(w) || !(fluid_creeps(f) || c->material.drop)) return c->material.mass;
+    double within = c->open ? 0 : f->density * c->rest_area / c->n,
+           row = f->density * f->spacing * cell_mean_edge(c);
+    return fluid_creeps(f) ? greater(within, row) / 2
+                           : greater(c->material.mass - within, lesser(c->material.mass, row / 4));
 }
 
 // The rate at which a cell's `damping` slows vertices of that mass, with the force that it has on

@@ -31,6 +31,7 @@ for _, case in ipairs { { "Faxen's speed", flows.faxen }, { "Couette's two layer
     row(case[1] .. " at " .. contrast, { 1 / 4, 1 / 8 }, function(spacing) return case[2](spacing, contrast) end)
   end
 end
+row("a drop's ringing", { 1 / 8, 1 / 16, 1 / 32 }, flows.ringing)
 row("a fibre pulled along itself", GAPS, flows.kink)
 for _, aspect in ipairs { 0.25, 1, 2, 8 } do
   row("a duct's flux at " .. aspect .. " to 1", GAPS, function(spacing)

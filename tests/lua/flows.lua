@@ -189,6 +189,32 @@ function flows.rounding(spacing, inner_viscosity)
   return math.log(before / flows.deformation(drop)) / 0.4 * math.sqrt(drop.area / math.pi)
 end
 
+-- A slightly oval drop rings in a fluid of its own density and viscosity. Returns the frequency and the rate of decay.
+-- They solve s^2 + w^2 (1 - 4 I2(z) K2(z)) = 0, with Rayleigh's w^2 = 3 tension / (density R^3) and z^2 = s R^2 / nu.
+-- Here w = 1 and nu = 0.005, and the root is -0.0550 + 0.9500 i.
+function flows.ringing(spacing)
+  local world = sq.world { box = { 10, 10 }, periodic = "xy" }
+  world:set_fluid { viscosity = 0.005, spacing = spacing }
+  local drop = world:add_cell {
+    shape = sq.shapes.ellipse { a = 1.02, b = 1 / 1.02, n = vertices_for(2 * math.pi, spacing) },
+    material = sq.droplet { tension = 1 / 3, thickness = 0.1, remesh = { 0.5 * spacing, 1.3 * spacing } },
+    at = { 5.03, 5.01 },
+  }
+  local last, times, slopes = { 0, 1 }, {}, {}
+  world:every(0.05, function()
+    local xx, yy = drop:shape_tensor()
+    local now = { world.time, xx - yy }
+    if now[2] * last[2] < 0 then
+      local slope = (now[2] - last[2]) / (now[1] - last[1])
+      times[#times + 1], slopes[#times + 1] = now[1] - now[2] / slope, slope
+    end
+    last = now
+  end)
+  world:run { duration = 13 }
+  local period = times[4] - times[2]
+  return 2 * math.pi / period * (drop.area / math.pi) ^ 0.75 / 0.9500, math.log(slopes[2] / slopes[4]) / period / 0.0550
+end
+
 -- A straight fibre is pulled along itself midway between two walls. The velocity has a kink at it,
 -- which the grid smooths away, and its slip is to make up for that. Returns the mean over its places.
 function flows.kink(spacing)

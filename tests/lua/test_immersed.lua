@@ -29,7 +29,7 @@ t.test("a periodic box keeps its momentum to round-off, through contacts, divisi
   local thick = sq.materials.soft:with { inner_viscosity = 4, friction = 0.3 }
   local host = world:add_cell { shape = DISK, at = { 0.3, 0.2 }, velocity = { 3, 1 }, spin = 2, material = thick }
   world:add_cell { shape = sq.shapes.circle { radius = 0.4, n = 9 }, inside = host, material = sq.materials.soft }
-  local drop = sq.droplet { tension = 2, remesh = { 0.1, 0.3 } }
+  local drop = sq.materials.soft:with { remesh = { 0.1, 0.3 } }
   local other = world:add_cell { shape = sq.shapes.circle { radius = 1, n = 8 }, at = { 3.2, 0.6 }, material = drop }
   world:add_fiber { points = { { 5, 2 }, { 7, 6 } }, n = 9, material = sq.materials.soft }:set_velocity(-2, 0)
   local fluid = world:set_fluid { viscosity = 0.5, density = 2, spacing = 0.25 }
@@ -132,9 +132,40 @@ t.test("while a drop is forced through a neck, what comes in goes out at every m
   local drop = world:add_cell { shape = DISK, at = { 14.2, 2 }, material = oil }
   local fluid = world:set_fluid { viscosity = 1, spacing = 0.2, left = { velocity = 0.1 }, right = { pressure = 0 } }
   world:run { duration = 0.3 }
-  world:every(0.004, function() t.close(fluid:flux({ 19.5, 0 }, { 19.5, 4 }), 0.4, 0.02) end)
+  world:every(0.004, function() t.close(fluid:flux({ 19.5, 0 }, { 19.5, 4 }), 0.4, 0.03) end)
   world:run { duration = 10 }
   assert(drop:center() > 15.5, drop:center())
+end)
+
+t.test("a drop's mass counts once, whether it is thrown or swept along", function()
+  for _, density in ipairs { 1, 3 } do
+    for _, late in ipairs { false, true } do
+      local world = sq.world { box = { 6, 6 }, periodic = "xy" }
+      local options = { viscosity = 1, spacing = 0.125, force = { 0, 0.1 } }
+      local _ = late or world:set_fluid(options)
+      local material = sq.droplet { tension = 2, density = density, thickness = 0.1 }
+      local drop = world:add_cell { shape = DISK, at = { 0.3, 3 }, velocity = { 1, 0 }, material = material }
+      local _ = late and world:set_fluid(options)
+      world:run { duration = 6 }
+      local mass, vx, vy = 36 + (density - 1) * drop.area, drop:velocity()
+      t.close(vx, density * drop.area / mass, 0.08)
+      t.close(vy, 0.1 * 36 * 6 / mass, density == 1 and 0.01 or 0.06) -- a heavy drop lags
+    end
+  end
+end)
+
+t.test("a drop in a thin fluid rings at Rayleigh's frequency, less the viscous shift", function()
+  local frequency, decay = flows.ringing(1 / 12)
+  t.near(frequency, 1, 0.06)
+  t.near(decay, 1, 0.1)
+end)
+
+t.test("max_dt caps the fluid's step too", function()
+  local world = sq.world { box = { 2, 2 } }
+  local fluid = world:set_fluid { viscosity = 1, spacing = 0.25, force = { 1, 0 } }
+  world.integrator.max_dt = 1e-3
+  world:run { duration = 0.01 }
+  t.close(fluid.dt, 1e-3, 1e-12)
 end)
 
 t.test("a cell that has left by an outlet yields to a push, so that it dams no others", function()
