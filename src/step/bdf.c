@@ -5,9 +5,11 @@
 
 #include "base/profile.h"
 #include "base/refinement.h"
+#include "model/cell.h"
 #include "step/bodies.h"
 #include "step/budget.h"
 #include "step/foresight.h"
+#include "step/iterate_parts.h"
 #include "step/newton.h"
 #include "step/step.h"
 #include "step/vectors.h"
@@ -281,6 +283,27 @@ static double coasting_error(const Iterate *it) {
     return kept * most;
 }
 
+// A cell that lands or takes off within a step is pushed for all of it or for none. The work that
+// this gets wrong is held to the tolerance of a cell's energy, again unless the drag would soon
+// take it.
+static double landing_error(const Iterate *it) {
+    const World *w = &it->sim->world;
+    double dt = it->formula.dt, kept = exp(-w->drag * dt), energy = 0, most = 0;
+    if (!world_has_inertia(w) || kept < 0.01) return 0;
+    VecArray move = iterate_vecs(it, it->move);
+    for (size_t i = 0; i < w->cells.count; i++) {
+        const Cell *c = &w->cells.at[i];
+        double contact = it->leeways.at[i].contact;
+        energy += contact + cell_energy(w, c, w->velocity).kinetic;
+        if (c->group || it->leeways.at[i].touched == iterate_touches(it, i)) continue;
+        Vec miss = vec_sub(vecs_mean(move, c), vecs_mean(iterate_vecs(it, it->prediction), c));
+        double force = it->leeways.at[i].touched ? sqrt(2 * c->material.k_contact * contact)
+                                   : c->n * it->shift[c->first] * vec_length(miss);
+        most = greater(most, force * longest_of(it, it->move, c) / 2);
+    }
+    return most > 0 ? kept * most * (double)w->cells.count / (tolerance_of(w) * energy) : 0;
+}
+
 static double judge_solution(Implicit *s) {
     Iterate *it = &s->iterate;
     Sim *sim = it->sim;
@@ -289,7 +312,7 @@ static double judge_solution(Implicit *s) {
     Extreme used = iterate_usage(it, it->move);
     s->travel = travel_with(it, it->move);
     double error = estimate_error(s, allowed_error(w, s->travel) + turning_noise(it));
-    error = greater(error, coasting_error(it));
+    error = greater(error, greater(coasting_error(it), landing_error(it)));
     sim->report.speed_per_room = (Extreme){used.value / f.dt, used.index < 0 ? 0 : used.index};
     s->growth =
         lesser(greater(growth_for(f, greater(error, s->driven_error)), shortest_dt(s) / f.dt),

@@ -50,6 +50,7 @@ INLINE Pair way_of(const Mover *v, const Weights *k, int i) {
     return mixed(k->way_before, load_pair(v->before, i), k->way_after, load_pair(v->after, i));
 }
 
+// A stretched overdamped step lags the forces, as if it had inertia, and loses what that holds.
 // Damping also resists the flow of a box that shears, which does that work.
 static void book_integrator(const TileForces *f, const Mover *v, const Weights *k, double *gains) {
     const World *w = f->world;
@@ -59,7 +60,7 @@ static void book_integrator(const TileForces *f, const Mover *v, const Weights *
     bool damped = c->material.damping > 0, sheared = damped && strain_size(shear) > 0;
     Vec origin = vecs_get(w->position, c->first);
     Pair gravity = {v_set(w->gravity.x), v_set(w->gravity.y)};
-    Lanes drag = v_zero(), damping = drag, pushing = drag, flowing = drag;
+    Lanes drag = v_zero(), damping = drag, pushing = drag, flowing = drag, lagging = drag;
     for (int i = 0; i < c->n; i += LANES) {
         Mask real = free_lanes(v, i);
         Pair before = load_pair(v->before, i), after = load_pair(v->after, i),
@@ -71,6 +72,7 @@ static void book_integrator(const TileForces *f, const Mover *v, const Weights *
         Pair forced = only(real, mixed(1 / mass, force, 1, gravity));
         drag += pair_dot(way, mixed(1, mixed(k->drag_before, before, k->drag_after, after),
                                     k->drag_forced, forced));
+        lagging += pair_dot(way, pair_sub(after, before));
         if (!damped) continue;
         Pair lost = pair_sub(after, mixed(k->kick.keep, before, k->kick.gain, forced));
         damping += pair_dot(way, lost);
@@ -82,6 +84,8 @@ static void book_integrator(const TileForces *f, const Mover *v, const Weights *
                                    v_set(shear.yy) * arm.y});
     }
     gains[HEAT_DRAG] += mass * v_sum(drag);
+    if (f->motion->overdamped_drag > w->drag)
+        gains[HEAT_INTEGRATOR] -= mass * (f->motion->overdamped_drag - w->drag) * v_sum(lagging);
     if (c->pushed) gains[WORK_FORCES] += v_sum(pushing);
     if (!damped) return;
     double by_box = sheared ? -mass * k->damping * f->motion->kick_time * v_sum(flowing) : 0;

@@ -100,7 +100,7 @@ static void note_start(Iterate *it) {
     it->contacts2 = it->noise2 = 0;
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        it->leeways.at[i] = (Leeway){.room = sim->limits.at[i].room};
+        it->leeways.at[i] = (Leeway){.room = sim->limits.at[i].room, .touched = iterate_touches(it, i)};
         for (size_t k = 0; k < sim->terms.energies.count; k++) {
             if (sim->terms.energies.at[k].kind == ENERGY_OF_CONTACTS)
                 it->leeways.at[i].contact += fabs(tally_of(&sim->tally, (int)i)[FIRST_ENERGY + k]);

@@ -31,6 +31,7 @@ typedef struct {
     double contact; // energy, at the start
     double noise;   // round-off in the force on a vertex
     double carried; // how far the box's strain may close its gaps
+    bool touched; // at the start
 } Leeway;
 
 typedef enum { GUESS_GOOD, GUESS_FOLDS, GUESS_OVERFLOWS, GUESS_FAILS } Verdict;
@@ -118,6 +119,11 @@ static inline size_t iterate_body_entry(const Iterate *it, size_t mover) {
     return 2 * (size_t)it->sim->world.stored + 3 * mover;
 }
 Pose iterate_pose(const Iterate *it, const double *vector, size_t mover);
+
+// Whether a cell touches anything, at the last evaluation.
+static inline bool iterate_touches(const Iterate *it, size_t cell) {
+    return it->sim->limits.at[cell].stiffness != it->sim->limits.at[cell].shape_stiffness;
+}
 
 static inline bool world_has_inertia(const World *w) {
     return w->integrator.method != METHOD_OVERDAMPED;

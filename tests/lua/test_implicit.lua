@@ -126,6 +126,20 @@ t.test("a collision that is far shorter than a step still rebounds", function()
   t.close(cell:velocity(), exact:cell(1):velocity(), 0.1)
 end)
 
+t.test("the budget of lossless bounces closes, and better at a lower tolerance", function()
+  for _, speed in ipairs { 1e-3, 0.1 } do
+    for _, tolerance in ipairs { 3e-3, 3e-4 } do
+      local world = world_of { box = { 5, 5 } }
+      world:enclose()
+      world:add_cell { shape = CIRCLE, at = { 2.5, 2.5 }, material = STIFF, velocity = { speed, 0.37 * speed } }
+      world.integrator.tolerance = tolerance
+      local budget, energy = world:budget(), world:energy().total
+      world:run { to = 15 / speed }
+      t.near(budget:totals().error / energy, 0, 3 * tolerance)
+    end
+  end
+end)
+
 local function press(method, speed, more)
   local world = world_of({ box = { 4.4, 4.4 }, drag = 1 }, method)
   world:enclose()
