@@ -220,3 +220,14 @@ t.test("nothing crosses in violent scenes without inertia", function()
   end
   assert(finished >= 8, "guards stopped too many runs")
 end)
+
+t.test("the budget has what long steps lose by their lag, when the forces jump", function()
+  local world = overdamped {}
+  world:add_cell { shape = CIRCLE, at = { 2.5, 3.5 }, material = stiff() }
+  world:add_law { name = "pull", on = "cell", force = function(c) return sq.math.where(c.time - 0.2, 1, 1e-3), 0 end }
+  local budget = world:budget()
+  world:run { to = 0.25 }
+  local totals = budget:totals()
+  assert(math.abs(totals.heat.integrator) > 0.01 * totals.work.forces)
+  t.near(totals.error, 0, 1e-4 * totals.work.forces)
+end)
