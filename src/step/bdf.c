@@ -333,12 +333,13 @@ bool bdf_solve(Sim *sim, bool jump, double *shorter, Error *err) {
     const World *w = &sim->world;
     double dt = it->formula.dt, travel = travel_with(it, it->prediction);
     const Features *features = &sim->neighbours.features;
-    NewtonGoal goal = {.accuracy = NEWTON_SHARE * allowed_error(w, travel) +
-                                   NOISE_SHARE * turning_noise(it),
+    double allowed = allowed_error(w, travel), noise = turning_noise(it);
+    NewtonGoal goal = {.accuracy = NEWTON_SHARE * allowed + NOISE_SHARE * noise,
                        .balance = tolerance_of(w) * (has_loads(it) ? WITH_LOADS : 1),
                        .reach = ROOM_LIMIT,
                        .hopeless = dt <= s->explicit_dt,
-                       .jumps = features->friction || features->dashpots};
+                       .jumps = features->friction || features->dashpots,
+ .noisy = noise > allowed};
     s->jumped = jump;
     NewtonResult result = newton_solve(it, &s->jacobian, goal, err);
     *shorter = result == NEWTON_SOLVED ? judge_solution(s) : dt / UNSOLVED;

@@ -180,7 +180,9 @@ NewtonResult newton_solve(Iterate *it, Jacobian *j, NewtonGoal goal, Error *err)
         n.move[i] = iterate_vector(it, 4 + 2 * i), n.fall[i] = iterate_vector(it, 5 + 2 * i);
     double doubt = it->sim->world.multistep->doubt, ratio = it->formula.ratio,
            share = (1 - doubt) / (doubt == MOST_DOUBT && !is_driven(it) ? greater(ratio, 1) : 1);
-    mix(&n, n.target, share, it->prediction, 0, it->prediction);
+    // A parabola carries noise too far, so then the guess is halfway to the line of the last move.
+    double line = goal.noisy && ratio > 0 ? share / 2 : 0;
+    mix(&n, n.target, share - line, it->prediction, line > 0 ? line * ratio / it->formula.past : 0, it->past_move);
     NewtonResult result = result_of(iterate_guess(it, n.target, err));
     if (result != NEWTON_SOLVED) return result;
     if (!ready_factors(&n, err)) return NEWTON_FAILS;

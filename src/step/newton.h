@@ -12,6 +12,7 @@ typedef struct {
     double reach;    // the part of the rooms that a guess may use
     bool hopeless;   // the step is as short as an explicit one, which would not balance them either
     bool jumps;      // the forces may jump, so that no move balances them
+    bool noisy;      // the velocities change at random, by more than a step's error
 } NewtonGoal;
 
 typedef enum {
