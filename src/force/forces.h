@@ -16,6 +16,7 @@ typedef struct {
     double room;            // if no vertex of any cell moves further than its room, nothing crosses
     double speed;           // of its fastest vertex, once the cell has been moved
     double speeds2;         // the sum of the squares of its speeds, in an overdamped step
+    int touching;           // how many of its vertices do, in an evaluation that moves nothing
 } StepLimits;
 
 // Each cell's share of the virial, of the round-off in users' laws, of what a box that holds a

@@ -283,22 +283,23 @@ static double coasting_error(const Iterate *it) {
     return kept * most;
 }
 
-// A cell that lands or takes off within a step is pushed for all of it or for none. The work that
-// this gets wrong is held to the tolerance of a cell's energy, again unless the drag would soon
-// take it.
+// A contact that closes or opens within a step pushes for all of it or for none. The work that this
+// gets wrong is held to the tolerance of a cell's energy, again unless the drag would soon take it.
 static double landing_error(const Iterate *it) {
     const World *w = &it->sim->world;
-    double dt = it->formula.dt, kept = exp(-w->drag * dt), energy = 0, most = 0;
+    double dt = it->formula.dt, kept = exp(-w->drag * dt), energy = it->elastic, most = 0;
     if (!world_has_inertia(w) || kept < 0.01) return 0;
+    for (size_t k = 0; k < it->movers.count; k++) { // about the kinetic energy of loaded bodies
+        for (size_t i = iterate_body_entry(it, k); i < iterate_body_entry(it, k + 1); i++)
+            energy += it->shift[i] * it->move[i] * it->move[i] / 2;
+    }
     VecArray move = iterate_vecs(it, it->move);
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        double contact = it->leeways.at[i].contact;
-        energy += contact + cell_energy(w, c, w->velocity).kinetic;
-        if (c->group || it->leeways.at[i].touched == iterate_touches(it, i)) continue;
+        energy += cell_energy(w, c, w->velocity).kinetic;
+        if (c->group || it->leeways.at[i].touching == it->sim->limits.at[i].touching) continue;
         Vec miss = vec_sub(vecs_mean(move, c), vecs_mean(iterate_vecs(it, it->prediction), c));
-        double force = it->leeways.at[i].touched ? sqrt(2 * c->material.k_contact * contact)
-                                   : c->n * it->shift[c->first] * vec_length(miss);
+        double force = c->n * it->shift[c->first] * vec_length(miss);
         most = greater(most, force * longest_of(it, it->move, c) / 2);
     }
     return most > 0 ? kept * most * (double)w->cells.count / (tolerance_of(w) * energy) : 0;
@@ -339,7 +340,7 @@ bool bdf_solve(Sim *sim, bool jump, double *shorter, Error *err) {
                        .reach = ROOM_LIMIT,
                        .hopeless = dt <= s->explicit_dt,
                        .jumps = features->friction || features->dashpots,
- .noisy = noise > allowed};
+                       .noisy = noise > allowed};
     s->jumped = jump;
     NewtonResult result = newton_solve(it, &s->jacobian, goal, err);
     *shorter = result == NEWTON_SOLVED ? judge_solution(s) : dt / UNSOLVED;

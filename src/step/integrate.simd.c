@@ -205,8 +205,15 @@ INLINE void set_stiffness(const TileForces *f, int index) {
 }
 
 void SIMD_DEFINE(note_stiffness)(const TileForces *f) {
-    for (int index = f->tile->first_cell; index < f->tile->end_cell; index++)
+    for (int index = f->tile->first_cell; index < f->tile->end_cell; index++) {
+        const Cell *c = &f->world->cells.at[index];
+        const double *contact = f->space->stiffness + (c->first - f->tile->first_vertex);
+        int touching = 0;
+        for (int i = 0; i < c->n; i += LANES)
+            touching += __builtin_popcount(v_bits(v_less(v_zero(), v_load(contact + i))));
+        f->limits[index].touching = touching;
         set_stiffness(f, index);
+    }
 }
 
 static double surviving(const Motion *m, double damping) {

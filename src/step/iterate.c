@@ -97,13 +97,16 @@ static void note_start(Iterate *it) {
     copy_vecs(it, iterate_vecs(it, it->start), w->position);
     copy_vecs(it, iterate_vecs(it, it->start_velocity), w->velocity);
     it->least_room = sim->report.least_room;
-    it->contacts2 = it->noise2 = 0;
+    it->contacts2 = it->noise2 = it->elastic = 0;
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
-        it->leeways.at[i] = (Leeway){.room = sim->limits.at[i].room, .touched = iterate_touches(it, i)};
+        it->leeways.at[i] =
+            (Leeway){.room = sim->limits.at[i].room, .touching = sim->limits.at[i].touching};
         for (size_t k = 0; k < sim->terms.energies.count; k++) {
-            if (sim->terms.energies.at[k].kind == ENERGY_OF_CONTACTS)
-                it->leeways.at[i].contact += fabs(tally_of(&sim->tally, (int)i)[FIRST_ENERGY + k]);
+            EnergyKind kind = sim->terms.energies.at[k].kind;
+            double energy = fabs(tally_of(&sim->tally, (int)i)[FIRST_ENERGY + k]);
+            if (kind == ENERGY_OF_CONTACTS) it->leeways.at[i].contact += energy;
+            if (kind != ENERGY_OTHER) it->elastic += energy;
         }
         it->contacts2 += 2 * c->material.k_contact * it->leeways.at[i].contact;
         double reach = vec_length(vecs_get(w->position, c->first)) + c->scale * c->shape->radius,

@@ -31,7 +31,7 @@ typedef struct {
     double contact; // energy, at the start
     double noise;   // round-off in the force on a vertex
     double carried; // how far the box's strain may close its gaps
-    bool touched; // at the start
+    int touching;   // vertices, at the start
 } Leeway;
 
 typedef enum { GUESS_GOOD, GUESS_FOLDS, GUESS_OVERFLOWS, GUESS_FAILS } Verdict;
@@ -62,7 +62,8 @@ typedef struct {
     double time;
     Extreme driven; // the body that uses the largest part of its room by what is prescribed
     double least_room, moving;
-    bool away; // the world is at the guess
+    double elastic; // the energy in springs and contacts, at the start
+    bool away;      // the world is at the guess
     int folded;
     // Sums of squares: of the residual, of the forces that are to be balanced, and of round-off.
     double residual2, forces2, contacts2, noise2;
@@ -119,11 +120,6 @@ static inline size_t iterate_body_entry(const Iterate *it, size_t mover) {
     return 2 * (size_t)it->sim->world.stored + 3 * mover;
 }
 Pose iterate_pose(const Iterate *it, const double *vector, size_t mover);
-
-// Whether a cell touches anything, at the last evaluation.
-static inline bool iterate_touches(const Iterate *it, size_t cell) {
-    return it->sim->limits.at[cell].stiffness != it->sim->limits.at[cell].shape_stiffness;
-}
 
 static inline bool world_has_inertia(const World *w) {
     return w->integrator.method != METHOD_OVERDAMPED;

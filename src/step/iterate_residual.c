@@ -68,7 +68,7 @@ bool iterate_cells_balance(const Iterate *it, double balance, double accuracy) {
         }
         double allowed =
             LOCAL * shift * accuracy * c->material.thickness + c->n * it->leeways.at[k].noise;
-        if (iterate_touches(it, k))
+        if (sim->limits.at[k].touching > 0)
             allowed += LOCAL * balance *
                        sqrt(greater(2 * c->material.k_contact * it->leeways.at[k].contact,
                                     it->forces2 / (double)w->cells.count));

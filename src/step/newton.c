@@ -182,7 +182,8 @@ NewtonResult newton_solve(Iterate *it, Jacobian *j, NewtonGoal goal, Error *err)
            share = (1 - doubt) / (doubt == MOST_DOUBT && !is_driven(it) ? greater(ratio, 1) : 1);
     // A parabola carries noise too far, so then the guess is halfway to the line of the last move.
     double line = goal.noisy && ratio > 0 ? share / 2 : 0;
-    mix(&n, n.target, share - line, it->prediction, line > 0 ? line * ratio / it->formula.past : 0, it->past_move);
+    mix(&n, n.target, share - line, it->prediction, line > 0 ? line * ratio / it->formula.past : 0,
+        it->past_move);
     NewtonResult result = result_of(iterate_guess(it, n.target, err));
     if (result != NEWTON_SOLVED) return result;
     if (!ready_factors(&n, err)) return NEWTON_FAILS;

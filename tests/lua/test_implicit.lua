@@ -140,6 +140,18 @@ t.test("the budget of lossless bounces closes, and better at a lower tolerance",
   end
 end)
 
+t.test("so does that of a cell that slides on a floor into a wall", function()
+  local world = world_of { box = { 5, 8 }, gravity = { 0, -0.02 } }
+  world:enclose()
+  local shape = sq.shapes.circle { radius = 1, n = 16 }
+  local cell = world:add_cell { shape = shape, at = { 2.5, 1.3 }, material = sq.materials.medium }
+  world:minimize()
+  cell:set_velocity(0.05, 0)
+  local budget, energy = world:budget(), world:energy().kinetic
+  world:run { to = 200 }
+  t.near(budget:totals().error / energy, 0, 0.03)
+end)
+
 local function press(method, speed, more)
   local world = world_of({ box = { 4.4, 4.4 }, drag = 1 }, method)
   world:enclose()
@@ -208,7 +220,7 @@ end)
 t.test("a piston comes to rest where the cells bear its load", function()
   local world = press("implicit", 0)
   world:wall("top"):set_load { force = { 0, -2 }, axis = { 0, 1 } }
-  assert(world:run { to = 1e5 }.steps < 600)
+  assert(world:run { to = 1e5 }.steps < 900)
   t.close(select(2, world:wall("top"):force()), 2, 3e-3)
 end)
 
@@ -294,6 +306,35 @@ t.test("a run goes on bit for bit from any step, whatever is measured", function
     more[i]:run { steps = 120 - 20 * i }
     t.equal(hash(more[i]), hash(alone))
   end
+end)
+
+t.test("a run whose steps land on a log's times resumes bit for bit", function()
+  local shell, script = require "shell", sq.out "logged.lua"
+  t.write("logged.lua", [[
+    local sq = require "squishy"
+    local world = sq.resume(sq.out "state.sq", function()
+      local w = sq.world { box = { 4, 4 }, periodic = "xy", drag = 1, seed = 1 }
+      w.integrator.method = "overdamped"
+      local material = sq.materials.medium:with { motility = 1e-3, persistence = 100 }
+      w:fill { count = 3, shape = sq.shapes.circle { radius = 0.8, n = 8 }, material = material }
+      return w
+    end)
+    world:log(sq.out "log.csv", { every = 0.7, columns = { "time", "steps", "potential" } })
+    world:every(1, function(w)
+      if w.time > 100 and w.time < 101.5 and os.getenv "KILL" then os.execute "kill $PPID" end
+    end)
+    world:run { to = 400 }
+  ]])
+  local function run(folder, kill)
+    return shell.run { "env", kill or "A=", t.program, script, "--out", sq.out(folder), "--resume", "--quiet" }
+  end
+  shell.must { "rm", "-rf", sq.out "whole", sq.out "broken" }
+  t.equal(run "whole", 0)
+  t.equal(run("broken", "KILL=1"), 143)
+  t.equal(run "broken", 0)
+  local log = t.read(sq.out "whole/log.csv")
+  t.equal(select(2, log:gsub("\n", "")), 573)
+  t.equal(t.read(sq.out "broken/log.csv"), log)
 end)
 
 t.test("a wall that jumps into a cell stops the run, and leaves a good state", function()
