@@ -110,7 +110,8 @@ t.test("a short pulse in a bond's rate is not passed over", function()
   local world = world_of { drag = 2 }
   local cell = world:add_cell { shape = CIRCLE, at = { 10, 10 }, material = STIFF }
   local bond = world:add_bond { a = { cell, 1 }, b = { 15, 10 }, k = 0 }
-  world:add_property { name = "dose", on = "bond", rate = function(b) return sq.math.exp(-((b.time - 301.3) / 0.1) ^ 2) end }
+  local function pulse(b) return sq.math.exp(-((b.time - 301.3) / 0.1) ^ 2) end
+  world:add_property { name = "dose", on = "bond", rate = pulse }
   world:run { to = 400 }
   t.close(bond:get "dose", 0.1 * math.sqrt(math.pi), 0.01)
 end)
