@@ -8,7 +8,7 @@ local p = sq.params {
   radius = { 7e-6, "of a capsule, in m" },
   softest = { 400, "Young's modulus of the first capsule's wall, in Pa" },
   capsules = { 4, "how many; each is twice as stiff as the last" },
-  spacing = { 1e-6, "of the fluid's grid, in m" },
+  spacing = { 2e-6 / 3, "of the fluid's grid, in m" },
 }
 
 local UM = 1e-6
