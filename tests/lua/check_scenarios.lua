@@ -9,14 +9,10 @@ local p = sq.params {
   tolerance = 0.02,
 }
 
--- These have not converged on their usual grids. The manual says by how much.
-local TOLERANCES = { cytometry = 0.04, pillars = 1 }
-
 -- Returns the set of what is to be refined, as "RESULT by REFINEMENT", or nil if a run failed.
 local function unconverged(path, name, seed)
   local folder = sq.out(("%s/seed=%d"):format(name, seed))
-  local tolerance = TOLERANCES[name] or p.tolerance
-  local words = { p.program, "check", path, "seed=" .. seed, "--tolerance", tolerance, "--out", folder, "--quiet" }
+  local words = { p.program, "check", path, "seed=" .. seed, "--tolerance", p.tolerance, "--out", folder, "--quiet" }
   for setting in (SMALLER[name] or ""):gmatch "%S+" do
     words[#words + 1] = setting
   end
@@ -57,4 +53,4 @@ end
 table.sort(failures)
 assert(#paths > 0, "no scenario has that name")
 assert(not failures[1], "these have not converged:\n  " .. table.concat(failures, "\n  "))
-print(("%d scenarios are within their tolerances, or their scatter"):format(#paths))
+print(("%d scenarios are within the tolerance, or their scatter"):format(#paths))
