@@ -49,22 +49,51 @@ double host_density(const World *w, const Cell *host) {
                : 0;
 }
 
+static double fluid_area(const Cell *c) {
+    return greater(c->rest_area - c->displaced, LEAST_FILLED * c->rest_area);
+}
+
+static double follow_fluid(const Material *m, double k_area, double factor) {
+    return material_follow(m, k_area, built_in_quantities[built_in_row("k_area")].by_area, factor);
+}
+
+void cell_keep_bulk(Cell *c, const Cell *was) {
+    if (c->open) return;
+    c->material.k_area =
+        follow_fluid(&c->material, was->material.k_area, fluid_area(c) / fluid_area(was));
+}
+
+// The rest area of the fluid that would fill a content's place, at the host's pressure. The outline
+// of a partly emptied bag starts far from rest, so there it is the content's own area.
+static double fluid_in_place_of(const World *w, const Cell *host, const Cell *c) {
+    double filled = area_of(w, host) - host->displaced - cell_overfill(w, host);
+    bool is_bag = host->shape->rest_area < (1 - 1e-9) * host->shape->area;
+    return host->material.k_area > 0 && filled > 0 && !is_bag
+               ? follow_fluid(&host->material, area_of(w, c), filled / fluid_area(host))
+               : area_of(w, c);
+}
+
 void cell_enter_host(const World *w, Cell *c, Cell *host) {
     host->material.mass =
         greater(host->material.mass - displaced_mass(c, host_density(w, host)) / host->n,
                 LEAST_FILLED * host->material.mass);
+    Cell was = *host;
+    host->displaced += fluid_in_place_of(w, host, c);
     nesting_link(w, c, host);
-    host->displaced += area_of(w, c);
+    cell_keep_bulk(host, &was);
 }
 
 void cell_leave_host(const World *w, Cell *c) {
     Cell *host = world_cell(w, c->host);
     host->material.mass += displaced_mass(c, host_density(w, host)) / host->n;
+    Cell was = *host;
+    host->displaced -= fluid_in_place_of(w, host, c);
     nesting_unlink(w, c);
-    host->displaced -= area_of(w, c);
-    if (host->first_content) return;
-    if (host->displaced < host->rest_area) host->rest_area -= host->displaced;
-    host->displaced = 0;
+    if (!host->first_content) {
+        if (host->displaced < host->rest_area) host->rest_area -= host->displaced;
+        host->displaced = 0;
+    }
+    cell_keep_bulk(host, &was);
 }
 
 double cell_overfill(const World *w, const Cell *host) {

@@ -19,6 +19,10 @@ bool cell_holds(const World *w, const Cell *outer, const Cell *inner); // at any
 void nesting_link(const World *w, Cell *c, Cell *host);
 void nesting_unlink(const World *w, Cell *c);
 
+// Gives a shell or a drop the k_area with which its own fluid has the bulk modulus that it had in
+// `was`, after a change in `rest_area` or `displaced`.
+void cell_keep_bulk(Cell *c, const Cell *was);
+
 // With these two, the host's fluid makes way or fills the place, so that its pressure stays,
 // and its density too.
 void cell_enter_host(const World *w, Cell *c, Cell *host);

@@ -242,9 +242,12 @@ static void share_displaced(const World *w, const Cell *mother, const int halves
     double areas[2] = {0, 0};
     for (size_t i = 0; i < p->lodgers.count; i++)
         areas[p->lodgers.at[i].side] += lodger_cell(w, p, i, halves)->rest_area;
-    for (int k = 0; k < 2; k++)
+    for (int k = 0; k < 2; k++) {
+        Cell was = heirs[k].cell;
         heirs[k].cell.displaced =
             areas[k] > 0 ? mother->displaced * areas[k] / (areas[0] + areas[1]) : 0;
+        cell_keep_bulk(&heirs[k].cell, &was);
+    }
 }
 
 static Cell *carry_out(const Surgery *s, const Plan *p) {

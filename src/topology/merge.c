@@ -160,7 +160,7 @@ Outcome cell_merge(const Surgery *s, int id, int other) {
     Heir heir = {*a, &draft, 1, true};
     Cell *c = &heir.cell;
     c->rest_area += b->rest_area, c->displaced += b->displaced, c->uprooted = true;
-    material_resize(&c->material, c->rest_area / a->rest_area);
+    cell_keep_bulk(c, a);
     c->material.mass = (a->material.mass * a->n + b->material.mass * b->n) / draft.n;
     if (!rest_refit(c, w, a, &draft)) return surgery_lacks_memory(s);
     Ring ring = draft_ring(&draft);

@@ -122,7 +122,7 @@ static bool make_heirs(const World *w, const Cell *c, const Draft *larger, const
         Cell *heir = &heirs[k].cell;
         heir->displaced = taken > 0 ? c->displaced * own / taken : 0;
         heir->rest_area = share * (c->rest_area - c->displaced) + heir->displaced;
-        material_resize(&heir->material, heir->rest_area / c->rest_area);
+        cell_keep_bulk(heir, c);
         heir->material.mass = c->material.mass * heirs[k].share * c->n / d->n;
         heir->uprooted = true, heir->shape = NULL;
     }

@@ -220,3 +220,45 @@ t.test("analyses of a packing look past the contents", function()
   t.close(full:packing_fraction(), 0.9, 1e-3)
   assert(sq.analysis.coordination(full) > 3 and not crossings.find(full, true, {}))
 end)
+
+t.test("the fluid around contents has the modulus `bulk`, whatever has happened to its cell", function()
+  local function modulus(cell) -- p = K (1 - space / its rest area), whose slope is -k_area
+    local space = cell.area
+    for _, inner in ipairs(cell:contents()) do
+      space = space - inner.area
+    end
+    return cell.pressure + cell.k_area * space
+  end
+  local drop = sq.droplet { tension = 0.1, bulk = 5, thickness = 0.2 }
+  for _, material in ipairs { drop, sq.shell { young = 9, width = 0.2, bulk = 5, tension = 0.1 } } do
+    local world = sq.world { box = { 30, 30 }, drag = 1 }
+    local cell = world:add_cell { shape = sq.shapes.circle { radius = 5, n = 32 }, at = { 15, 15 },
+      material = material }
+    world:minimize()
+    local pressure = cell.pressure
+    local function add(x, radius)
+      return world:add_cell { shape = sq.shapes.circle { radius = radius, n = 16 }, at = { x, 15 }, inside = cell,
+        material = material }
+    end
+    add(14, 2.2)
+    local second = add(18, 0.8)
+    t.close(cell.pressure, pressure, 1e-9)
+    t.close(modulus(cell), 5, 1e-9)
+    second:remove()
+    t.close(cell.pressure, pressure, 1e-9)
+    t.close(modulus(cell), 5, 1e-9)
+    add(18, 0.8)
+    cell.growth = 0.1
+    world:run { duration = 1 }
+    t.close(modulus(cell), 5, 1e-9)
+    local daughter = cell:divide()
+    t.close(modulus(cell), 5, 1e-9)
+    t.close(modulus(daughter), 5, 1e-9)
+    cell:merge(daughter)
+    t.close(modulus(cell), 5, 1e-9)
+    for _, inner in ipairs(cell:contents()) do
+      inner:remove()
+    end
+    t.close(modulus(cell), 5, 1e-9)
+  end
+end)
