@@ -7,7 +7,7 @@ typedef struct {
     bool x, y; // the axes that move; with both, the box keeps its shape
     double pressure, time;
     double rate;       // of the logarithm of the area, in the last step
-    double least_drag; // against that rate, with which a step is stable
+    double least_drag; // with which a step is stable: against that rate, and against its change
     double skew;       // what it has added to the box's shear
 } Barostat;
 

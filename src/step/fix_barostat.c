@@ -5,6 +5,7 @@
 static const double STIFFNESS_MARGIN = 4, DRAG_MARGIN = 2; // over their bounds
 static const double ROOM_SHARE = 0.1; // that the pressure alone may use in a step
 static const double FORGETS = 1e-4;   // of the least drag in a step
+static const double MEMORY = 32;      // the steps for which the piston keeps its speed
 static const double MOST_STRAIN = 0.5;
 
 static bool is_on(const World *w, const Features *features) {
@@ -46,6 +47,7 @@ typedef struct {
     double push, stiffness, drag;
     double slenderness; // the most radii that a cell has for each of its room
     double reach2;      // the sum over the vertices of the square of their cells' radii
+    double swelling;    // the rate at which the box would keep its packing fraction
 } Piston;
 
 static double longest_bond2(const World *w) {
@@ -64,6 +66,7 @@ static Piston sum_piston(const Sim *sim) {
     const LawSet *laws = &sim->terms.laws;
     double bond2 = longest_bond2(w);
     Piston p = {0};
+    double area = 0;
     for (size_t i = 0; i < w->cells.count; i++) {
         const Cell *c = &w->cells.at[i];
         const double *sums = tally_of(&sim->tally, (int)i);
@@ -71,35 +74,45 @@ static Piston sum_piston(const Sim *sim) {
         p.push += sums[BOX_PUSH], p.stiffness += sums[BOX_STIFFNESS], p.drag += sums[BOX_DRAG];
         p.slenderness = greater(p.slenderness, 1 + 4 * radius / c->material.thickness);
         p.reach2 += c->n * radius * radius;
+        if (!c->host && !c->open)
+            area += c->rest_area, p.swelling += c->group ? 0 : c->material.growth * c->rest_area;
         // Bonds and laws on pairs reach further than contacts, so the box stretches them more.
         if (laws->on)
             p.stiffness += laws->cells.at[i].stiffness *
                            greater(bond2, c->n * laws->pair_range * laws->pair_range) / 2;
     }
+    const Motion *m = &sim->attempt.motion;
+    p.swelling = (area > 0 ? p.swelling / area : 0) - (m->strain.xx + m->strain.yy) / m->dt;
     return p;
 }
 
 // The least drag falls only slowly. One that followed the contacts would weigh high and low
 // pressures unequally, and so shift the mean.
 //
-// Dashpots resist the last step's rate. A slight inertia keeps that stable, and bears no steady
-// load.
+// That drag is there only for the step's sake, so it should bear no steady load. Most of it acts on
+// the change of the rate, as a slight inertia; and the rest spares what growth and `deform` call
+// for. Dashpots resist the last step's rate, and more inertia keeps that stable.
 static double find_rate(const World *w, Attempt *s, Piston p) {
     Barostat *next = &s->barostat;
     double load = next->pressure * w->box.size.x * w->box.size.y,
-           stiffness = STIFFNESS_MARGIN * p.stiffness + fabs(load) * p.slenderness / ROOM_SHARE;
-    next->least_drag = greater((1 - FORGETS) * next->least_drag, s->wanted * stiffness);
-    double drag = fabs(load) * next->time + next->least_drag, push = p.push - load,
-           inertia = DRAG_MARGIN * p.drag * greater(s->wanted / s->dt, 1);
+           memory = w->integrator.method == METHOD_OVERDAMPED ? 1 : MEMORY,
+           stiffness =
+               STIFFNESS_MARGIN * p.stiffness + memory * fabs(load) * p.slenderness / ROOM_SHARE,
+           last = (1 - FORGETS) * next->least_drag;
+    next->least_drag = greater(last, s->wanted * stiffness);
+    double least = next->least_drag / memory, drag = fabs(load) * next->time + least,
+           push = p.push - load + least * p.swelling, per_step = greater(s->wanted / s->dt, 1),
+           inertia = (DRAG_MARGIN * p.drag + next->least_drag - least) * per_step,
+           momentum = (DRAG_MARGIN * p.drag + last - last / memory) * per_step * w->barostat.rate;
     s->box_jitter = 0;
     if (w->integrator.method == METHOD_LANGEVIN) {
         // Areas then have the weight exp(-PA/kT) dA, though part of the drag grows with the area.
         double heat = w->integrator.temperature;
         Random random = random_seeded(w->noise_key + (uint64_t)w->steps, 0); // no cell has the id 0
         s->box_jitter = sqrt(2 * heat * drag / s->dt) * random_normal(&random) / (drag + inertia);
-        push += heat * next->least_drag / drag;
+        push += heat * least / drag;
     }
-    return (push + inertia * w->barostat.rate) / (drag + inertia) + s->box_jitter;
+    return (push + momentum) / (drag + inertia) + s->box_jitter;
 }
 
 static void carry_tile(Sim *sim, int index, Strain strain, double dt) {

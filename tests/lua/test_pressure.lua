@@ -177,7 +177,6 @@ end)
 t.test("without losses, the box only takes enthalpy away", function()
   for _, axes in ipairs { "xy", "x" } do
     local world = loose {}
-    world.integrator.safety = 0.9
     world:set_pressure { pressure = P, axes = axes }
     world:minimize()
     t.rumple(world:cell(1), 0.03)
@@ -277,19 +276,21 @@ t.test("what cannot work with it says so", function()
   t.fails(function() world:run { steps = 5 } end, "set_pressure", "Lx")
 end)
 
-t.test("dashpots add no drag of their own to the piston, so its lag falls with the step", function()
-  local lags = {}
-  for i, safety in ipairs { 0.4, 0.1 } do
-    local world = sq.world { box = { 4.2, 4.2 }, periodic = "xy" }
-    local material = sq.materials.soft:with { contact_damping = 3, contact_drag = 3, growth = 0.02 }
-    for k = 0, 3 do
-      local at = { k % 2 * 2.1, k // 2 * 2.1 }
-      world:add_cell { shape = sq.shapes.circle { radius = 1, n = 16 }, material = material, at = at }
+t.test("the pressure is held at the default step while cells grow, or the other side is pressed", function()
+  for _, case in ipairs { { "xy", 0 }, { "xy", 3 }, { "x", 0 } } do
+    local axes, dashpot = case[1], case[2]
+    local world = sq.world { box = { 2.2, 2.2 * math.sqrt(3) }, periodic = "xy", drag = 0.5 }
+    local material = sq.droplet { tension = 1, thickness = 0.2, contact_damping = dashpot,
+      growth = axes == "xy" and 0.01 or 0 }
+    for k = 0, 1 do
+      local at = { k * 1.1, k * 1.1 * math.sqrt(3) }
+      world:add_cell { shape = sq.shapes.circle { radius = 1, n = 18 }, material = material, at = at }
     end
-    world.integrator.safety = safety
-    world:set_pressure { pressure = 0.3 }
-    world:run { duration = 6 }
-    lags[i] = world:pressure() / 0.3 - 1
+    world:set_pressure { pressure = 0.3, axes = axes }
+    world:minimize()
+    local _, height = world:box()
+    world:deform(axes == "x" and function(s) return nil, height * math.exp(-0.005 * s), 0 end or nil)
+    world:run { duration = 5 }
+    t.close(mean_over(world, 5, 100, function() return held(world, axes) end), 0.3, 0.02)
   end
-  assert(lags[1] > 0 and math.abs(lags[2]) < 0.4 * lags[1], lags[1] .. " and " .. lags[2])
 end)
