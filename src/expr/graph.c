@@ -91,6 +91,10 @@ static double fold(Op op, double a, double b) {
     }
 }
 
+double op_value(Op op, double a, double b, double c) {
+    return op == OP_WHERE ? (a > 0 ? b : c) : fold(op, a, b);
+}
+
 // An expression as a constant times the rest. Products keep their constant outermost and first.
 typedef struct {
     double factor;

@@ -36,6 +36,8 @@ typedef enum { OPERATIONS(OPERATION_NUMBER) OPS } Op;
 extern const char *const op_names[OPS];
 extern const int op_operands[OPS];
 
+double op_value(Op op, double a, double b, double c); // of one that has operands
+
 typedef int Expr; // the index of a node
 
 typedef struct {

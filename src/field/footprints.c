@@ -23,7 +23,7 @@ static void close_footprint(Footprints *f, double inside) {
     for (size_t k = first; k < f->shares.count; k++) sum += f->shares.at[k].weight;
     double scale = sum > 0 ? 1 / sum : 0;
     for (size_t k = first; k < f->shares.count; k++) f->shares.at[k].weight *= scale;
-    f->list.at[f->list.count++] = (Footprint){first, f->shares.count, inside};
+    f->list.at[f->list.count++] = (Footprint){first, f->shares.count, sum > 0 ? inside : 0};
 }
 
 static bool add_sample(Footprints *f, const Mesh *m, const World *w, Vec p, double weight) {

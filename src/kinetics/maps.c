@@ -136,14 +136,20 @@ static void give_by_cell(const System *s, int field, double factor, const double
     factor /= h.x * h.y;
     for (size_t i = 0; i < f->list.count; i++) {
         Footprint print = f->list.at[i];
-        double scale = factor * print.inside;
-        if (!u.mean || u.source[i] >= 0 || !(u.mean[i] > 1e-200)) {
-            spread(f, i, scale * given[i], out);
+        if (u.change && u.source[i] <= 0 && u.slope[i] < 0 && !(u.mean[i] > 1e-200)) {
+            // Where nothing is left, an uptake takes what comes, at the place to which it comes.
+            spread(f, i, factor * (given[i] - u.slope[i] * u.mean_change[i]), out);
+            for (const Share *p = f->shares.at + print.first; p < f->shares.at + print.end; p++)
+                out[p->point] += p->weight * factor * u.slope[i] * change[p->point];
             continue;
         }
-        double per_mean = 1 / u.mean[i], of_change = u.change ? scale * u.source[i] * per_mean : 0,
+        if (!u.mean || u.source[i] >= 0 || !(u.mean[i] > 1e-200)) {
+            spread(f, i, factor * given[i], out);
+            continue;
+        }
+        double per_mean = 1 / u.mean[i], of_change = u.change ? factor * u.source[i] * per_mean : 0,
                of_value =
-                   (scale * given[i] - (u.change ? of_change * u.mean_change[i] : 0)) * per_mean;
+                   (factor * given[i] - (u.change ? of_change * u.mean_change[i] : 0)) * per_mean;
         for (const Share *p = f->shares.at + print.first; p < f->shares.at + print.end; p++)
             out[p->point] +=
                 p->weight * (of_value * values[p->point] + of_change * change[p->point]);

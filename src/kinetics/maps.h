@@ -14,6 +14,7 @@ const double *map_read(System *s, const Equation *e, int input, const double *v,
 typedef struct {
     const double *source, *mean, *values; // the first two by cell; without a mean, it is even
     const double *change, *mean_change;   // of the last two, if this is a slope along them
+    const double *slope;                  // and then that of the source against the mean
 } Uptake;
 
 // Adds `factor` times what each element gives to the equation's species.

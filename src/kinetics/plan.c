@@ -82,7 +82,8 @@ static bool signals(const World *w, const CompiledLaw *law) {
 
 static bool reads_a_field(const CompiledLaw *law) {
     for (size_t k = 0; k < law->inputs.count; k++) {
-        if (variable_is_field(law->inputs.at[k].what)) return true;
+        What what = law->inputs.at[k].what;
+        if (variable_is_field(what) || what == V_IN_BOX) return true;
     }
     return false;
 }
@@ -172,7 +173,8 @@ static bool is_local(const Plan *plan, const World *w, const Equation *e, Variab
 static Role role_of(const Equation *e, Variable v) {
     if (v.what == V_TIME) return ROLE_TIME;
     if (v.what == V_SCARCITY) return ROLE_SCARCITY;
-    if (variable_is_of_junctions(v.what)) return ROLE_JUNCTION;
+    if (variable_is_of_junctions(v.what) || v.what == V_IN_BOX || v.what == V_CELL_IS_CONTENT)
+        return ROLE_PRESENT;
     return e->law.kind == LAW_REACTION || v.what == V_CELL_N || v.what == V_QUANTITY ||
                    (is_quantity(v) && v.row >= BUILT_IN_QUANTITIES)
                ? ROLE_FIXED
@@ -180,7 +182,7 @@ static Role role_of(const Equation *e, Variable v) {
 }
 
 static bool list_inputs(Plan *plan, const World *w, Equation *e) {
-    e->first = (int)plan->inputs.count, e->own = e->time = -1;
+    e->first = (int)plan->inputs.count, e->own = e->time = e->scarcity = -1;
     for (size_t k = 0; k < e->law.inputs.count; k++) {
         Variable v = e->law.inputs.at[k];
         int species = species_of(plan, v), at = (int)plan->inputs.count;
@@ -190,6 +192,8 @@ static bool list_inputs(Plan *plan, const World *w, Equation *e) {
         if (!ARRAY_PUSH(plan->inputs, input)) return false;
         if (species == e->species && (input.local || mean)) e->own = at;
         if (input.role == ROLE_TIME) e->time = at;
+        if (input.role == ROLE_SCARCITY && v.row == e->species) e->scarcity = at;
+        if (v.what == V_IN_BOX) plan->species.at[v.row].touched = true;
         if (mean) plan->species.at[species].touched = true;
         plan->all_local &= species < 0 || input.local;
         plan->meets |= species >= 0 && variable_is_signal(v.what);
@@ -205,7 +209,7 @@ static bool list_inputs(Plan *plan, const World *w, Equation *e) {
 
 // Bits that say what a node depends on: one for each Role, and these.
 enum { ON_PROPERTY = 1 << 6, LISTED = 1 << 7 };
-enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY | 1 << ROLE_JUNCTION };
+enum { SOLVED_FOR = 1 << ROLE_UNKNOWN | 1 << ROLE_TIME | 1 << ROLE_SCARCITY | 1 << ROLE_PRESENT };
 
 static int input_bits(const Plan *plan, const Input *in) {
     return 1 << in->role | (in->species >= plan->fields ? ON_PROPERTY : 0);

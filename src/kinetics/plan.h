@@ -24,8 +24,8 @@ typedef struct {
 typedef enum {
     ROLE_UNKNOWN,  // a linear map of a species
     ROLE_TIME,     //
-    ROLE_SCARCITY, // the value of its own field below which a fixed uptake fades
-    ROLE_JUNCTION, // it is measured on the junctions as they are when the system catches up
+    ROLE_SCARCITY, // the value of a field below which a fixed uptake fades
+    ROLE_PRESENT,  // it is measured on the cells as they are when the system catches up
     ROLE_FIXED,    // it changes only by a script
     ROLE_MOVING,   // it changes with the cells
 } Role;
@@ -51,6 +51,7 @@ typedef struct {
     int species;     // that it adds to
     int first, end;  // of its inputs in the plan
     int own, time;   // those that are the value of that species, and the time; or -1
+    int scarcity;    // and that which is its own field's scarcity; or -1
 } Equation;
 
 typedef struct {

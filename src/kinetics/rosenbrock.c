@@ -63,13 +63,6 @@ static LinearResult take_stages(Stepper *st, Linear *l) {
     return result;
 }
 
-// The most that a unit of an equation's value adds to its species.
-static double gain_of(const System *s, const Equation *e) {
-    if (e->law.kind != LAW_SOURCE) return 1;
-    Vec h = mesh_spacing(&s->fields[e->species].mesh);
-    return 1 / (h.x * h.y);
-}
-
 // Bounds how fast a species changes with each unit of another.
 static double coupling(const System *s, int species, int against) {
     double sum = 0;
@@ -78,7 +71,7 @@ static double coupling(const System *s, int species, int against) {
             Variable v = s->plan->inputs.at[k].variable;
             if (s->plan->inputs.at[k].species != against) continue;
             double slope =
-                gain_of(s, e) * s->arrays->size(system_elements(s, e)->length, s->slopes.at[k]);
+                system_gain(s, e) * s->arrays->size(system_elements(s, e)->length, s->slopes.at[k]);
             bool gradient = variable_is_field(v.what) && v.row % FIELD_PARTS != PART_VALUE;
             sum += gradient ? slope / mesh_spacing(&s->fields[against].mesh).x : slope;
         }
@@ -109,7 +102,7 @@ static double forgiven(const Stepper *st, int species) {
     for (int j = 0; j < system_species(s); j++)
         rate += NOISE * coupling(s, species, j) * s->segments.at[j].size;
     EACH_EQUATION(e, s->plan) {
-        if (e->species == species) rate += 4 * gain_of(s, e) * system_round_off(s, e, st->time);
+        if (e->species == species) rate += 4 * system_gain(s, e) * system_round_off(s, e, st->time);
     }
     if (s->forcing) rate += OF_FORCING * s->arrays->size(part.length, s->forcing + part.at);
     if (s->plan->species.at[species].switches && st->dt <= CHATTER * st->span.grain)

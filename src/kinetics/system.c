@@ -7,6 +7,9 @@
 #include "law/batch.h"
 
 static const double SCARCE = 1e-3; // of a field's largest value: a fixed uptake fades below that
+// A field that has run out has no size of its own to go by. It then has that of what the uptake
+// takes in this part of the time so far.
+static const double DREGS = 1e-13;
 
 void system_free(System *s) {
     void *blocks[] = {s->segments.at, s->equations.at, s->inputs.at, s->rooms.at,
@@ -83,6 +86,24 @@ static void fix_points(System *s, const Equation *e) {
     }
 }
 
+static void read_in_box(const Footprints *f, double *out) {
+    for (size_t i = 0; i < f->list.count; i++) out[i] = f->list.at[i].inside;
+}
+
+// An equation that shares a term with a field's own reads the scarcity that was settled for that.
+static void link_scarcities(System *s, const Equation *e) {
+    for (int k = e->first; k < e->end; k++) {
+        const Input *in = &s->plan->inputs.at[k];
+        if (in->role != ROLE_SCARCITY) continue;
+        s->arrays->fill(system_elements(s, e)->length, s->rooms.at[k], -1);
+        EACH_EQUATION(owner, s->plan) {
+            if (owner->scarcity >= 0 && owner->species == in->variable.row &&
+                owner->law.site == e->law.site)
+                s->inputs.at[k] = s->rooms.at[owner->scarcity];
+        }
+    }
+}
+
 static void fix_cells(System *s, const Equation *e) {
     Site site = e->law.site;
     run_mark_elements(s->cells, site, system_elements(s, e)->keep);
@@ -91,7 +112,9 @@ static void fix_cells(System *s, const Equation *e) {
         if (s->means && s->means[k] >= 0)
             run_gather(s->cells, site, quantity_storage(system_world(s), s->means[k]),
                        s->rooms.at[k]);
-        else if (in->role >= ROLE_JUNCTION)
+        else if (in->variable.what == V_IN_BOX)
+            read_in_box(&s->media[in->variable.row].cells, s->rooms.at[k]);
+        else if (in->role >= ROLE_PRESENT)
             gauge_read(s->gauge, s->space, s->cells, site, in->variable, s->rooms.at[k]);
     }
 }
@@ -115,6 +138,7 @@ bool system_lay_out(System *s) {
     share_out(s, (Arena){s->memory.at, 0});
     for (size_t k = 0; k < s->plan->inputs.count; k++) s->inputs.at[k] = s->rooms.at[k];
     EACH_EQUATION(e, s->plan)(e->law.kind == LAW_REACTION ? fix_points : fix_cells)(s, e);
+    EACH_EQUATION(e, s->plan) link_scarcities(s, e);
     for (int i = 0; i < system_species(s); i++) {
         Segment *part = &s->segments.at[i];
         if (s->plan->species.at[i].diffuses)
@@ -123,6 +147,12 @@ bool system_lay_out(System *s) {
     }
     s->forcing = NULL;
     return true;
+}
+
+double system_gain(const System *s, const Equation *e) {
+    if (e->law.kind != LAW_SOURCE) return 1;
+    Vec h = mesh_spacing(&s->fields[e->species].mesh);
+    return 1 / (h.x * h.y);
 }
 
 Error system_blame(const System *s, int species, double time) {
@@ -176,24 +206,38 @@ int system_run(const System *s, const Equation *e, const Program *program, doubl
     return SIMD_CALL(program_run)(program, &run).element;
 }
 
-// Where an uptake fades is settled at the start of a step, since the stages pass through values
-// that the equations never would.
-static void find_scarcity(const System *s, const Equation *e, double *scarce) {
-    double level = greater(SCARCE * s->segments.at[e->species].size, LEAST_CONCENTRATION);
-    system_run(s, e, &e->fixed, scarce);
-    for (size_t i = 0; i < system_elements(s, e)->length; i++)
-        scarce[i] = scarce[i] < 0 ? level : -1;
-}
-
-static void read_inputs(System *s, const Equation *e, double time, const double *y, bool slopes) {
-    double *scarce = NULL;
+static void read_inputs(System *s, const Equation *e, double time, const double *y) {
     for (int k = e->first; k < e->end; k++) {
         Role role = s->plan->inputs.at[k].role;
         if (role == ROLE_UNKNOWN) s->inputs.at[k] = map_read(s, e, k, y, true);
         if (role == ROLE_TIME) s->arrays->fill(system_elements(s, e)->length, s->rooms.at[k], time);
-        if (role == ROLE_SCARCITY) scarce = s->rooms.at[k];
     }
-    if (scarce && slopes) find_scarcity(s, e, scarce);
+}
+
+// Where an uptake fades is settled at the start of a step, since the stages pass through values
+// that the equations never would. Returns whether that has changed.
+static bool find_scarcity(System *s, const Equation *e, double time, const double *y) {
+    read_inputs(s, e, time, y);
+    system_run(s, e, &e->fixed, s->sum);
+    double *size = &s->segments.at[e->species].size, *scarce = s->rooms.at[e->scarcity],
+           fastest = system_gain(s, e) * s->arrays->size(system_elements(s, e)->length, s->sum);
+    *size = greater(*size, DREGS * fastest * fabs(time));
+    double level = greater(SCARCE * *size, LEAST_CONCENTRATION);
+    bool changed = false;
+    for (size_t i = 0; i < system_elements(s, e)->length; i++) {
+        double now = s->sum[i] < 0 ? level : -1;
+        changed |= now != scarce[i], scarce[i] = now;
+    }
+    return changed;
+}
+
+// A field that is fed from a scarce one may become scarce in turn.
+static void find_scarcities(System *s, double time, const double *y) {
+    bool changed = true;
+    for (int pass = 0; changed && pass < s->plan->fields; pass++) {
+        changed = false;
+        EACH_EQUATION(e, s->plan) changed |= e->scarcity >= 0 && find_scarcity(s, e, time, y);
+    }
 }
 
 // A stage may dip below 0, where a root or a power of a concentration has no value.
@@ -215,11 +259,11 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
                            y + part.at);
     }
     if (s->forcing) s->arrays->combine(s->length, out, 1, out, 1, s->forcing);
-    if (slopes) s->start = y;
+    if (slopes) s->start = y, find_scarcities(s, time, y);
     EACH_EQUATION(e, s->plan) {
         const Elementwise *own = system_elements(s, e);
         double *value = slopes ? own->start : own->value;
-        read_inputs(s, e, time, y, slopes);
+        read_inputs(s, e, time, y);
         const double *mean = e->own >= 0 ? s->inputs.at[e->own] : NULL;
         const Program *program = slopes ? &e->slopes : &e->law.step;
         int fault = system_run(s, e, program, value);
@@ -231,13 +275,13 @@ bool system_rates(System *s, double time, const double *y, bool slopes, double *
         }
         if (slopes && mean && e->law.kind == LAW_SOURCE)
             memcpy(own->mean, mean, own->length * sizeof *mean);
-        map_give(s, e, 1, value, (Uptake){value, mean, y, NULL, NULL}, out);
+        map_give(s, e, 1, value, (Uptake){value, mean, .values = y}, out);
     }
     return true;
 }
 
 double system_round_off(System *s, const Equation *e, double time) {
-    read_inputs(s, e, time, s->start, false);
+    read_inputs(s, e, time, s->start);
     return system_run(s, e, &e->noise, s->sum) < 0
                ? DBL_EPSILON * s->arrays->size(system_elements(s, e)->length, s->sum)
                : 0;
@@ -245,7 +289,7 @@ double system_round_off(System *s, const Equation *e, double time) {
 
 static Uptake uptake_at_start(const System *s, const Equation *e) {
     const Elementwise *own = system_elements(s, e);
-    return (Uptake){own->start, e->own >= 0 ? own->mean : NULL, s->start, NULL, NULL};
+    return (Uptake){own->start, e->own >= 0 ? own->mean : NULL, .values = s->start};
 }
 
 void system_apply(System *s, const Equation *e, const double *v, int first, int end, double factor,
@@ -257,7 +301,8 @@ void system_apply(System *s, const Equation *e, const double *v, int first, int 
         int species = s->plan->inputs.at[k].species;
         if (species < first || species >= end) continue;
         const double *change = map_read(s, e, k, v, false);
-        if (k == e->own) uptake.change = v, uptake.mean_change = change;
+        if (k == e->own)
+            uptake.change = v, uptake.mean_change = change, uptake.slope = s->slopes.at[k];
         if (any)
             s->arrays->add_product(length, s->sum, 1, s->slopes.at[k], change);
         else

@@ -77,6 +77,8 @@ void system_apply(System *s, const Equation *e, const double *v, int first, int 
                   double *out);
 void system_time_slope(System *s, double *out); // sets `out` to the slope of R against time
 
+double system_gain(const System *s, const Equation *e); // the most that a unit adds to its species
+
 // The start of a message about a species.
 Error system_blame(const System *s, int species, double time);
 

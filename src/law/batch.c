@@ -39,6 +39,7 @@ double whole_cell_variable(const LawSet *set, const World *w, const Cell *c, Var
                          v.what == V_CELL_RESTING_MEAN);
     if (v.what == V_CELL_NEIGHBOURS)
         return signal_of_neighbours(&set->junctions, w, c, stored_signal(w, v.row));
+    if (v.what == V_CELL_IS_CONTENT) return c->host != 0;
     if (v.what == V_CELL_CONTACT_LENGTH) return signal_contact_length(&set->junctions, w, c);
     return set->cells.at[c - w->cells.at].values[v.what - V_CELL_AREA];
 }

@@ -1,6 +1,6 @@
 #include "law/compile.h"
 
-#include "law/builder.h"
+#include "law/exchange.h"
 #include "model/local.h"
 
 // Each second derivative counts with the leverage of its two variables, and each slope with the
@@ -84,26 +84,6 @@ static void give_force(Builder *b, Expr x, Expr y) {
     give(b, SLOT_DAMPING, sums[1]);
 }
 
-// Of a source or a reaction, what it would take where there is nothing fades as its field runs out.
-static Expr faded(Builder *b, const Law *given, Expr *inputs, Expr rate) {
-    CompiledLaw *law = b->law;
-    Graph *g = b->graph;
-    Variable own = {law->kind == LAW_SOURCE ? V_CELL_FIELD : V_FIELD, 0, law->row * FIELD_PARTS}, v;
-    Expr copies[MAX_LAW_NODES];
-    for (int k = 0; k < given->symbol_count; k++) {
-        if (variable_find(b->world, law->site, law->kind, given->symbols[k].name, &v) &&
-            v.what == own.what && v.row == own.row)
-            inputs[k] = ZERO;
-    }
-    graph_import(g, given->nodes, given->node_count, inputs, copies);
-    law->fixed = if_finite(g, expr_make(g, OP_MIN, copies[given->results[0]], ZERO, 0));
-    if (law->fixed == ZERO) return rate;
-    Expr scarce = measured(law, b->world, V_SCARCITY, 0),
-         left = expr_div(g, variable_expr(law, b->world, own), scarce),
-         unmet = expr_square(g, expr_make(g, OP_MAX, expr_sub(g, ONE, left), ZERO, 0));
-    return expr_sub(g, rate, expr_where(g, scarce, expr_mul(g, law->fixed, unmet), ZERO));
-}
-
 // Whether an energy can be NaN where its slopes are not, as log(-1) is.
 static bool may_hide_nan(Graph *g, Expr energy) {
     bool *reached = graph_reached(g, &energy, 1), hides = false;
@@ -155,11 +135,8 @@ bool law_compile(CompiledLaw *out, const World *w, const Law *law, Error *err) {
     else if (law->kind == LAW_FORCE)
         give_force(&b, result, results[1]);
     if (law->kind == LAW_RATE && !law_is_kinetic(law)) give_state(&b, result);
-    if (law_is_of_field(law->kind)) {
-        out->row = world_find_field(w, law->name);
-        result = faded(&b, law, inputs, result);
-    }
-    if (law_is_kinetic(law)) give(&b, SLOT_VALUE, out->value = result);
+    if (law_is_of_field(law->kind)) out->row = world_find_field(w, law->name);
+    if (law_is_kinetic(law)) give(&b, SLOT_VALUE, out->value = exchange_value(&b, law));
     return finish(&b, err);
 }
 

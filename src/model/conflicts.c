@@ -10,6 +10,7 @@ const char *const use_names[] = {USES(USE_WORDS)};
 #define OR_UNCOUPLE ", or give the fluid coupled = false"
 #define HELD "the box could not carry it along; remove it, or call set_pressure(nil)"
 #define OR_VERLET "; use \"verlet\""
+#define OR_EXPLICIT OR_VERLET ", or \"overdamped\" with no contact_damping or contact_drag"
 
 const Conflict conflicts[] = {
     {USE_OVERDAMPED, USE_COUPLED, "cells have the fluid's drag; use \"verlet\"" OR_UNCOUPLE},
@@ -35,10 +36,10 @@ const Conflict conflicts[] = {
     {USE_BAROSTAT, USE_PIN, HELD},
     {USE_IMPLICIT, USE_FIXED_DT, "its steps follow their error; use dt = \"auto\", with max_dt"},
     {USE_IMPLICIT, USE_FLUID, "the fluid follows the cells in short steps" OR_VERLET},
-    {USE_IMPLICIT, USE_BAROSTAT, "the box follows the pressure in short steps" OR_VERLET},
-    {USE_IMPLICIT, USE_FIELD, "fields follow the cells in short steps" OR_VERLET},
-    {USE_IMPLICIT, USE_RATE, "rates follow the cells in short steps" OR_VERLET},
-    {USE_IMPLICIT, USE_RESHAPING, "a step could not be taken back" OR_VERLET},
+    {USE_IMPLICIT, USE_BAROSTAT, "the box follows the pressure in short steps" OR_EXPLICIT},
+    {USE_IMPLICIT, USE_FIELD, "fields follow the cells in short steps" OR_EXPLICIT},
+    {USE_IMPLICIT, USE_RATE, "rates follow the cells in short steps" OR_EXPLICIT},
+    {USE_IMPLICIT, USE_RESHAPING, "a step could not be taken back" OR_EXPLICIT},
 };
 
 const int CONFLICTS = sizeof conflicts / sizeof *conflicts;

@@ -9,6 +9,7 @@
 #define VARIABLES(V)                                                                               \
     V(TIME, "time", SITES)                                                                         \
     V(SCARCITY, NULL, SITES)                                                                       \
+    V(IN_BOX, NULL, SITES)                                                                         \
     V(QUANTITY, NULL, SITES)                                                                       \
     V(FIELD, NULL, SITES)                                                                          \
     V(FACING, NULL, SITES)                                                                         \
@@ -47,6 +48,7 @@
     V(CELL_FIELD, NULL, ON_CELL)                                                                   \
     V(CELL_NEIGHBOURS, NULL, ON_CELL)                                                              \
     V(CELL_CONTACT_LENGTH, "contact_length", ON_CELL)                                              \
+    V(CELL_IS_CONTENT, "is_content", ON_CELL)                                                      \
     V(CELL_AREA, "area", ON_CELL)                                                                  \
     V(CELL_PERIMETER, "perimeter", ON_CELL)                                                        \
     V(CELL_X, "x", ON_CELL)                                                                        \
@@ -90,7 +92,9 @@ typedef enum { VARIABLES(VARIABLE_NUMBER) WHATS } What;
 typedef struct {
     What what;
     int side; // 1 for `b`
-    int row;  // of a quantity; the column of a state; or, of a field, as from world_find_reading
+    // Of a quantity; the column of a state; of a field, as from world_find_reading; or the field's
+    // index, for V_SCARCITY and V_IN_BOX.
+    int row;
 } Variable;
 
 extern const char *const variable_names[WHATS];
