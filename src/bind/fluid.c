@@ -225,6 +225,9 @@ static int l_flux(lua_State *L) {
     Sim *sim = measured(L, false);
     if (is_far_out(&sim->world.box, arg_vec(L, 2)) || is_far_out(&sim->world.box, arg_vec(L, 4)))
         bind_raise(L, "fluid:flux: the line ends far outside the box; check its units");
+    Vec size = sim->world.box.size;
+    if (!(vec_distance(arg_vec(L, 2), arg_vec(L, 4)) <= 100 * greater(size.x, size.y)))
+        bind_raise(L, "fluid:flux: the line is over 100 times as long as the box; check its units");
     return push_number(L, fluid_flux(&sim->lattice, &sim->world, arg_vec(L, 2), arg_vec(L, 4)));
 }
 

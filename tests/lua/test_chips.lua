@@ -131,6 +131,8 @@ t.test("a gap or a line in other units than the box's is refused", function()
   t.fails(function() world:set_fluid { viscosity = 1e-3, spacing = 4e-6, gap = 20 } end, "'gap'", "units")
   local fluid = world:set_fluid { viscosity = 1e-3, spacing = 4e-6 }
   t.fails(function() fluid:flux({ 50, 0 }, { 50, 40 }) end, "far outside", "units")
+  fluid = sq.world({ box = { 2e-4, 4e-5 }, periodic = "xy" }):set_fluid { viscosity = 1e-3, spacing = 4e-6 }
+  t.fails(function() fluid:flux({ 50, 0 }, { 50, 40 }) end, "as long as the box", "units")
 end)
 
 t.test("a light drop rises at Faxen's speed", function() t.near(flows.faxen(0.25), 1, 0.02) end)
