@@ -28,6 +28,7 @@ static void set_sliding_range(const World *w, const Cell *c, Fold *fold) {
     double left = most / (most + OPENING * way);
     fold->range = LEAST_SLIDING * sliding_detail(c) + OPENING * way * left;
     fold->widening = OPENING * left * left;
+    fold->widening_slope = -2 * OPENING * fold->widening * left / most;
 }
 
 // False if self-contact keeps the two.

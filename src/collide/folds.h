@@ -10,9 +10,10 @@ typedef struct {
     double along;    // where the edge is nearest to it
     double distance; // between them
     double range;    // of the barrier; 0 without self-contact
-    // A sliding outline's range grows with the length of the edges between the two, by this slope.
+    // A sliding outline's range grows with the length of the edges between the two, by this slope,
+    // which itself falls.
     int first_between, between;
-    double widening;
+    double widening, widening_slope;
 } Fold;
 
 typedef void FoldVisitor(const Fold *fold, void *context);

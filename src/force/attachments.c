@@ -4,7 +4,9 @@
 
 #include "model/local.h"
 
-static const double FIRM = 0.5; // a vertex with more cover than this is in the contact
+// A vertex with more cover than the first is in the contact, and one with less than the second is
+// well out of it.
+static const double FIRM = 0.5, FAINT = 0.15;
 
 void sliding_free(Sliding *s) {
     for (size_t i = 0; i < s->tiles.count; i++) {
@@ -18,14 +20,14 @@ void sliding_free(Sliding *s) {
     free(s->spacing.at);
 }
 
-// One cell, and the rows of the constants that its edges and vertices may have of their own.
+// One cell, and the row of the adhesions that its vertices may have of their own.
 typedef struct {
     const World *world;
     const Cell *cell;
     SlidingCell *own;
     const Tile *lists;
     TileAttachments *tile;
-    int tension_row, adhesion_row;
+    int adhesion_row;
 } Job;
 
 static bool may_adhere(const Link *link) {
@@ -146,15 +148,11 @@ typedef struct {
     double length, shares, bare, cover, gain;
 } EdgeSums;
 
-static double edge_share(const Attachment *list, const Attachment *a) {
-    return a->next < 0 ? 0 : a->cover.share * list[a->next].cover.share;
-}
-
 // A junction whose tension is set also takes away what the edge has of its own.
-static double edge_adhesion(const Job *j, const Attachment *a, const Attachment *b) {
+double edge_adhesion(const World *w, const Cell *c, const Attachment *a, const Attachment *b) {
     return (a->adhesion + b->adhesion) / 2 +
-           (a->held ? cell_edge_tension(j->world, j->cell, j->tension_row, a->vertex) -
-                          material_tension(&j->cell->material)
+           (a->held ? cell_edge_tension(w, c, local_row(w, LOCAL_TENSION), a->vertex) -
+                          material_tension(&c->material)
                     : 0);
 }
 
@@ -176,7 +174,7 @@ static void sum_edges(const Job *j, EdgeSums *edges) {
         if (q == 0) continue;
         EdgeSums *e = &edges[a->vertex];
         e->shares += q, e->cover += q * e->bare, e->bare *= 1 - q;
-        e->gain += q * edge_adhesion(j, a, &list[a->next]);
+        e->gain += q * edge_adhesion(j->world, j->cell, a, &list[a->next]);
         if (is_left_out(j, a)) perimeter -= q * e->length;
     }
     Holds holds = holds_of(j->world, j->cell->id);
@@ -200,7 +198,7 @@ static void find_slopes(const Job *j, const EdgeSums *edges, SlidingVertex *vert
         // Where q is 1 the covers have no slopes, so the second is then of no account.
         double part = e->cover / e->shares, others_bare = q < 1 ? e->bare / (1 - q) : 1,
                spared = a->held ? pull : 0,
-               by_share = e->length * (edge_adhesion(j, a, b) * part + spared +
+               by_share = e->length * (edge_adhesion(j->world, j->cell, a, b) * part + spared +
                                        e->gain / e->shares * (others_bare - part));
         vertices[a->vertex].relief += q * spared;
         a->by_cover += by_share * b->cover.share, b->by_cover += by_share * a->cover.share;
@@ -212,8 +210,7 @@ static bool find_in_tile(Sliding *s, const World *w, Tile *tile, TileAttachments
     Nearest nearest;
     int cleared = 0;
     EdgeSums edges[MAX_VERTICES];
-    Job j = {w, .lists = tile, .tile = out, .tension_row = local_row(w, LOCAL_TENSION),
-             .adhesion_row = local_row(w, LOCAL_ADHESION)};
+    Job j = {w, .lists = tile, .tile = out, .adhesion_row = local_row(w, LOCAL_ADHESION)};
     tile_shift_links(tile, &w->box);
     memset(s->vertices.at + tile->first_vertex, 0,
            (size_t)(tile->end_vertex - tile->first_vertex) * sizeof(SlidingVertex));
@@ -304,10 +301,15 @@ double sliding_wall_length(const Sliding *s, const World *w, const Cell *c, int 
     return length;
 }
 
-// A vertex within two contacts is at a corner, which counts as an end.
-static void mark(uint8_t *marks, int *contacts, bool before, bool after) {
-    if (++*contacts > 1 || !before || !after) *marks |= CONTACT_ENDS;
-    if (!before && !after) *marks |= TOUCHES_ALONE;
+// By the covers of a vertex and of the two beside it. One within two contacts is at a corner, which
+// counts as an end.
+static void mark(uint8_t *marks, int *contacts, double cover, double before, double after) {
+    double least = lesser(before, after);
+    if (cover > FAINT && least < 1 - FAINT) *marks |= CONTACT_FADES;
+    if (cover <= FIRM) return;
+    if (++*contacts > 1 || least <= FIRM) *marks |= CONTACT_ENDS;
+    if (greater(before, after) <= FIRM) *marks |= TOUCHES_ALONE;
+    if (cover - least > 1 - 2 * FAINT) *marks |= ENDS_SHARPLY;
 }
 
 static void mark_cell(Sliding *s, const Cell *c, const SlidingCell *own, const Attachment *list) {
@@ -316,16 +318,14 @@ static void mark_cell(Sliding *s, const Cell *c, const SlidingCell *own, const A
     const SlidingVertex *v = s->vertices.at + c->first;
     for (int i = 0; i < c->n; i++) {
         marks[i] = 0, contacts[i] = 0;
-        if (v[i].wall_cover > FIRM)
-            mark(marks + i, contacts + i, v[ring_before(i, c->n)].wall_cover > FIRM,
-                 v[ring_after(i, c->n)].wall_cover > FIRM);
+        mark(marks + i, contacts + i, v[i].wall_cover, v[ring_before(i, c->n)].wall_cover,
+             v[ring_after(i, c->n)].wall_cover);
     }
     for (int k = own->first; k < own->end; k++) {
         const Attachment *a = &list[k];
-        if (a->cover.share > FIRM)
-            mark(marks + a->vertex, contacts + a->vertex,
-                 a->prior >= 0 && list[a->prior].cover.share > FIRM,
-                 a->next >= 0 && list[a->next].cover.share > FIRM);
+        mark(marks + a->vertex, contacts + a->vertex, a->cover.share,
+             a->prior < 0 ? 0 : list[a->prior].cover.share,
+             a->next < 0 ? 0 : list[a->next].cover.share);
     }
 }
 

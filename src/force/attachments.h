@@ -69,6 +69,13 @@ bool attachments_find(Sliding *s, const World *w, Neighbours *nb);
 void attachments_mark(Sliding *s, const World *w, const Neighbours *nb);
 void sliding_free(Sliding *s);
 
+// The edge that starts at an attachment's vertex: how far it is shared with that neighbour, and
+// what it would gain for each length. `b` is the next attachment.
+static inline double edge_share(const Attachment *list, const Attachment *a) {
+    return a->next < 0 ? 0 : a->cover.share * list[a->next].cover.share;
+}
+double edge_adhesion(const World *w, const Cell *c, const Attachment *a, const Attachment *b);
+
 // The force on the vertex of an attachment.
 Vec attachment_force(const World *w, const Attachment *a);
 static inline double attachment_stiffness(const Attachment *a) {

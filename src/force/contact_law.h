@@ -16,3 +16,8 @@ static inline Spring contact_law(double distance, double range, double k) {
     return (Spring){k * range * (range / 8 - distance / 4 + range * ratio / 16),
                     k * range * (0.25 + ratio * ratio / 16), k * ratio * ratio * ratio / 8};
 }
+
+// Of a spring's energy, against its range.
+static inline double contact_range_slope(Spring spring, double distance, double range) {
+    return (2 * spring.energy + distance * spring.force) / range;
+}

@@ -62,6 +62,11 @@ Coordinate coordinate_sine(Arm a, Arm b) {
     return (Coordinate){jet_mul(cross_of(a.value, b.value), jet_inverse(lengths)), {a, b}, 2};
 }
 
+Coordinate coordinate_moment(Arm a, Arm b, Vec direction) {
+    Jet sum = coordinate_mean_along(a, b, vec_scale(direction, 2)).jet;
+    return (Coordinate){jet_mul(cross_of(a.value, b.value), sum), {a, b}, 2};
+}
+
 Coordinate coordinate_height(Arm offset, Arm edge) {
     Jet height = jet_mul(cross_of(offset.value, edge.value), jet_inverse(length_of(edge.value, 2)));
     return (Coordinate){height.value < 0 ? jet_line(height, -1, 0) : height, {offset, edge}, 2};

@@ -27,6 +27,10 @@ Coordinate coordinate_mean_length(Arm a, Arm b);
 Coordinate coordinate_turn(Arm before, Arm after); // the angle, positive to the left
 Coordinate coordinate_sine(Arm a, Arm b);          // of that angle
 
+// The cross product of the two, times their sum along a direction. That is six times the first
+// moment of their triangle's area.
+Coordinate coordinate_moment(Arm a, Arm b, Vec direction);
+
 // Of a point, at `offset` from the start of an edge: its distance from the line of the edge, and
 // how far along the edge it is, from 0 to 1.
 Coordinate coordinate_height(Arm offset, Arm edge);

@@ -1,10 +1,12 @@
 #include "force/curvature.h"
 
+#include "force/hydrostatic.h"
+
 // Where an energy is being added.
 typedef struct {
     const Curvatures *all;
     CellCurvature *own;
-    int n, size_hub;
+    int n, first_hub;
 } Target;
 
 static inline void add_block(const Target *t, int row, int column, Block value) {
@@ -45,11 +47,12 @@ static void add_between_arms(const Target *t, const Arm *a, const Arm *b, Block 
                         block_product(block_transposed(strain_moves(a->shift)), opposite));
 }
 
-static void note_size_slope(const Target *t, int node, Vec slope) {
-    if (node < t->all->vertices || (node - t->all->vertices) % HUBS != HUB_SIZE) return;
-    if (node == t->size_hub)
-        t->own->size_slope = vec_add(t->own->size_slope, slope);
-    else if (!ARRAY_PUSH(t->own->entries, (Coupling){node, SIZE_SLOPE, {.x = slope}}))
+static void note_hub_slope(const Target *t, int node, Vec slope) {
+    if (node < t->all->vertices) return;
+    int hub = node - t->first_hub;
+    if (hub >= 0 && hub < HUBS)
+        t->own->slopes[hub] = vec_add(t->own->slopes[hub], slope);
+    else if (!ARRAY_PUSH(t->own->entries, (Coupling){node, HUB_SLOPE, {.x = slope}}))
         t->own->out_of_memory = true;
 }
 
@@ -65,8 +68,9 @@ static inline Block curvature_in_arms(const Coordinate *q, int a, int b) {
 }
 
 static void add_own(const Target *t, const Coordinate *q, double slope, double curvature) {
-    note_size_slope(t, q->arms[0].to, vec_scale(slope_in_arm(q, 0), slope));
     for (int a = 0; a < q->arm_count; a++) {
+        note_hub_slope(t, q->arms[a].to, vec_scale(slope_in_arm(q, a), slope));
+        note_hub_slope(t, q->arms[a].from, vec_scale(slope_in_arm(q, a), -slope));
         for (int b = 0; b <= a; b++) {
             Block value = block_add(
                 block_scale(curvature_in_arms(q, a, b), slope),
@@ -95,7 +99,7 @@ void add_curvature(const TileForces *f, const Cell *owner, const Coordinate *coo
     }
     int cell = cell_index(f, owner);
     Target t = {f->curvatures, &f->curvatures->cells[cell], owner->n,
-                hub_node(f->curvatures, cell, HUB_SIZE)};
+                hub_node(f->curvatures, cell, 0)};
     for (int u = 0; u < count; u++) {
         add_own(&t, &coordinates[u], slopes[u], curvatures[jet_pair(u, u)]);
         for (int v = 0; v < u; v++)
@@ -140,9 +144,29 @@ bool curvatures_open_sink(Curvatures *all, const World *w, LawSet *laws, Curvatu
     return compile_laws(all, laws);
 }
 
+// About the centroid, it is the first moment of the area over that area.
+static void close_centroid(const TileForces *f, const Cell *c) {
+    Vec slope = f->curvatures->cells[cell_index(f, c)].slopes[HUB_CENTER];
+    Ring ring = world_ring(f->world, c);
+    double area;
+    Vec center = ring_centroid(&ring, &area), pull = vec_scale(slope, 1 / (6 * area));
+    ring.shift = vec_scale(center, -1);
+    for (int i = 0; i < c->n; i++) {
+        f->curvatures->gradients[vertex_node(f, c, i)][HUB_CENTER] =
+            hydrostatic_share(&ring, i, area);
+        Coordinate moment = coordinate_moment(arm_from_point(f, c, i, center),
+                                              arm_from_point(f, c, cell_next(c, i), center), pull);
+        add_curvature(f, c, &moment, 1, &(double){1}, &(double){0});
+    }
+    Coordinate q[3] = {hub_coordinate(f, c, HUB_SIZE, false),
+                       hub_coordinate(f, c, HUB_CENTER, false),
+                       hub_coordinate(f, c, HUB_CENTER, true)};
+    add_jet(f, c, q, 3, (Jet){.curvature = {0, -slope.x / area, 0, -slope.y / area}});
+}
+
 static void close_cell(const TileForces *f, const Cell *c) {
     const Curvatures *all = f->curvatures;
-    Vec slope = all->cells[cell_index(f, c)].size_slope;
+    Vec slope = all->cells[cell_index(f, c)].slopes[HUB_SIZE];
     Ring ring = world_ring(f->world, c);
     double enclosed = !c->open;
     Vec before = ring_edge(&ring, c->n - 1),
@@ -162,6 +186,7 @@ static void close_cell(const TileForces *f, const Cell *c) {
         if (has_edge && slope.y != 0) add_curvature(f, c, &length, 1, &slope.y, &(double){0});
         before = edge, tangent_before = tangent;
     }
+    if (cell_centers_on_area(f->world, c)) close_centroid(f, c);
 }
 
 bool curvatures_close(Curvatures *all, const World *w) {
@@ -170,18 +195,21 @@ bool curvatures_close(Curvatures *all, const World *w) {
         size_t kept = 0;
         for (size_t k = 0; k < own->entries.count; k++) {
             Coupling e = own->entries.at[k];
-            if (e.column != SIZE_SLOPE) {
+            if (e.column != HUB_SLOPE) {
                 own->entries.at[kept++] = e;
                 continue;
             }
-            Vec *sum = &all->cells[(e.row - all->vertices) / HUBS].size_slope;
+            int hub = e.row - all->vertices;
+            Vec *sum = &all->cells[hub / HUBS].slopes[hub % HUBS];
             *sum = vec_add(*sum, e.value.x);
         }
         own->entries.count = kept;
     }
     TileForces f = {.world = w, .curvatures = all};
-    for (int i = 0; i < all->cell_count; i++) close_cell(&f, &w->cells.at[i]);
-    return true;
+    bool ok = true;
+    for (int i = 0; i < all->cell_count; i++)
+        close_cell(&f, &w->cells.at[i]), ok &= !all->cells[i].out_of_memory;
+    return ok;
 }
 
 void curvatures_free(Curvatures *all) {

@@ -13,7 +13,7 @@
 // Each is two numbers: the area and the perimeter; the centre; Rounding.wetted and nothing.
 typedef enum { HUB_SIZE, HUB_CENTER, HUB_WETTED, HUBS } Hub;
 
-enum { BAND = 3, SIZE_SLOPE = -1 };
+enum { BAND = 3, HUB_SLOPE = -1 };
 
 typedef struct {
     int row, column;
@@ -23,9 +23,9 @@ typedef struct {
 // What was added in one cell's name. Only the tile that owns the cell adds to it, and in an order
 // that the cell alone fixes, so the sums do not depend on the threads.
 typedef struct {
-    int first;      // its first vertex's node
-    Vec size_slope; // of the energy, against its HUB_SIZE
-    // With SIZE_SLOPE for a column, value.x is a size_slope for another cell, whose hub is the row.
+    int first;        // its first vertex's node
+    Vec slopes[HUBS]; // of the energy, against its hubs
+    // With HUB_SLOPE for a column, value.x is such a slope for another cell, whose hub is the row.
     ARRAY(Coupling) entries;
     bool out_of_memory;
 } CellCurvature;
@@ -125,6 +125,7 @@ void contact_curvature(const TileForces *f);
 void fold_curvature(const TileForces *f);
 void wall_curvature(const TileForces *f);
 void adhesion_curvature(const TileForces *f);
+void edge_adhesion_curvature(const TileForces *f);
 void bond_curvature(const TileForces *f);
 void laws_curvature(const TileForces *f);
 void no_curvature(const TileForces *f); // for a term that has no energy

@@ -57,7 +57,8 @@ static bool is_on(const World *w, const Features *features) {
     return features->sliding && features->adhesion;
 }
 
-const Term edge_adhesion_term = {"adhesion of tissue cells, and of drops whose tension varies",
+const Term edge_adhesion_term = {"adhesion of drops and tissue cells",
                                  {{"adhesion", ENERGY_OTHER}},
                                  .is_on = is_on,
-                                 .add = add};
+                                 .add = add,
+                                 .curvature = edge_adhesion_curvature};

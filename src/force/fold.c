@@ -12,8 +12,7 @@ typedef struct {
 // A barrier that a longer way round would widen pulls on the edges of that way.
 static void shorten_way(const TileForces *f, const Cell *c, const Fold *fold, Spring spring) {
     Ring ring = world_ring(f->world, c);
-    double pull =
-        fold->widening * (2 * spring.energy + fold->distance * spring.force) / fold->range;
+    double pull = fold->widening * contact_range_slope(spring, fold->distance, fold->range);
     for (int k = 0; k < fold->between; k++) {
         int i = ring_ahead(fold->first_between, k, c->n);
         Vec edge = ring_edge(&ring, i), force = vec_scale(edge, pull / vec_length(edge));

@@ -51,10 +51,22 @@ static void add(const TileForces *f) {
     }
 }
 
+// The loads act on the centroid.
+static void curvature(const TileForces *f) {
+    EACH_CELL (c, f) {
+        if (!cell_centers_on_area(f->world, c)) continue;
+        Vec load = even_load(f->world, c);
+        Coordinate q[2] = {hub_coordinate(f, c, HUB_CENTER, false),
+                           hub_coordinate(f, c, HUB_CENTER, true)};
+        add_jet(f, c, q, 2, (Jet){.slope = {-load.x, -load.y}});
+    }
+}
+
 static bool is_on(const World *w, const Features *features) {
     (void)w;
     return features->sliding;
 }
 
-const Term hydrostatic_term = {
-    "sliding outlines", {{"area", ENERGY_OTHER}}, .sums_up = true, .is_on = is_on, .add = add};
+const Term hydrostatic_term = {"sliding outlines", {{"area", ENERGY_OTHER}},
+                               .sums_up = true,    .is_on = is_on,
+                               .add = add,         .curvature = curvature};

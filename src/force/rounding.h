@@ -1,3 +1,5 @@
+// For the drops that adhere, but do not slide (model/sliding.h).
+//
 // Where a drop adheres, its outline turns sharply. A little bending spreads the turn over a few
 // vertices, so that they can pass through it. It leaves a round drop alone, and fades as 1/n^2.
 //

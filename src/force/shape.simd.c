@@ -4,6 +4,7 @@
 #include "base/turning.h"
 #include "force/rounding.h"
 #include "force/terms.h"
+#include "model/stretches.h"
 
 SIMD_DECLARE(void, shape_forces, (const TileForces *f));
 
@@ -141,10 +142,11 @@ INLINE void spread_forces(int n, Scratch s, double pressure, VecArray force, dou
     v_store(stiffness + last, v_zero());
 }
 
-static double unevenness(Ring ring, double mean_edge) {
-    double sum = 0;
-    for (int i = 0; i < ring.n; i++)
-        sum += pow(vec_distance(ring_point(&ring, i), ring_end(&ring, i)) - mean_edge, 2);
+static double unevenness(const World *w, const Cell *c) {
+    double sum = 0, means[MAX_VERTICES];
+    Ring ring = world_ring(w, c);
+    drop_mean_edges(w, c, means);
+    for (int i = 0; i < c->n; i++) sum += pow(vec_length(ring_edge(&ring, i)) - means[i], 2);
     return sum;
 }
 
@@ -178,9 +180,13 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         int last = ring_last_block(c->n);
         for (int i = 0; i < last; i += LANES) measure_edges(&m, ring, s, i, false, &sums);
         measure_edges(&m, ring, s, last, true, &sums);
-        double mean = drop ? v_sum(sums.length) / c->n : 0; // what a drop's edges all want
-        for (int i = 0; drop && i < c->n; i += LANES)
-            v_store(s.pull + i, v_load(s.pull + i) - v_set(m.k_edge * mean));
+        if (!plain && material_has_stretches(&c->material)) {
+            drop_mean_edges(f->world, c, s.torque); // which is free for now
+            for (int i = 0; i < c->n; i++) s.pull[i] -= m.k_edge * s.torque[i];
+        } else if (drop) {
+            Lanes slack = v_set(m.k_edge * (v_sum(sums.length) / c->n));
+            for (int i = 0; i < c->n; i += LANES) v_store(s.pull + i, v_load(s.pull + i) - slack);
+        }
         double excess = v_sum(sums.twice_area) / 2 - c->rest_area - m.nest.overfill;
         pressure[index - first] = -m.k_area * excess - m.nest.pressure;
         f->limits[index].shape_stiffness =
@@ -189,7 +195,7 @@ INLINE void batch_forces(const TileForces *f, int first, int end, bool tally, bo
         f->limits[index].room = c->material.thickness / 4;
         if (!tally) continue;
         add_energy(f, c, EDGE,
-                   m.k_edge / 2 * (drop ? unevenness(ring, mean) : v_sum(sums.stretch2)));
+                   m.k_edge / 2 * (drop ? unevenness(f->world, c) : v_sum(sums.stretch2)));
         add_energy(f, c, AREA, m.k_area / 2 * excess * excess);
         add_energy(f, c, TENSION, m.tension * v_sum(sums.length));
     }

@@ -2,6 +2,7 @@
 #include "force/curvature.h"
 #include "force/rounding.h"
 #include "model/nesting.h"
+#include "model/stretches.h"
 
 // A drop's edges have the energy k/2 (sum of l^2 - p^2/n), of which this is the first part.
 static void add_edges(const TileForces *f, const Cell *c, const Material *m) {
@@ -10,6 +11,37 @@ static void add_edges(const TileForces *f, const Cell *c, const Material *m) {
         double rest = m->drop ? 0 : c->scale * c->shape->length[i],
                pull = m->k_edge * (length.jet.value - rest) + m->tension;
         add_curvature(f, c, &length, 1, &pull, &m->k_edge);
+    }
+}
+
+// The second part, for a stretch of a sticky drop. It joins all of that stretch's vertices.
+static void add_stretch(const TileForces *f, const Cell *c, int first, int count, double k) {
+    Ring ring = world_ring(f->world, c);
+    Vec slopes[MAX_VERTICES + 1];
+    double length = 0;
+    slopes[0] = (Vec){0, 0};
+    for (int i = 0; i < count; i++) {
+        Vec edge = ring_edge(&ring, ring_ahead(first, i, c->n));
+        length += vec_length(edge), slopes[i + 1] = vec_scale(edge, 1 / vec_length(edge));
+        slopes[i] = vec_sub(slopes[i], slopes[i + 1]);
+    }
+    for (int i = 0; i <= count; i++) {
+        int vertex = ring_ahead(first, i, c->n);
+        Coordinate edge = coordinate_length(edge_arm(f, c, vertex)),
+                   q[2] = {coordinate_along(arm_from_point(f, c, vertex, (Vec){0, 0}), slopes[i])};
+        if (i < count) add_curvature(f, c, &edge, 1, &(double){-k * length / count}, &(double){0});
+        add_jet(f, c, q, 1, (Jet){.curvature = {-k / count}});
+        for (int j = 0; j < i; j++) {
+            q[1] = coordinate_along(arm_from_point(f, c, ring_ahead(first, j, c->n), (Vec){0, 0}),
+                                    slopes[j]);
+            add_jet(f, c, q, 2, (Jet){.curvature = {0, -k / count}});
+        }
+    }
+}
+
+static void add_stretches(const TileForces *f, const Cell *c, const double *ends, double k) {
+    for (int i = 0; i < c->n; i++) {
+        if (ends[i] > 0) add_stretch(f, c, i, stretch_edges(ends, c->n, i), k);
     }
 }
 
@@ -35,7 +67,11 @@ static void add_size(const TileForces *f, const Cell *c, const Material *m) {
            evening = -m->k_edge / c->n;
     add_contents(f, c, m->k_area, excess);
     add_curvature(f, c, &area, 1, &(double){m->k_area * excess}, &m->k_area);
-    if (m->drop)
+    const double *ends = cell_stretch_ends(f->world, c);
+    int first = stretch_first(ends, c->n);
+    if (stretch_edges(ends, c->n, first) < c->n)
+        add_stretches(f, c, ends, m->k_edge);
+    else if (m->drop)
         add_curvature(f, c, &perimeter, 1, &(double){evening * ring_perimeter(&ring)}, &evening);
 }
 

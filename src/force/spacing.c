@@ -9,11 +9,11 @@ bool spacing_begin(Sliding *s, const World *w, bool all) {
     s->spacing.count = (size_t)w->stored;
     for (const Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
         Ring ring = world_ring(w, c);
-        bool kept = material_slides(&c->material) && (all || !c->material.uneven);
+        bool kept = material_flows(&c->material) && (all || !c->material.uneven);
         for (int i = 0; i < c->n; i++)
             s->spacing.at[c->first + i] =
                 !kept ? FLOWS
-                : s->marks.at[c->first + i]
+                : s->marks.at[c->first + i] & CONTACT_ENDS
                     ? 0
                     : vec_length(ring_edge(&ring, i)) /
                           vec_length(ring_edge(&ring, ring_before(i, c->n)));
@@ -24,7 +24,7 @@ bool spacing_begin(Sliding *s, const World *w, bool all) {
 bool spacing_is_outdated(const Sliding *s, const World *w) {
     for (const Cell *c = w->cells.at; c < w->cells.at + w->cells.count; c++) {
         for (int i = c->first; i < c->first + c->n; i++) {
-            if (s->spacing.at[i] > 0 && s->marks.at[i]) return true;
+            if (s->spacing.at[i] > 0 && s->marks.at[i] & CONTACT_ENDS) return true;
         }
     }
     return false;

@@ -1,6 +1,7 @@
-// The vertices of a sliding outline can lower its energy a little by crowding into its corners,
-// where a minimiser would drive them all. So while one works, springs keep the edges between two
-// ends of contacts in the proportions that they had when it began. Those ends stay free.
+// The vertices of an outline with no spring can lower its energy a little by crowding into its
+// corners, where a minimiser would drive them all. So while one works, springs keep the edges
+// between two ends of contacts in the proportions that they had when it began. Those ends stay
+// free.
 #pragma once
 
 #include "force/attachments.h"

@@ -65,6 +65,27 @@ typedef struct {
     const Cell *cell;
 } Folding;
 
+// The range of a sliding outline's barrier follows the edges between its two sides. The energy is
+// of degree two in the distance and the range together, which gives its slopes against the range.
+static void widen_fold(const TileForces *f, const Cell *c, const Fold *fold, Coordinate distance,
+                       Spring spring) {
+    double d = fold->distance, slope = contact_range_slope(spring, d, fold->range),
+           mixed = -(spring.force + d * spring.stiffness) / fold->range,
+           curvature = (slope - d * mixed) / fold->range * fold->widening * fold->widening +
+                       slope * fold->widening_slope;
+    for (int j = 0; j < fold->between; j++) {
+        Coordinate q[2] = {
+            distance, coordinate_length(edge_arm(f, c, ring_ahead(fold->first_between, j, c->n)))};
+        add_jet(f, c, q, 2,
+                (Jet){.slope = {0, slope * fold->widening},
+                      .curvature = {0, mixed * fold->widening, curvature}});
+        for (int k = 0; k < j; k++) {
+            q[0] = coordinate_length(edge_arm(f, c, ring_ahead(fold->first_between, k, c->n)));
+            add_jet(f, c, q, 2, (Jet){.curvature = {0, curvature}});
+        }
+    }
+}
+
 static void press_fold(const Fold *fold, void *context) {
     const TileForces *f = ((Folding *)context)->forces;
     const Cell *c = ((Folding *)context)->cell;
@@ -73,8 +94,9 @@ static void press_fold(const Fold *fold, void *context) {
     Coordinate distance = fold->along == 0 || fold->along == 1
                               ? coordinate_length(offset)
                               : coordinate_height(offset, edge_arm(f, c, fold->edge));
-    add_spring_curvature(f, c, &distance,
-                         contact_law(fold->distance, fold->range, c->material.k_contact), 1);
+    Spring spring = contact_law(fold->distance, fold->range, c->material.k_contact);
+    add_spring_curvature(f, c, &distance, spring, 1);
+    if (spring.stiffness > 0) widen_fold(f, c, fold, distance, spring);
 }
 
 void fold_curvature(const TileForces *f) {

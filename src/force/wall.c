@@ -336,7 +336,7 @@ static const WallCandidate *meet_wall(Encounter *e, const WallCandidate *end) {
     e->frame = wall_frame_at(wall, box_shift(&w->box, first->image));
     e->range = (c->material.thickness + wall->thickness) / 2;
     e->stiffness = c->material.k_contact;
-    e->sticky = wall->adhesion > 0 ? adhesion_width(c) : 0;
+    e->sticky = wall->adhesion > 0 ? adhesion_width_at_walls(c) : 0;
     e->reach = e->range + greater(e->sticky, world_wall_range(w));
     if (e->ahead > 0) e->reach += e->ahead * cell_margin(c);
     e->forces->log->out_of_memory |= wall->seams.lost;

@@ -39,7 +39,7 @@ static void adhere(const TileForces *f, const Cell *c, const WallSpring *s, Coor
         distance, vertex_length(f, c, vertex),
         coordinate_sine(chord_arm(f, c, vertex), normal_arm(f, c, vertex, s, s->focus))};
     double gap = vec_length(s->gap);
-    Jet wetting = wetting_jet(gap - s->range, 1 / adhesion_width(c), s->sign * adhesion),
+    Jet wetting = wetting_jet(gap - s->range, 1 / adhesion_width_at_walls(c), s->sign * adhesion),
         length = jet_variable(1, q[1].jet.value);
     if (c->material.drop) {
         Exposure e = adhesion_exposure(q[2].jet.value);
@@ -102,7 +102,7 @@ static void press(const TileForces *f, const WallSpring *s) {
     const Cell *c = &f->world->cells.at[s->candidate->cell];
     const Wall *wall = &f->world->walls.at[s->candidate->wall];
     wall_spring_curvature(f, s, contact_law(vec_length(s->gap), s->range, c->material.k_contact));
-    if (s->of_vertex && wall->adhesion > 0)
+    if (s->of_vertex && wall->adhesion > 0 && !material_slides(&c->material))
         adhere(f, c, s, wall_spring_distance(f, s), wall->adhesion);
 }
 

@@ -115,6 +115,7 @@ const Attribute cell_attributes[] = {
     MEMBER("fluid", material.drop, FLAG),
     MEMBER("tissue", material.tissue, FLAG),
     MEMBER("uneven", material.uneven, FLAG),
+    MEMBER("sticky", material.sticky, FLAG),
     MEMBER("deep", material.deep, FLAG),
     MEMBER("pushed", pushed, FLAG),
     MEMBER("cramped_at", cramped_at, NON_NEGATIVE),

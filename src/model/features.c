@@ -14,6 +14,7 @@ Features world_features(const World *w) {
         f.growing |= m->growth != 0;
         f.deep_shells |= m->deep;
         f.sliding |= material_slides(m);
+        f.sprung_drops |= m->drop && !material_slides(m);
         f.remeshing |= m->habits.longest > 0;
         f.coalescing |= m->habits.coalesces;
         f.pinching |= m->habits.pinches_off;
@@ -27,8 +28,9 @@ Features world_features(const World *w) {
     f.adhesion = f.most.adhesion > 0 || w->holds.count > 0;
     for (size_t i = 0; i < w->walls.count; i++) {
         f.friction |= w->walls.at[i].friction > 0;
-        f.adhesion |= w->walls.at[i].adhesion > 0;
+        f.adhesive_walls |= w->walls.at[i].adhesion > 0;
     }
+    f.adhesion |= f.adhesive_walls;
     for (size_t i = 0; i < w->affinities.count; i++) f.adhesion |= w->affinities.at[i].adhesion > 0;
     f.adhesion |= f.local_adhesion = local_row(w, LOCAL_ADHESION) >= 0;
     for (size_t i = 0; i < w->laws.count; i++) {

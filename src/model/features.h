@@ -6,12 +6,14 @@
 typedef struct {
     Material most;           // the largest of each constant, over the cells
     bool friction, adhesion; // of cells, tags or walls
+    bool adhesive_walls;     // of the last of those
     bool dashpots;           // contact_damping or contact_drag
     double fastest_rate;     // of growing, yielding and turning
     double least_damping;    // of any cell
     double least_thickness;  // likewise; infinite without cells
     bool local_adhesion;     // single vertices have their own
     bool sliding;            // some outline is: see sliding.h
+    bool sprung_drops;       // some drop is not
     bool growing;            // or shrinking
     bool fibers, nesting, deep_shells;
     bool remeshing, coalescing, pinching;
@@ -32,6 +34,13 @@ static inline double adhesion_width(const Cell *c) {
 }
 static inline double adhesion_width_between(const Cell *a, const Cell *b) {
     return (adhesion_width(a) + adhesion_width(b)) / 2;
+}
+
+// At a wall, a sliding outline's must also stop short of the far side of a thin wedge, or that
+// would be drawn out.
+static inline double adhesion_width_at_walls(const Cell *c) {
+    return lesser(adhesion_width(c),
+                  material_slides(&c->material) ? cell_mean_edge(c) / 4 : INFINITY);
 }
 
 // The strongest adhesion that is set for a cell's tag.

@@ -20,13 +20,21 @@ typedef struct {
     bool shell, drop;
     bool tissue; // a drop with the vertex model's energy, whose `tension` is that of a junction
     bool uneven; // a drop whose tension can differ along its outline
+    bool sticky; // a drop that adheres, or has done so: see sliding.h
     bool deep;   // a shell whose depth is not 1
     Habits habits;
 } Material;
 
-static inline bool material_slides(const Material *m) { return m->tissue || m->uneven; }
+static inline bool material_slides(const Material *m) {
+    return m->tissue || m->uneven || m->sticky;
+}
+// A surface that flows has no spring at all.
+static inline bool material_flows(const Material *m) { return m->tissue || m->uneven; }
+static inline bool material_has_stretches(const Material *m) {
+    return m->sticky && !material_flows(m);
+}
 static inline double material_k_edge(const Material *m) {
-    return material_slides(m) ? 0 : m->k_edge;
+    return material_flows(m) ? 0 : m->k_edge;
 }
 
 // The part of `tension` that one outline carries, and the tension of a surface that is free.

@@ -4,6 +4,7 @@
 
 #include "model/cell.h"
 #include "model/local.h"
+#include "model/stretches.h"
 
 Vec cell_center(const World *w, const Cell *c) {
     Ring ring = world_ring(w, c);
@@ -110,10 +111,14 @@ bool cell_turns_uneven(const World *w, const Cell *c) {
     return may_turn(w, c) && has_uneven_edges(w, c, local_row(w, LOCAL_TENSION));
 }
 
-static void turn(World *w, Cell *c) {
-    c->material.uneven = true;
+static void note_turn(World *w, Cell *c) {
     cell_update_window(w, c);
     world_cell_changed(w, c);
+}
+
+static void turn(World *w, Cell *c) {
+    c->material.uneven = true;
+    note_turn(w, c);
 }
 
 void world_note_uneven_tensions(World *w) {
@@ -127,4 +132,38 @@ void world_note_uneven_tensions(World *w) {
     for (Cell *c = w->cells.at; c && c < w->cells.at + w->cells.count; c++) {
         if (cell_turns_uneven(w, c)) turn(w, c);
     }
+}
+
+bool cell_rubs(const World *w, const Cell *c) {
+    static const char *const slips[] = {"slip", NULL};
+    bool rubs = c->material.friction > 0 || c->material.contact_drag > 0;
+    for (const Law *law = w->laws.at; law && law < w->laws.at + w->laws.count; law++)
+        rubs |= law->site == ON_CONTACT && acts_on(law, c) && law_reads(law, slips);
+    return rubs;
+}
+
+bool cell_may_turn_sticky(const World *w, const Cell *c) {
+    return !material_slides(&c->material) && may_turn(w, c) && !cell_rubs(w, c);
+}
+
+// 1 - cos x, for the turn x at a vertex.
+bool adhesion_makes_corner(const Cell *c, double adhesion) {
+    return adhesion > c->material.tension * 2 * PI * PI / (c->n * c->n);
+}
+
+double cell_most_adhesion(const World *w, const Cell *c) {
+    double most = greater(c->material.adhesion, tag_adhesion(w, c));
+    Holds holds = holds_of(w, c->id);
+    for (const Hold *h = holds.first; h != holds.end; h++)
+        most = greater(most, 2 * c->material.tension - h->tension);
+    int row = local_row(w, LOCAL_ADHESION);
+    for (int i = 0; row >= 0 && i < c->n; i++) most = greater(most, cell_values(w, c, row)[i]);
+    return most;
+}
+
+bool cell_set_sticky(World *w, Cell *c, bool sticky, Error *err) {
+    if (!stretches_begin(w, err)) return false;
+    c->material.sticky = sticky;
+    note_turn(w, c);
+    return true;
 }

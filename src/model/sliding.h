@@ -1,5 +1,5 @@
-// Outlines whose vertices slide freely along them: those of tissue cells, and of drops whose
-// tension varies. No spring evens their edges, since it would carry load. They are resampled.
+// Outlines whose vertices slide along them, with no spring that could carry a load: those of tissue
+// cells, and of drops that adhere or whose tension varies. They are resampled.
 #pragma once
 
 #include "model/features.h"
@@ -8,6 +8,16 @@
 // all those as `uneven`, which they then stay.
 bool cell_turns_uneven(const World *w, const Cell *c);
 void world_note_uneven_tensions(World *w);
+
+// A contact line would catch on each vertex of a drop whose edges are all kept equal. So a drop
+// that adheres is marked as `sticky`: see stretches.h. There are two exceptions. A contact angle
+// below the turn at each vertex catches on nothing. And a surface that rubs on others must be
+// material, so it keeps its vertices; force/rounding.h helps those.
+bool cell_may_turn_sticky(const World *w, const Cell *c);
+bool cell_rubs(const World *w, const Cell *c);
+bool adhesion_makes_corner(const Cell *c, double adhesion);
+double cell_most_adhesion(const World *w, const Cell *c); // to other cells
+bool cell_set_sticky(World *w, Cell *c, bool sticky, Error *err);
 
 // The centre of mass is the mean of the vertices, or the centroid if those slide freely. A fluid
 // moves its own cells, and a group holds its cells rigid.
@@ -36,11 +46,19 @@ typedef struct {
     double stiffness; // bounds the size of the second derivative
 } Cover;
 
+static inline double sliding_opening(double gap, double per_width) {
+    return clamp((gap * per_width - PLATEAU) * (1 / (1 - PLATEAU)), 0, 1);
+}
+
 static inline Cover sliding_cover(double gap, double per_width) {
-    double per_fade = per_width / (1 - PLATEAU),
-           open = clamp(gap * per_fade - PLATEAU / (1 - PLATEAU), 0, 1);
+    double per_fade = per_width * (1 / (1 - PLATEAU)), open = sliding_opening(gap, per_width);
     return (Cover){1 - open * open * (3 - 2 * open), -6 * per_fade * open * (1 - open),
                    6 * per_fade * per_fade};
+}
+
+static inline double sliding_cover_curvature(double gap, double per_width) {
+    double open = sliding_opening(gap, per_width);
+    return open > 0 && open < 1 ? sliding_cover(gap, per_width).stiffness * (2 * open - 1) : 0;
 }
 
 // The scale of the shortest edges that such an outline needs, where its contacts end.

@@ -6,6 +6,7 @@
 // Each is the Fix NAME_fix, in fix_NAME.c. Within a stage they act in this order.
 #define FIXES(FIX)                                                                                 \
     FIX(sliding)                                                                                   \
+    FIX(wetting)                                                                                   \
     FIX(curves)                                                                                    \
     FIX(fluid)                                                                                     \
     FIX(loads)                                                                                     \

@@ -6,6 +6,7 @@
 #include "model/group.h"
 #include "step/descent.h"
 #include "step/evening.h"
+#include "step/wetting.h"
 
 enum { MAX_FRUITLESS_STEPS = 20000, STEPS_BETWEEN_LOOKS = 100, MAX_FRUITLESS_ROUNDS = 3 };
 
@@ -27,8 +28,10 @@ bool descent_goes_on(Descent *d) {
     }
     if (d->evens && !d->balanced.place &&
         (has_converged(d) || land->evaluations - d->looked_at >= STEPS_BETWEEN_LOOKS)) {
-        d->uneven = sim_wants_evening(land->sim) ||
-                    spacing_is_outdated(&land->sim->sliding, &land->sim->world);
+        Sim *sim = land->sim;
+        d->uneven = sim_has_wetting_drop(sim) ||
+                    (sim->neighbours.features.sliding &&
+                     (sim_wants_evening(sim) || spacing_is_outdated(&sim->sliding, &sim->world)));
         d->looked_at = land->evaluations;
     }
     return !has_converged(d) && !d->uneven && land->evaluations <= d->def.max_steps &&
@@ -122,14 +125,13 @@ static bool descend(Sim *sim, MinimizeDef def, bool *uneven, Minimum *result, Er
         [MINIMIZE_FIRE] = {descend_fire, 1},
         [MINIMIZE_OVERDAMPED] = {descend_overdamped, 0},
     };
-    if (!sim_prepare(sim, err) || !sim_level(sim, err)) return false;
+    if (!sim_prepare(sim, err) || !sim_level(sim, err) || !sim_note_wetting(sim, err)) return false;
     sim->sliding.relaxing = true, sim->sliding.loaded = def.loads;
-    Descent d = {.def = def, .least_force = INFINITY, .least_energy = INFINITY};
+    Descent d = {.def = def, .evens = *uneven, .least_force = INFINITY, .least_energy = INFINITY};
     bool ok = landscape_open(&d.land, sim, (Freedom){def.loads, def.barostat},
                              def.to_minimum ? SADDLE_VECTORS : methods[def.method].vectors, err);
     double before = d.land.energy;
     if (ok && sim->neighbours.features.sliding) {
-        d.evens = *uneven;
         attachments_mark(&sim->sliding, &sim->world, &sim->neighbours);
         ok = spacing_begin(&sim->sliding, &sim->world, !d.evens) || FAIL_MEMORY(err);
     }
@@ -179,7 +181,7 @@ bool sim_minimize(Sim *sim, MinimizeDef def, Minimum *result, Error *err) {
         }
         bool fell = result->energy < all.energy - FRUITFUL * sliding_energy_scale(&sim->world);
         fruitless = fell ? 0 : fruitless + 1, all.energy = fell ? result->energy : all.energy;
-        if (!sim_even_out(sim, false, err)) return false;
+        if (sim->neighbours.features.sliding && !sim_even_out(sim, false, err)) return false;
     }
 }
 

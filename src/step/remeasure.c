@@ -34,6 +34,8 @@ static bool switches_terms(const Sim *sim, const Cell *c, const Material *was) {
 static bool changes_attachments(const Sim *sim, const Cell *c, const Material *was) {
     const Features *f = &sim->neighbours.features;
     return cell_turns_uneven(&sim->world, c) ||
+           (cell_may_turn_sticky(&sim->world, c) &&
+            adhesion_makes_corner(c, cell_most_adhesion(&sim->world, c))) ||
            (f->sliding &&
             (f->local_adhesion || sim->world.holds.count > 0 ||
              c->material.adhesion != was->adhesion || c->material.thickness != was->thickness));

@@ -78,7 +78,8 @@ typedef struct {
     Neighbours neighbours;
     Nests nests;
     Sliding sliding;
-    uint64_t tensions_noted; // the revision of the terms at which drops were last looked at
+    Revision wetting_noted;  // at which drops were last looked at for adhesion
+    uint64_t tensions_noted; // the revision of the terms at which their tensions were
     OverlapSearch overlap_search;
     BondEnds bond_ends;
     Events events;      // that the script has yet to hear of

@@ -121,7 +121,7 @@ static void add_wall_spring(const TileForces *f, const WallSpring *s) {
     double normal = gap < 0 ? spring.stiffness : springs_foreseen(m->k_contact, gap, to->likeness),
            across = 0, length = s->of_vertex ? length_at(w, c, nearer) : 0;
     if (wall->adhesion > 0)
-        normal += adhesion_stiffness(gap, 1 / adhesion_width(c), wall->adhesion, length);
+        normal += adhesion_stiffness(gap, 1 / adhesion_width_at_walls(c), wall->adhesion, length);
     if (gap < 0) {
         normal += to->likeness.motion->per_time * length * m->contact_damping;
         across = to->likeness.motion->per_time * length * m->contact_drag;

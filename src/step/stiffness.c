@@ -3,6 +3,7 @@
 #include "force/hydrostatic.h"
 #include "model/local.h"
 #include "model/sliding.h"
+#include "model/stretches.h"
 
 enum { PATCH_VERTICES = 16384 };
 
@@ -133,13 +134,15 @@ static void add_cell(Patch *p, const Sim *sim, const Cell *c, const int *node, W
                c->open ? 0 : laws.k_area + (world_replaces(w, ON_CELL, c->kind) ? 0 : m->k_area),
            k_perimeter = laws.k_perimeter - (m->drop ? k_edge.cells / c->n : 0),
            per_area = sqrt(k_area) / 2, per_perimeter = sqrt(fabs(k_perimeter)),
-           mean = m->drop ? ring_perimeter(&ring) / c->n : 0;
+           means[MAX_VERTICES];
+    if (m->drop) drop_mean_edges(w, c, means);
     p->matrix.diagonal.at[hub] = (Block){{-1, 0}, {0, k_perimeter > 0 ? -1 : 1}};
     Edge before = edge_of(&ring, c->n - 1);
     for (int i = 0; i < c->n; i++) {
         Edge edge = edge_of(&ring, i);
         int nodes[3] = {node[ring_before(i, c->n)], node[i], node[ring_after(i, c->n)]};
-        double rest = m->drop ? mean : c->scale * c->shape->length[i], k = constant_at(k_edge, i);
+        double rest = m->drop ? means[i] : c->scale * c->shape->length[i],
+               k = constant_at(k_edge, i);
         if (i < cell_edge_count(c))
             add_edge(p, nodes + 1, edge, k,
                      k * (edge.length - rest) + cell_edge_tension(w, c, tension_row, i) +

@@ -12,7 +12,7 @@ static bool is_corner(const Cell *c, int i) {
     return fabs(angle[i]) > lesser(SHARP, greater(BLUNT, STANDS_OUT * beside));
 }
 
-void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift) {
+void draft_of_outline(Draft *d, const World *w, const Cell *c, int donor, Vec shift) {
     Ring ring = world_ring(w, c);
     const double *pins = cell_pins(w, c);
     ring.shift = shift;
@@ -23,11 +23,19 @@ void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift
         d->origins[i] = (Origin){donor, corner * MARK_CORNER | (pins && pins[i] > 0) * MARK_TIED, i,
                                  .span = i < cell_edge_count(c)};
     }
-    for (size_t k = 0; k < 2 * w->bonds.count; k++) {
-        const Bond *bond = &w->bonds.at[k / 2];
-        if (bond->ends[k % 2].cell == c->id && bond_is_alive(w, bond))
-            d->origins[bond->ends[k % 2].vertex].marks |= MARK_TIED;
+}
+
+bool draft_of_cell(Draft *d, const Surgery *s, const Cell *c, int donor, Vec shift) {
+    const World *w = s->world;
+    if (!bond_ends_update(s->bond_ends, w, 0)) return FAIL_MEMORY(s->err);
+    draft_of_outline(d, w, c, donor, shift);
+    for (int end = bond_ends_first(s->bond_ends, c->id); end != NO_END;
+         end = s->bond_ends->next.at[end]) {
+        const Bond *bond = &w->bonds.at[end / 2];
+        if (bond->ends[end % 2].cell == c->id && bond_is_alive(w, bond))
+            d->origins[bond->ends[end % 2].vertex].marks |= MARK_TIED;
     }
+    return true;
 }
 
 // The lead is to the middle of the first part, which a mirror image has too.

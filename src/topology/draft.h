@@ -1,7 +1,7 @@
 // An outline that a cell may be given, with where on the old outlines each part comes from.
 #pragma once
 
-#include "model/world.h"
+#include "topology/surgery.h"
 
 // Of a vertex. One that has either stays where it is when the outline gets other vertices.
 enum { MARK_TIED = 1, MARK_CORNER = 2 };
@@ -30,9 +30,10 @@ static inline Ring draft_ring(const Draft *d) {
     return (Ring){.x = d->x, .y = d->y, .n = d->n, .open = d->open};
 }
 
-// A cell's present outline, with its pins, the ends of its bonds, its tips and the corners of its
-// rest shape marked.
-void draft_of_cell(Draft *d, const World *w, const Cell *c, int donor, Vec shift);
+// A cell's present outline, with its pins, its tips and the corners of its rest shape marked. The
+// second marks the ends of its bonds too, and is false if memory runs out.
+void draft_of_outline(Draft *d, const World *w, const Cell *c, int donor, Vec shift);
+bool draft_of_cell(Draft *d, const Surgery *s, const Cell *c, int donor, Vec shift);
 // Appends a closed draft's vertices from `first` on to `last`. The edge after them is a new one.
 void draft_append(Draft *to, const Draft *from, int first, int last);
 // Gives it other points, which keep the origins.

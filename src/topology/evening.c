@@ -2,6 +2,7 @@
 
 #include "base/geometry.h"
 #include "model/sliding.h"
+#include "model/stretches.h"
 #include "topology/resample.h"
 
 // In units of sliding_detail. A contact of one vertex has no length and cannot grow, so it gets
@@ -12,9 +13,15 @@ static const double COLLAPSED = 0.1, FLANK = 0.5;
 // two stretches. The vertices carry the drag, so a surface that flows must stay nearly even.
 typedef struct {
     double within, between;
+    double spared; // within a stretch that is not touched when others are resampled
 } Tolerance;
 
-static const Tolerance FLOWING = {1.25, 1.1}, STILL = {2, 1.25};
+// A spring would snap a stretch that was spared, unless it was even.
+static Tolerance tolerance_of(const Material *m) {
+    static const Tolerance FLOWING = {1.25, 1.1, 1.12}, STILL = {2, 1.25, 1.41},
+                           SPRUNG = {2, 1.4, 1.05};
+    return m->uneven ? FLOWING : m->tissue ? STILL : SPRUNG;
+}
 
 static double edge_length(const Draft *d, int i) {
     Ring ring = draft_ring(d);
@@ -51,14 +58,14 @@ static void append(Draft *to, Vec point, Origin origin) {
 
 // The cell's outline, with the vertices that are to stay. It has more than the cell if it needs
 // flanks, for which `room` must be left.
-static void draft_with_ends(Draft *to, const Surgery *s, const Cell *c, const uint8_t *contacts) {
+static bool draft_with_ends(Draft *to, const Surgery *s, const Cell *c, const uint8_t *contacts) {
     Draft was;
-    draft_of_cell(&was, s->world, c, 0, (Vec){0, 0});
+    if (!draft_of_cell(&was, s, c, 0, (Vec){0, 0})) return false;
     Ring ring = draft_ring(&was);
     double flank = FLANK * sliding_detail(c);
     for (int i = 0; i < c->n; i++) {
         int prior = ring_before(i, c->n), next = ring_after(i, c->n);
-        if (contacts[i] ||
+        if (contacts[i] & CONTACT_ENDS ||
             (contacts[prior] & TOUCHES_ALONE && edge_length(&was, prior) < 2 * flank) ||
             (contacts[next] & TOUCHES_ALONE && edge_length(&was, i) < 2 * flank))
             was.origins[i].marks |= MARK_CORNER;
@@ -77,6 +84,7 @@ static void draft_with_ends(Draft *to, const Surgery *s, const Cell *c, const ui
                        (Origin){.marks = MARK_CORNER, .place = i + t});
         }
     }
+    return true;
 }
 
 // The edges from one vertex that stays to the next.
@@ -123,17 +131,36 @@ static bool is_uneven(const Draft *d, Tolerance tolerance) {
 static int vertices_wanted(const World *w, const Cell *c, const Draft *d) {
     const Habits *h = &c->material.habits;
     Ring ring = draft_ring(d);
-    double edge = ring_perimeter(&ring) / c->n, margin = sqrt(FLOWING.within);
+    double edge = ring_perimeter(&ring) / c->n, margin = 1.12;
     bool fits = h->longest == 0 || (edge * margin <= h->longest && edge >= margin * h->shortest);
     int least = draft_least_vertices(d);
     return fits && least <= c->n ? c->n : remeshed_vertices(&ring, w, c, least);
 }
 
+// Where a contact fades slowly, any of its vertices will do for its end, or none. To insist on one
+// would move the end to and fro for ever.
+static bool have_ends_moved(const Draft *d, const double *ends, const uint8_t *contacts) {
+    for (int i = 0; i < d->n; i++) {
+        int marks = d->origins[i].marks;
+        if (ends[i] > 0 ? !marks && !(contacts[i] & CONTACT_FADES)
+                        : marks & MARK_TIED || (marks && contacts[i] & ENDS_SHARPLY))
+            return true;
+    }
+    return false;
+}
+
 bool cell_wants_evening(const Surgery *s, const Cell *c, const uint8_t *contacts) {
+    const double *ends = cell_stretch_ends(s->world, c);
     Draft d;
-    draft_with_ends(&d, s, c, contacts);
-    return d.n != c->n || vertices_wanted(s->world, c, &d) != c->n ||
-           is_uneven(&d, c->material.uneven ? FLOWING : STILL);
+    if (!draft_with_ends(&d, s, c, contacts) || d.n != c->n ||
+        vertices_wanted(s->world, c, &d) != c->n)
+        return true;
+    if (ends) {
+        if (have_ends_moved(&d, ends, contacts) || cell_has_collapsed_edge(c, s->world->position))
+            return true;
+        for (int i = 0; i < d.n; i++) d.origins[i].marks = ends[i] > 0 ? MARK_CORNER : 0;
+    }
+    return is_uneven(&d, tolerance_of(&c->material));
 }
 
 // A stretch that keeps its number of edges, and is even enough, is not touched.
@@ -143,7 +170,7 @@ static void spare_stretches(const Draft *d, Tolerance tolerance, double *places,
         if (i != places[k] || !d->origins[i].marks) continue;
         Stretch s = stretch_from(d, i);
         if (s.count > n - k || places[ring_ahead(k, s.count, n)] != ring_ahead(i, s.count, d->n) ||
-            s.ratio > sqrt(tolerance.within))
+            s.ratio > tolerance.spared)
             continue;
         for (int j = 1; j < s.count; j++) places[k + j] = ring_ahead(i, j, d->n);
     }
@@ -174,16 +201,19 @@ Outcome cell_even_out(const Surgery *s, int id, const uint8_t *contacts) {
     const Cell *c = world_cell(s->world, id);
     Draft was, now;
     double chosen[MAX_VERTICES], places[MAX_VERTICES];
-    draft_with_ends(&was, s, c, contacts);
+    if (!draft_with_ends(&was, s, c, contacts)) return FAILED;
     int n = vertices_wanted(s->world, c, &was), first = 0;
     was.lead = mean_lead(&was);
     draft_choose_places(&was, NULL, n, chosen);
-    spare_stretches(&was, c->material.uneven ? FLOWING : STILL, chosen, n);
+    spare_stretches(&was, tolerance_of(&c->material), chosen, n);
     break_ties(&was, chosen, n);
     for (int k = 1; k < n; k++) { // the first vertex stays about where it was
         if (fabs(remainder(chosen[k], was.n)) < fabs(remainder(chosen[first], was.n))) first = k;
     }
     for (int k = 0; k < n; k++) places[k] = chosen[ring_ahead(first, k, n)];
     draft_follow(&now, &was, places, n);
-    return cell_take_outline(s, id, &was, places, &now);
+    Outcome outcome = cell_take_outline(s, id, &was, places, &now);
+    double *ends = outcome == DONE ? cell_stretch_ends(s->world, world_cell(s->world, id)) : NULL;
+    for (int i = 0; ends && i < n; i++) ends[i] = now.origins[i].marks != 0;
+    return outcome;
 }

@@ -88,8 +88,9 @@ static Opening open_up(const Draft *d, int edge, double nearest, const Draft *ot
 static Outcome join(const Surgery *s, const Cell *a, const Cell *b, const Meeting *m, Draft *out) {
     const World *w = s->world;
     Draft drafts[2], rough;
-    draft_of_cell(&drafts[0], w, a, 0, (Vec){0, 0});
-    draft_of_cell(&drafts[1], w, b, 1, m->shift);
+    if (!draft_of_cell(&drafts[0], s, a, 0, (Vec){0, 0}) ||
+        !draft_of_cell(&drafts[1], s, b, 1, m->shift))
+        return FAILED;
     Ring rings[2] = {draft_ring(&drafts[0]), draft_ring(&drafts[1])};
     double touching = (a->material.thickness + b->material.thickness) / 2;
     Opening openings[2] = {open_up(&drafts[0], m->vertices[0], m->distance, &drafts[1], touching),

@@ -151,7 +151,7 @@ Outcome cell_pinch(const Surgery *s, int id) {
     if (!find_neck(&ring, c->material.thickness, &neck)) return REFUSED;
     bool second_is_larger = neck.area < ring_area(&ring) / 2;
     Draft whole, parts[2];
-    draft_of_cell(&whole, w, c, 0, (Vec){0, 0});
+    if (!draft_of_cell(&whole, s, c, 0, (Vec){0, 0})) return FAILED;
     Outcome outcome = REFUSED;
     for (int cut = 0; outcome == REFUSED && cut <= MOST_CUT; cut++)
         outcome = make_parts(s, c, &whole, &neck, cut, parts);

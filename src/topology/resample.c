@@ -77,7 +77,7 @@ Outcome cell_resample(const Surgery *s, int id, int n) {
     const Cell *c = world_cell(s->world, id);
     double places[MAX_VERTICES];
     Draft was, now;
-    draft_of_cell(&was, s->world, c, 0, (Vec){0, 0});
+    if (!draft_of_cell(&was, s, c, 0, (Vec){0, 0})) return FAILED;
     if (n < draft_least_vertices(&was))
         return REFUSE(s, "cell %d needs at least %d vertices, to keep its corners, pins and bonds",
                       id, draft_least_vertices(&was));
@@ -96,7 +96,7 @@ Outcome cell_remesh(const Surgery *s, int id) {
     const Habits *h = &c->material.habits;
     double places[MAX_VERTICES];
     Draft was, now;
-    draft_of_cell(&was, s->world, c, 0, (Vec){0, 0});
+    if (!draft_of_cell(&was, s, c, 0, (Vec){0, 0})) return FAILED;
     Ring old = draft_ring(&was);
     int wanted = remeshed_vertices(&old, s->world, c, draft_least_vertices(&was));
     // Where there is no room for a large change, there may be for half of it.

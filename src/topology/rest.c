@@ -113,7 +113,7 @@ bool rest_refit(Cell *heir, const World *w, const Cell *old, const Draft *outlin
                      1);
     Draft was, rest;
     Ring points = shape_ring(old->shape), ring = draft_ring(outline);
-    draft_of_cell(&was, w, old, 0, (Vec){0, 0});
+    draft_of_outline(&was, w, old, 0, (Vec){0, 0});
     draft_set_points(&was, &points);
     for (int i = 0; i < was.n; i++) was.origins[i].marks &= MARK_CORNER;
     bool keeps_corners = draft_least_vertices(&was) <= outline->n;

@@ -22,6 +22,15 @@ return {
     end,
   },
   {
+    "drops that adhere",
+    covers = "wetting",
+    material = function(s, o, i)
+      if i ~= 2 and i ~= 3 then return end
+      liquid(s, o)
+      o.adhesion = s.of(0.8, 1, -2, 1)
+    end,
+  },
+  {
     "a drop whose tension varies",
     material = function(s, o, i)
       if i == 5 then liquid(s, o) end

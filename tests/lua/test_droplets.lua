@@ -95,37 +95,66 @@ t.test("stress is the strain derivative of the energy of adhering drops", functi
   )
 end)
 
--- A free surface is an arc of radius tension / pressure, which meets the plane x = 0 at this cosine.
-local function cosine_at_plane(drop, clearance)
-  local radius, far = drop.tension / drop.pressure, 0
-  for _, point in ipairs(drop:vertices()) do
-    far = math.max(far, math.abs(point[1]))
-  end
-  return (far - clearance - radius) / radius
+-- The chord of a circular cap of this area, whose arc meets the chord's line at this cosine.
+local function chord_of_cap(area, cosine)
+  local sine = math.sqrt(1 - cosine ^ 2)
+  return 2 * sine * math.sqrt(area / (math.pi - math.acos(cosine) + sine * cosine))
 end
 
-for _, adhesion in ipairs { 0.3, 1 } do
-  t.test("two drops meet at the contact angle of an adhesion of " .. adhesion, function()
-    local misses = {}
-    for i, n in ipairs { 48, 192 } do
-      local world, drops = sq.world { box = { 9, 9 } }, {}
-      local material = sq.droplet { tension = 1, adhesion = adhesion }
-      for k, side in ipairs { -1, 1 } do
-        drops[k] = world:add_cell { shape = circle(1, n), material = material, at = { side * (1 + 3 / n), 0 } }
+for _, adhesion in ipairs { 0.5, 1, 1.8 } do
+  t.test("two drops meet at the angle and over the length of an adhesion of " .. adhesion, function()
+    for _, thickness in ipairs { false, 0.05 } do
+      for n, tolerance in pairs { [32] = 0.025, [96] = 0.006 } do
+        local world, drops = sq.world { box = { 9, 9 } }, {}
+        local material = sq.droplet { tension = 1, adhesion = adhesion, thickness = thickness or nil }
+        for k, side in ipairs { -1, 1 } do
+          local at = { side * (1 + (thickness or 6 / n) / 2), 0 }
+          drops[k] = world:add_cell { shape = circle(1, n), material = material, at = at, angle = k }
+        end
+        world:minimize()
+        t.close(world:junctions()[1].length, chord_of_cap(drops[1].area, 1 - adhesion / 2), tolerance)
+        t.close(2 * drops[1].tension / drops[1].pressure * math.sqrt(1 - (1 - adhesion / 2) ^ 2),
+          world:junctions()[1].length, tolerance)
       end
-      world:minimize { force_tol = 1e-5 }
-      misses[i] = math.abs(cosine_at_plane(drops[2], drops[2].thickness / 2) - (1 - adhesion / 2))
     end
-    assert(misses[2] < 0.02 * adhesion and misses[2] < misses[1] / 2, table.concat(misses, " "))
   end)
 end
 
-t.test("a drop wets a wall at Young's angle", function()
-  local world = sq.world { box = { 9, 9 } }
-  world:add_wall { from = { 0, -9 }, to = { 0, 9 }, adhesion = 0.6 }
-  local drop = world:add_cell { shape = circle(1, 160), material = sq.droplet { tension = 1 }, at = { 1.02, 0 } }
-  world:minimize { force_tol = 1e-5 }
-  t.near(cosine_at_plane(drop, drop.thickness / 2), 1 - 0.6, 0.02)
+for _, method in ipairs { "minimize", "verlet", "overdamped", "implicit" } do
+  t.test("a drop that falls on a wall wets it at Young's angle, and comes to rest, " .. method, function()
+    local world = sq.world { box = { 9, 9 }, gravity = { -0.2, 0 }, drag = 1 }
+    world:add_wall { from = { 0, -9 }, to = { 0, 9 }, adhesion = 0.6 }
+    local material = sq.droplet { tension = 1, thickness = 0.05, damping = 1 }
+    local drop = world:add_cell { shape = circle(1, 32), material = material, at = { 1.6, 0 } }
+    local function settle()
+      if method == "minimize" then return world:minimize() end
+      world.integrator.method = method
+      world:run { duration = 20 }
+    end
+    settle()
+    world:set_gravity(0, 0)
+    settle()
+    t.close(-world:energy().adhesion / 0.6, chord_of_cap(drop.area, 1 - 0.6), 0.02)
+    assert(world:energy().kinetic < 1e-8 and world:max_force() < 1e-4, world:max_force())
+  end)
+end
+
+t.test("a clump of strongly adhering drops comes to rest without films, whatever n", function()
+  local function energy(n)
+    local world = sq.world { box = { 9, 9 }, drag = 1 }
+    world.integrator.method = "overdamped"
+    for k, at in ipairs { { 0, 0 }, { 2.1, 0 }, { 1.05, 1.82 }, { 1.05, -1.82 } } do
+      local material = sq.droplet { tension = 1, adhesion = 1.4, thickness = 0.1 }
+      world:add_cell { shape = circle(1, n), material = material, at = at, angle = k }
+    end
+    world:run { duration = 100 }
+    assert(world:energy().kinetic < 1e-8 and #world:junctions() == 5)
+    for _, cell in ipairs(world:cells()) do
+      assert(cell.asphericity < 1.25, cell.asphericity)
+    end
+    return world:energy().potential
+  end
+  t.close(energy(24), energy(48), 0.005)
 end)
 
 t.test("adhesion is the smaller of two, unless it is set for their tags", function()
@@ -217,40 +246,6 @@ t.test("nothing that a drop does not touch changes its forces", function()
   end
 end)
 
-t.test("a drop's rounding sets in with its own adhesion, up to a stiffness of twice tension times edge", function()
-  local function bending(adhesion)
-    local world, n = sq.world { box = { 9, 9 } }, 12
-    local drop = world:add_cell { shape = circle(1, n), material = sq.droplet { tension = 3, adhesion = adhesion } }
-    local edge, points, sum = drop.perimeter / n, drop:vertices(), 0
-    points[1] = { 1.1 * points[1][1], 1.1 * points[1][2] }
-    drop:set_vertices(points)
-    for i, b in ipairs(points) do
-      local a, c = points[(i - 2) % n + 1], points[i % n + 1]
-      local turn = (math.atan(c[2] - b[2], c[1] - b[1]) - math.atan(b[2] - a[2], b[1] - a[1]) + 3) % (2 * math.pi) - 3
-      sum = sum + (turn - 2 * math.pi / n) ^ 2
-    end
-    return world:energy().bend / (3 * edge * sum)
-  end
-  for adhesion, part in pairs { [0] = 0, [3e-12] = 1e-11, [0.15] = 0.5, [0.3] = 1, [2] = 1 } do
-    t.near(bending(adhesion), part, 1e-9)
-  end
-end)
-
--- The walls' adhesions put the rounding early in its onset, late in it, and past it.
-for _, adhesion in ipairs { 0.1, 0.4, 1.5 } do
-  t.test("the rounding of a drop that a wall wets is a gradient, at an adhesion of " .. adhesion, function()
-    math.randomseed(5)
-    for _, own in ipairs { 0, 0.04 } do
-      local world = sq.world { box = { 9, 9 } }
-      local material = sq.droplet { tension = 1, bulk = 5, k_contact = 20, thickness = 0.4, adhesion = own }
-      t.rumple(world:add_cell { shape = circle(1, 18), material = material, at = { 0, 0 } }, 0.04)
-      world:add_wall { points = { { -2, -1.25 }, { 0.1, -1.15 }, { 2, -1.4 } }, adhesion = adhesion }
-      world:add_wall { center = { 2.2, 0.3 }, radius = 1, adhesion = adhesion }
-      t.gradient(world, "bend")
-    end
-  end)
-end
-
 for name, wall in pairs {
   line = { from = { -3, -0.37 }, to = { 3, -0.33 } },
   corner = { points = { { -2, -1.5 }, { -0.5, -0.31 }, { 2, -1 } } },
@@ -258,11 +253,11 @@ for name, wall in pairs {
   post = { center = { 0.3, -1.32 }, radius = 1 },
   bowl = { center = { 0, 8.6 }, radius = 9, angles = { 4, 4.75 } },
 } do
-  t.test("the adhesion of a film whose far side is in range is a gradient, on a " .. name, function()
+  t.test("the adhesion of a flat drop is a gradient, on a " .. name, function()
     math.randomseed(6)
     local world = sq.world { box = { 9, 9 } }
-    local material = sq.droplet { tension = 1, bulk = 5, k_contact = 20, thickness = 0.3 }
-    local shape = sq.shapes.ellipse { a = 1.5, b = 0.14, n = 40 }
+    local material = sq.droplet { tension = 1, bulk = 5, k_contact = 20, thickness = 0.42 }
+    local shape = sq.shapes.ellipse { a = 1.5, b = 0.14, n = 24 }
     local film = world:add_cell { shape = shape, material = material, at = { 0, 0 } }
     t.rumple(film, 0.025)
     wall.adhesion, wall.pivot = 0.7, { 0, 0 }
@@ -280,34 +275,51 @@ for name, wall in pairs {
   end)
 end
 
-t.test("a film thinner than the range of adhesion gains it on one side only", function()
-  local world, shape = sq.world { box = { 9, 9 } }, sq.shapes.rectangle { width = 4, height = 0.1, n = 82 }
-  world:add_wall { from = { -9, 0 }, to = { 9, 0 }, adhesion = 1 }
-  world:add_cell { shape = shape, material = sq.droplet { tension = 1, thickness = 0.2 }, at = { 0, 0.15 } }
-  t.near(world:energy().adhesion, -4.2, 0.1) -- the underside and both ends, to within an edge
+t.test("a drop goes as it would without an adhesive wall that it does not come near", function()
+  local function run(adhesion)
+    local world = sq.world { box = { 20, 20 }, gravity = { 0, -1 }, drag = 1 }
+    world:add_wall { from = { 0, 0 }, to = { 9, 0 }, friction = 0.5 }
+    world:add_wall { center = { 5, 1 }, radius = 8, adhesion = adhesion }
+    local drop = world:add_cell { shape = circle(1, 24), material = sq.droplet { tension = 1 }, at = { 5, 1.5 } }
+    world.integrator.dt = 0.002
+    world:run { duration = 3 }
+    return drop:vertices()
+  end
+  local plain = run(0)
+  for i, point in ipairs(run(1)) do
+    t.near(t.distance(point, plain[i]), 0, 1e-12)
+  end
+end)
+
+t.test("a slight adhesion changes a drop's collision only slightly", function()
+  local function run(adhesion)
+    local world = sq.world { box = { 9, 9 } }
+    local material = sq.droplet { tension = 1, adhesion = adhesion }
+    local drop = world:add_cell { shape = circle(1, 24), material = material, at = { 0, 0 }, velocity = { 1, 0 } }
+    world:add_cell { shape = circle(1, 24), material = material, at = { 2.5, 0.6 } }
+    world.integrator.dt = 0.002
+    world:run { duration = 4 }
+    return { drop:velocity() }
+  end
+  t.near(t.distance(run(1e-9), run(0)), 0, 1e-5)
 end)
 
 t.test("a drop that a wall wets more than its tension stops spreading, at Young's angle", function()
   local world = sq.world { box = { 9, 9 } }
   world:add_wall { from = { 0, -20 }, to = { 0, 20 }, adhesion = 1.5 }
-  local drop = world:add_cell { shape = circle(1, 128), material = sq.droplet { tension = 1 }, at = { 1.02, 0 } }
+  local drop = world:add_cell { shape = circle(1, 48), material = sq.droplet { tension = 1 }, at = { 1.06, 0 } }
   world:minimize { force_tol = 1e-5 }
-  t.near(cosine_at_plane(drop, drop.thickness / 2), 1 - 1.5, 0.06)
+  t.close(-world:energy().adhesion / 1.5, chord_of_cap(drop.area, 1 - 1.5), 0.01)
 end)
 
-t.test("a drop wets a wall with friction a little less than one without, however it is turned", function()
-  local function spread(friction, angle)
-    local world = sq.world { box = { 9, 9 }, drag = 2 }
-    world:add_wall { from = { 0, -9 }, to = { 0, 9 }, adhesion = 0.6, friction = friction }
-    local material = sq.droplet { tension = 1, damping = 2 }
-    local drop = world:add_cell { shape = circle(1, 48), material = material, at = { 1.07, 0 }, angle = angle }
-    world:run { to = 30 }
-    assert(world:energy().kinetic < 1e-6, world:energy().kinetic)
-    return cosine_at_plane(drop, drop.thickness / 2)
-  end
-  local free, rubbed = spread(0, 0), spread(0.5, 0)
-  assert(free < rubbed and rubbed < free + 0.1)
-  for _, angle in ipairs { 0.03, 0.065 } do
-    t.near(spread(0.5, angle), rubbed, 0.01)
-  end
+-- The wall carries the tension's pull across it, on which Coulomb's law bounds the friction.
+t.test("friction holds a spreading drop back, by less than Coulomb's limit", function()
+  local world = sq.world { box = { 9, 9 }, drag = 2 }
+  world:add_wall { from = { 0, -9 }, to = { 0, 9 }, adhesion = 0.6, friction = 0.3 }
+  local material = sq.droplet { tension = 1, damping = 2 }
+  local drop = world:add_cell { shape = circle(1, 48), material = material, at = { 1.07, 0 } }
+  world:run { to = 30 }
+  local wetted = -world:energy().adhesion / 0.6
+  assert(world:energy().kinetic < 1e-6, world:energy().kinetic)
+  assert(chord_of_cap(drop.area, 0.4 + 0.3) < wetted and wetted < chord_of_cap(drop.area, 0.4), wetted)
 end)

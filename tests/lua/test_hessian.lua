@@ -83,11 +83,13 @@ local WALLS = {
 local MEETERS = {
   shell = SKIN,
   drop = sq.droplet { tension = 4, bulk = 3, thickness = 0.4 },
-  -- Its range of adhesion reaches its far side, where the exposure fades.
-  ["thick drop"] = sq.droplet { tension = 30, bulk = 3, thickness = 1.9, k_contact = 0.01, adhesion = 0.5 },
+  -- It does not slide, and its range of adhesion reaches its far side, where the exposure fades.
+  thick = sq.droplet { tension = 30, bulk = 3, thickness = 1.9, k_contact = 0.01, adhesion = 0.5, friction = 1 },
+  ["rubbing drop"] = sq.droplet { tension = 4, bulk = 3, thickness = 0.4, friction = 1 },
 }
 for form, options in pairs(WALLS) do
   t.test("contact and adhesion with a turned " .. form .. " are in the Hessian", function()
+    local wetted = 0
     for _, material in pairs(MEETERS) do
       math.randomseed(6)
       local world = sq.world { box = { 9, 9 }, self_contact = false }
@@ -95,8 +97,9 @@ for form, options in pairs(WALLS) do
       world:add_wall(options):set_pose(0, 0, 0.9)
       add(world, material, 0, 0)
       matches(world, "wall")
-      assert(world:energy().adhesion < 0)
+      wetted = wetted + (world:energy().adhesion < 0 and 1 or 0)
     end
+    assert(wetted >= 3) -- a sliding drop adheres by whole edges, which a free end may miss
   end)
 end
 
@@ -118,6 +121,29 @@ t.test("seeded heaps of shells and drops have the Hessian of their forces", func
     end
     matches(world, "contact")
   end
+end)
+
+t.test("drops that adhere in a clump, unevenly and under gravity, have the Hessian of their forces", function()
+  math.randomseed(2)
+  local world = sq.world { box = { 9, 9 }, gravity = { 0.2, -0.5 } }
+  local material = sq.droplet { tension = 1, bulk = 10, adhesion = 1.2, thickness = 0.3 }
+  world:add_wall { from = { -9, -1.1 }, to = { 9, -1.1 }, adhesion = 0.5 }
+  world:add_wall { from = { 3.4, -2 }, to = { 3.4, 9 }, adhesion = 0.3 }
+  for _, at in ipairs { { 0, 0 }, { 2.25, 0 }, { 1.1, 1.95 } } do
+    world:add_cell { shape = sq.shapes.circle { radius = 1, n = 14 }, material = material, at = at }
+  end
+  world:minimize()
+  world:add_law { name = "pull", on = "pair", range = 4, energy = function(pair) return pair.distance ^ 2 / 9 end }
+  for _, cell in ipairs(world:cells()) do
+    for i = 1, cell.n do
+      cell:set("adhesion", 0.8 + 0.6 * math.random(), i)
+    end
+    t.rumple(cell, 0.04)
+  end
+  matches(world, "adhesion")
+  world:junctions()[1].tension = 0.5
+  world:cell(1):set("tension", 1.3, 2)
+  matches(world, "adhesion")
 end)
 
 t.test("the Hessian leaves out friction, and leaves the run as it was", function()

@@ -99,7 +99,7 @@ local SCENES = {
     return world
   end,
   ["drops in a flow"] = function()
-    local world = heap({}, sq.droplet { tension = 2, thickness = 0.3, adhesion = 0.5 })
+    local world = heap({}, sq.droplet { tension = 2, thickness = 0.3 })
     world:set_flow { velocity = { 0, -0.3 }, shear = 0.1 }
     return world
   end,

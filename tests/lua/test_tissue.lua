@@ -178,12 +178,17 @@ t.test("a junction's tension is refused where it would leave something out", fun
   t.fails(function() shells:junctions()[1].tension = 0 end, "is elastic", "sq.tissue")
 end)
 
-local function doublet(material, tension)
+local function pair_of(material)
   local world = sq.world { box = { 9, 9 } }
   for i = 1, 2 do
     world:add_cell { shape = sq.shapes.circle { radius = 1 }, material = material, at = { 1 + 2.03 * i, 4 } }
   end
   world:minimize()
+  return world
+end
+
+local function doublet(material, tension)
+  local world = pair_of(material)
   local junction = world:junctions()[1]
   junction.tension = tension or junction.tension
   world:minimize()
@@ -198,15 +203,11 @@ t.test("two cells meet at the angle that the tension of their junction gives", f
 end)
 
 t.test("a tension that is set between two drops stands for their adhesion", function()
-  local junction = doublet(sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.2 })
+  local world = pair_of(sq.droplet { tension = 1, adhesion = 0.5, thickness = 0.2 })
+  local junction, plain = world:junctions()[1], world:clone()
   junction.tension = 1.2
   local held = junction.a:forces()
-  local plain = sq.world { box = { 9, 9 } }
-  for i, cell in ipairs { junction.a, junction.b } do
-    local material = sq.droplet { tension = 1, adhesion = 0.8, thickness = 0.2 }
-    plain:add_cell { shape = sq.shapes.circle { radius = 1 }, material = material, at = { 3 * i, 4 } }
-    plain:cell(i):set_vertices(cell:vertices())
-  end
+  plain:cell(1).adhesion, plain:cell(2).adhesion = 0.8, 0.8
   t.close(plain:junctions()[1].tension, 1.2, 1e-12)
   for i, force in ipairs(plain:cell(1):forces()) do
     t.near(t.distance(force, held[i]), 0, 1e-12)
