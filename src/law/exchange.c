@@ -62,17 +62,17 @@ static Expr exposed(const Builder *b, const Party *source, Expr value) {
     return expr_where(g, part, expr_mul(g, part, value), ZERO);
 }
 
-// Two functions may well have a number, a variable or a saturating curve in common and mean
-// different things by it. So the simpler a term is, the more exactly it must recur, and the
-// simplest count only as whole terms of an amount's rate.
+// Two functions may have a number, or a product such as area times health, in common and mean
+// different things by it. So a term must recur with its constant factor, unless it is an uptake
+// that follows a field; and one with neither counts only as a whole term of an amount's rate.
 static bool is_same_term(const Likeness *theirs, const Likeness *own, double ratio,
                          bool of_amount) {
     if (ratio == 0) return false;
-    if (of_amount &&
-        (own->form == FORM_COMPOUND || ratio_is_one(ratio * own->weight / theirs->weight)))
+    bool follows_field = theirs->form == FORM_COMPOUND && theirs->reads_field;
+    if (of_amount && (follows_field || ratio_is_one(ratio * own->weight / theirs->weight)))
         return true;
     return ratio_is_one(ratio) && (of_amount || ratio_is_one(theirs->weight)) &&
-           own->form >= FORM_MULTIPLE && theirs->form >= FORM_MULTIPLE;
+           (follows_field || theirs->scaled);
 }
 
 // A loss goes before a gain, since it is the one that can fade. A field gains only another's loss.

@@ -29,7 +29,9 @@ static Likeness of_symbol(const World *w, const Law *law, const Symbol *s) {
     if (!variable_find(w, law->site, law->kind, s->name, &v))
         return (Likeness){.marks = {s->value, s->value}};
     uint64_t key = (uint64_t)v.row * WHATS + v.what;
-    return (Likeness){{arbitrary(key, 1), arbitrary(key, 3)}, .form = FORM_VARIABLE};
+    return (Likeness){{arbitrary(key, 1), arbitrary(key, 3)},
+                      .form = FORM_MULTIPLE,
+                      .reads_field = variable_is_field(v.what)};
 }
 
 static Likeness of_operation(const Likeness *nodes, const Node *n) {
@@ -38,13 +40,17 @@ static Likeness of_operation(const Likeness *nodes, const Node *n) {
     Likeness own = {0};
     for (int k = 0; k < 3; k++) {
         of[k] = k < op_operands[n->op] ? &nodes[n->of[k]] : &none;
-        if (of[k]->form == FORM_CONSTANT) continue;
-        double factor = likeness_factor(nodes, n, k);
-        own.form = factor == 0 || n->op == OP_ADD || n->op == OP_SUB || of[k]->form == FORM_COMPOUND
-                       ? FORM_COMPOUND
-                   : ratio_is_one(factor) ? of[k]->form
-                                          : FORM_MULTIPLE;
+        if (of[k]->form == FORM_CONSTANT) {
+            own.scaled |= (n->op == OP_MUL || n->op == OP_DIV || (n->op == OP_WHERE && k > 0)) &&
+                          of[k]->marks[0] != 0 && !ratio_is_one(of[k]->marks[0]);
+            continue;
+        }
+        bool multiple = n->op != OP_ADD && n->op != OP_SUB && likeness_factor(nodes, n, k) != 0;
+        own.form = multiple ? of[k]->form : FORM_COMPOUND;
+        own.scaled |= of[k]->scaled && is_linear_in(n->op, k);
+        own.reads_field |= of[k]->reads_field;
     }
+    own.scaled &= own.form != FORM_CONSTANT;
     for (int i = 0; i < 2; i++)
         own.marks[i] = (own.form == FORM_CONSTANT ? op_value : mark_of)(
             n->op, of[0]->marks[i], of[1]->marks[i], of[2]->marks[i]);

@@ -6,11 +6,13 @@
 
 #include "model/variable.h"
 
-typedef enum { FORM_CONSTANT, FORM_VARIABLE, FORM_MULTIPLE, FORM_COMPOUND } Form;
+typedef enum { FORM_CONSTANT, FORM_MULTIPLE, FORM_COMPOUND } Form;
 
 typedef struct {
     double marks[2];
-    Form form;     // FORM_VARIABLE has a factor of 1 or -1
+    Form form;   // a multiple is a constant times one variable
+    bool scaled; // it has a constant factor other than 1 or -1
+    bool reads_field;
     double weight; // its constant factor, where the result is a sum with this as a term; or 0
     double gain;   // the mark of its factor, wherever the result is linear in it
 } Likeness;

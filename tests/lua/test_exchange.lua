@@ -7,7 +7,7 @@ local DISK = sq.shapes.circle { radius = 2, n = 16 }
 
 local function dish(x)
   local world = sq.world { box = { 10, 10 }, drag = 1 }
-  return world, world:add_cell { shape = DISK, at = { x or 5, 5 }, material = sq.materials.stiff }
+  return world, world:add_cell { shape = DISK, at = { x or 5, 5 }, material = sq.materials.soft }
 end
 
 local function add_food(world, source, name, value)
@@ -36,8 +36,7 @@ t.test("cells gain what the field loses: starved, at the box's edge, outside it,
       local food, eaten = add_food(world), world:add_property { name = "eaten", divide = "share" }
       eaten:set_rate(mirror[2])
       food:set_source(mirror[1])
-      world.integrator.method = "overdamped"
-      world:run { duration = 80 }
+      world:run { duration = 60 }
       local lost = 100 - food:total()
       assert((math.abs(lost) > 0.1) == (x < 20), index)
       t.near(cell:get "eaten", mirror[3] * lost, 1e-9)
@@ -68,6 +67,26 @@ t.test("rates that only look like a source go on while it starves", function()
   t.close(cell:get "age", 200, 1e-9)
   t.close(cell:get "protein", 120, 1e-9)
   t.close(other:total(), 80, 1e-9)
+end)
+
+t.test("a secretion goes on while an uptake with another constant starves", function()
+  local world, cell = dish()
+  world:add_property { name = "health", default = 1 }
+  local food = add_food(world, function(c) return -c.health * c.area * 0.5 end)
+  local signal = add_food(world, function(c) return c.health * c.area * 0.3 end, "signal", 0)
+  world:add_property { name = "made", divide = "share", rate = function(c) return 0.2 * (c.area * c.health) end }
+  world:run { duration = 40 }
+  t.near(food:total(), 0, 1e-6)
+  t.close(signal:total(), 0.3 * 40 * cell.area, 1e-9)
+  t.close(cell:get "made", 0.2 * 40 * cell.area, 1e-9)
+end)
+
+t.test("a dish that has run out stays empty", function()
+  local world = dish()
+  local food = add_food(world, function(c) return -c.area end)
+  world.integrator.method = "overdamped"
+  world:run { duration = 20 }
+  t.near(food:total(), 0, 1e-9)
 end)
 
 t.test("a chain of fields makes no more than it was given", function()
