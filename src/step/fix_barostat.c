@@ -3,9 +3,10 @@
 #include "step/fix.h"
 
 static const double STIFFNESS_MARGIN = 4, DRAG_MARGIN = 2; // over their bounds
-static const double ROOM_SHARE = 0.1; // that the pressure alone may use in a step
-static const double FORGETS = 1e-4;   // of the least drag in a step
-static const double MEMORY = 32;      // the steps for which the piston keeps its speed
+// The room that the pressure alone may use in a step. Cells with inertia keep the energy of a blow.
+static const double ROOM_SHARE = 0.1, INERTIAL_ROOM_SHARE = 1.0 / 30;
+static const double FORGETS = 1e-4; // of the least drag in a step
+static const double MEMORY = 32;    // the steps for which the piston keeps its speed
 static const double MOST_STRAIN = 0.5;
 
 static bool is_on(const World *w, const Features *features) {
@@ -94,10 +95,11 @@ static Piston sum_piston(const Sim *sim) {
 // for. Dashpots resist the last step's rate, and more inertia keeps that stable.
 static double find_rate(const World *w, Attempt *s, Piston p) {
     Barostat *next = &s->barostat;
-    double load = next->pressure * w->box.size.x * w->box.size.y,
-           memory = w->integrator.method == METHOD_OVERDAMPED ? 1 : MEMORY,
-           stiffness =
-               STIFFNESS_MARGIN * p.stiffness + memory * fabs(load) * p.slenderness / ROOM_SHARE,
+    bool inertial = w->integrator.method != METHOD_OVERDAMPED;
+    double load = next->pressure * w->box.size.x * w->box.size.y, memory = inertial ? MEMORY : 1,
+           room = inertial ? INERTIAL_ROOM_SHARE : ROOM_SHARE,
+           steps_lacking = greater(p.slenderness / room - next->time / s->wanted, 0),
+           stiffness = STIFFNESS_MARGIN * p.stiffness + memory * fabs(load) * steps_lacking,
            last = (1 - FORGETS) * next->least_drag;
     next->least_drag = greater(last, s->wanted * stiffness);
     double least = next->least_drag / memory, drag = fabs(load) * next->time + least,
