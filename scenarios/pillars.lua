@@ -11,7 +11,7 @@ local p = sq.params {
   inner_viscosity = { 10, "within the cells; that outside is 1" },
   sizes = { 5, "how many diameters to try, for the plot" },
   skin = { 0.3, "the thickness of a cell's skin, which pillars feel but the fluid does not" },
-  spacing = { 0.2, "of the fluid's grid" },
+  spacing = { 1 / 6, "of the fluid's grid" },
 }
 
 local GAP, PITCH, STIFF = 2, 4, 4000
