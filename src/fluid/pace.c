@@ -27,7 +27,8 @@ static double viscous_dt(const Fluid *f) { return NU * fluid_mass_unit(f) / f->v
 // that changes does not change the step each time.
 static double longest_dt(const World *w) {
     const Fluid *f = w->fluid;
-    double dt = viscous_dt(f), tension = fluid_creeps(f) ? 0 : highest_tension(w);
+    if (fluid_creeps(f)) return step_share * viscous_dt(f); // which follows the chosen density
+    double dt = viscous_dt(f), tension = highest_tension(w);
     while (2 * PI * tension * dt * dt > fluid_mass_unit(f) * f->spacing) dt /= 2;
     return step_share * lesser(dt, w->integrator.max_dt);
 }
