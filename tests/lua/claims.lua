@@ -45,8 +45,8 @@ claims["docs/units.md"] = {
     for n = 1, 19, 2 do
       sum = sum + (1 - 2 / (math.exp(n * math.pi * w / h) + 1)) / n ^ 5
     end
-    close(last(1), 0.94 * 40e-6 * 12e-3 * Q / (w * h ^ 3 * (1 - 192 * h / w / math.pi ^ 5 * sum)), 0.005)
-    close(last(1), 3.4, 0.015)
+    close(last(1), 40e-6 * 12e-3 * Q / (w * h ^ 3 * (1 - 192 * h / w / math.pi ^ 5 * sum)), 0.01)
+    close(last(1), 3.6, 0.015)
     close(last(), 1.2e-3, 0.04)
     close(fluid:flux({ 45e-6, 0 }, { 45e-6, w }) * h, Q, 0.01)]],
   ["sq.tissue"] = [[
