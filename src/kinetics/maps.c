@@ -136,7 +136,7 @@ static void give_by_cell(const System *s, int field, double factor, const double
     factor /= h.x * h.y;
     for (size_t i = 0; i < f->list.count; i++) {
         Footprint print = f->list.at[i];
-        if (u.change && u.source[i] <= 0 && u.slope[i] < 0 && !(u.mean[i] > 1e-200)) {
+        if (u.mean && u.change && u.source[i] <= 0 && u.slope[i] < 0 && !(u.mean[i] > 1e-200)) {
             // Where nothing is left, an uptake takes what comes, at the place to which it comes.
             spread(f, i, factor * (given[i] - u.slope[i] * u.mean_change[i]), out);
             for (const Share *p = f->shares.at + print.first; p < f->shares.at + print.end; p++)

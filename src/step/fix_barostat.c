@@ -109,10 +109,11 @@ static double find_rate(const World *w, Attempt *s, Piston p) {
     s->box_jitter = 0;
     if (w->integrator.method == METHOD_LANGEVIN) {
         // Areas then have the weight exp(-PA/kT) dA, though part of the drag grows with the area.
-        double heat = w->integrator.temperature;
+        // Without inertia that part gives the factor dA by itself, and with much it gives none.
+        double heat = w->integrator.temperature, kept = 2 * inertia / (drag + 2 * inertia);
         Random random = random_seeded(w->noise_key + (uint64_t)w->steps, 0); // no cell has the id 0
         s->box_jitter = sqrt(2 * heat * drag / s->dt) * random_normal(&random) / (drag + inertia);
-        push += heat * least / drag;
+        push += heat * (least + kept * (drag - least)) / drag;
     }
     return (push + momentum) / (drag + inertia) + s->box_jitter;
 }
