@@ -8,7 +8,7 @@ local p = sq.params {
   cycle = { 40, "the mean time between divisions" },
 }
 
-local ADHESIONS, REAL = { 0.1, 0.5, 1 }, { 0.25, 0.45, 0.2 } -- the first as parts of the tension
+local ADHESIONS, REAL = { 0.1, 0.5, 1, 1.4 }, { 0.25, 0.45, 0.2 } -- the first as parts of the tension
 local SHAPE, side = sq.shapes.circle { radius = 1, n = 24 }, 2.4 * math.sqrt(p.cells) + 14
 
 local function count_sides(world)
@@ -76,7 +76,7 @@ local NAMES, COLORS = { "pentagons", "hexagons", "heptagons" }, { "blue", "orang
 local plot = { xlabel = "adhesion over tension", ylabel = "share of the inner cells", yrange = { 0, 0.7 } }
 for k, name in ipairs(NAMES) do
   plot[k] = { x = ADHESIONS, y = {}, style = "both", label = name, color = COLORS[k] }
-  plot[k + 3] = { x = { 0, 1.1 }, y = { REAL[k], REAL[k] }, style = "dashed", color = COLORS[k] }
+  plot[k + 3] = { x = { 0, 1.5 }, y = { REAL[k], REAL[k] }, style = "dashed", color = COLORS[k] }
 end
 plot[4].label = "real epithelia"
 

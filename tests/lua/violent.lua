@@ -132,6 +132,7 @@ local function add_tissue(world)
     ipairs(world:fill { count = 8, shape = sq.shapes.circle { radius = 0.6, n = 24 }, material = drop, partial = true })
   do
     throw(cell)
+    cell.adhesion = math.random(0, 1) * cell.tension / 2
   end
   for _, cell in ipairs(world:cells()) do
     local edge = cell.perimeter / cell.n * between(0.5, 1.5)
@@ -183,7 +184,7 @@ local function add_tissue(world)
   end
 end
 
--- Tissue cells, and drops with a patch of far higher tension.
+-- Tissue cells, and drops that adhere, of which two have a patch of far higher tension.
 local function add_sliding(world)
   local tension, thickness = between(10, 300), between(0.03, 0.15)
   local tissue = sq.tissue {
@@ -193,12 +194,12 @@ local function add_sliding(world)
     tension = tension,
     thickness = thickness,
   }
-  local drop = sq.droplet { tension = tension, adhesion = tension / 2, thickness = thickness }
+  local drop = sq.droplet { tension = tension, adhesion = tension * between(0.2, 1.8), thickness = thickness }
   for _, material in ipairs { tissue, drop } do
     local shape = sq.shapes.circle { radius = between(0.4, 0.8), n = math.random(12, 30) }
-    for _, cell in ipairs(world:fill { count = 4, shape = shape, material = material, partial = true }) do
+    for k, cell in ipairs(world:fill { count = 5, shape = shape, material = material, partial = true }) do
       cell:set_velocity(between(1, 30), -between(1, 30))
-      for i = 1, material == tissue and 0 or 4 do
+      for i = 1, material == drop and k <= 2 and 4 or 0 do
         cell:set("tension", tension * between(1, 5), i)
       end
     end
