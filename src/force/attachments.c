@@ -307,6 +307,7 @@ static void mark(uint8_t *marks, int *contacts, double cover, double before, dou
     double least = lesser(before, after);
     if (cover > FAINT && least < 1 - FAINT) *marks |= CONTACT_FADES;
     if (cover <= FIRM) return;
+    *marks |= IN_CONTACT;
     if (++*contacts > 1 || least <= FIRM) *marks |= CONTACT_ENDS;
     if (greater(before, after) <= FIRM) *marks |= TOUCHES_ALONE;
     if (cover - least > 1 - 2 * FAINT) *marks |= ENDS_SHARPLY;

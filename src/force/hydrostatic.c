@@ -27,10 +27,13 @@ static Vec even_load(const World *w, const Cell *c) {
     return vec_scale(a.x == b.x && a.y == b.y ? a : z, c->n);
 }
 
+// Of what acts on the outline. An outside force on a single vertex does.
 static Vec net_force(const TileForces *f, const Cell *c) {
-    Vec sum = {0, 0};
-    for (int i = 0; i < c->n; i++)
+    Vec sum = c->pushed ? vec_scale(even_load(f->world, c), -1) : (Vec){0, 0};
+    for (int i = 0; i < c->n; i++) {
         sum = vec_add(sum, vecs_get(f->space->force, c->first - f->tile->first_vertex + i));
+        if (c->pushed) sum = vec_add(sum, cell_load(f->world, c, i));
+    }
     return sum;
 }
 

@@ -116,6 +116,7 @@ const Attribute cell_attributes[] = {
     MEMBER("tissue", material.tissue, FLAG),
     MEMBER("uneven", material.uneven, FLAG),
     MEMBER("sticky", material.sticky, FLAG),
+    MEMBER("edge", material.edge, 0, 1e60),
     MEMBER("deep", material.deep, FLAG),
     MEMBER("pushed", pushed, FLAG),
     MEMBER("cramped_at", cramped_at, NON_NEGATIVE),

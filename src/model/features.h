@@ -27,10 +27,12 @@ Features world_features(const World *w);
 // Adhesion fades to nothing over this distance beyond a cell's skin; between two cells, over the
 // mean of theirs. A drop's reaches past its next vertices, or its line of contact would catch on
 // each of them, but not past half of its radius. A sliding outline's stops short of a film's far
-// side.
+// side, unless it must span the gap that opens as touching drops shrink under their own pressure.
 static inline double adhesion_width(const Cell *c) {
-    if (material_slides(&c->material)) return c->material.thickness;
-    return c->material.thickness * (c->material.drop ? clamp(c->n / 16.0, 0.5, 2.5) : 0.5);
+    const Material *m = &c->material;
+    if (material_slides(m)) return greater(m->thickness, c->n * m->edge / 500);
+    return m->drop ? greater(m->thickness, m->edge) * clamp(c->n / 16.0, 0.5, 2.5)
+                   : m->thickness / 2;
 }
 static inline double adhesion_width_between(const Cell *a, const Cell *b) {
     return (adhesion_width(a) + adhesion_width(b)) / 2;

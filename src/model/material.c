@@ -45,6 +45,7 @@ Material material_resolve(const MaterialDef *def, const Shape *shape) {
     if (m.drop) {
         double bulk =
             def->bulk > 0 ? def->bulk : DROP_BULK * m.tension / sqrt(shape->rest_area / PI);
+        m.edge = edge;
         m.k_edge = DROP_SPACING * m.tension / edge;
         m.k_area = bulk / shape->rest_area;
         m.mass = def->density * shape->rest_area / shape->n;
@@ -71,6 +72,7 @@ static void follow_all(Material *m, size_t which, double factor) {
 
 Material material_scaled(Material m, double factor) {
     follow_all(&m, offsetof(Quantity, by_size), factor);
+    m.edge *= factor;
     return m;
 }
 
@@ -81,7 +83,9 @@ void material_resize(Material *m, double area_factor) {
 // A drop's k_edge is no constant of its own, but follows its tension.
 void material_respace(Material *m, double old_edge, double edge) {
     follow_all(m, offsetof(Quantity, by_edge), edge / old_edge);
-    if (m->drop && !m->tissue && m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
+    if (!m->drop || m->tissue) return;
+    m->edge = edge;
+    if (m->tension > 0) m->k_edge = DROP_SPACING * m->tension / edge;
 }
 
 double *material_constant(const Material *m, int row) {

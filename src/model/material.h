@@ -22,6 +22,7 @@ typedef struct {
     bool uneven; // a drop whose tension can differ along its outline
     bool sticky; // a drop that adheres, or has done so: see sliding.h
     bool deep;   // a shell whose depth is not 1
+    double edge; // of a drop: its mean edge when it was last given its vertices, or scaled
     Habits habits;
 } Material;
 

@@ -168,6 +168,7 @@ void draft_follow(Draft *to, const Draft *from, const double *places, int n) {
             origin.far_donor = far.donor, origin.far_place = far.place;
             origin.far_weight = is_new ? lesser(t, 1 - t) : 0;
             origin.place += t * from->origins[edge].span, origin.marks = 0;
+            origin.touches &= far.touches;
         }
         bool is_end = to->open && i + 1 == n;
         origin.span = is_end ? 0 : span_between(from, places[i], places[ring_after(i, n)]);
@@ -182,10 +183,13 @@ void draft_swell(Draft *d, double area) {
     Vec normals[DRAFT_ROOM];
     const Ring ring = draft_ring(d);
     const int n = d->n;
+    int clear = 0;
+    for (int i = 0; i < n; i++) clear += !d->origins[i].marks && !d->origins[i].touches;
     for (int i = 0; i < n; i++) {
+        bool stays = d->origins[i].marks || (d->origins[i].touches && 4 * clear >= n);
         Vec chord = vec_sub(ring_end(&ring, i), ring_previous(&ring, i));
-        normals[i] = vec_scale(vec_perp(chord),
-                               d->origins[i].marks ? 0 : -1 / greater(vec_length(chord), 1e-300));
+        normals[i] =
+            vec_scale(vec_perp(chord), stays ? 0 : -1 / greater(vec_length(chord), 1e-300));
     }
     for (int round = 0; round < 8; round++) {
         double lack = area - ring_area(&ring), slope = 0;

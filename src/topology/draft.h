@@ -16,6 +16,7 @@ typedef struct {
     // A vertex within a new edge has its nearer end as its origin. This is the other end.
     int far_donor;
     double far_place, far_weight;
+    bool touches; // it is known to lie against another body
 } Origin;
 
 typedef struct {
@@ -45,5 +46,6 @@ int draft_least_vertices(const Draft *d);
 void draft_choose_places(const Draft *d, const double *weights, int n, double *places);
 // The outline through those places. It bulges as the old one curves, and has the old one's area.
 void draft_follow(Draft *to, const Draft *from, const double *places, int n);
-// Moves the vertices that have no mark outward or inward, until it has this area.
+// Moves the vertices that have no mark outward or inward, until it has this area. Those that touch
+// are spared if there are enough others, since a skin would throw them back.
 void draft_swell(Draft *d, double area);

@@ -69,6 +69,7 @@ static bool draft_with_ends(Draft *to, const Surgery *s, const Cell *c, const ui
             (contacts[prior] & TOUCHES_ALONE && edge_length(&was, prior) < 2 * flank) ||
             (contacts[next] & TOUCHES_ALONE && edge_length(&was, i) < 2 * flank))
             was.origins[i].marks |= MARK_CORNER;
+        was.origins[i].touches = contacts[i] & IN_CONTACT;
     }
     release_collapsed(&was, COLLAPSED * sliding_detail(c));
     int room = 3 * c->n / 4 - draft_least_vertices(&was);

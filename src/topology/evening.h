@@ -5,9 +5,9 @@
 #include "topology/surgery.h"
 
 // What is known of each vertex: that a contact ends there, or that it alone touches some outline.
-// A contact may fade out over several vertices. The last two say that it does so here, and that it
+// A contact may fade out over several vertices. The next two say that it does so here, and that it
 // ends so abruptly that no other vertex could stand for its end.
-enum { CONTACT_ENDS = 1, TOUCHES_ALONE = 2, CONTACT_FADES = 4, ENDS_SHARPLY = 8 };
+enum { CONTACT_ENDS = 1, TOUCHES_ALONE = 2, CONTACT_FADES = 4, ENDS_SHARPLY = 8, IN_CONTACT = 16 };
 
 // Whether two of its vertices are about to meet. This is quick.
 bool cell_has_collapsed_edge(const Cell *c, VecArray position);

@@ -291,6 +291,53 @@ t.test("a drop goes as it would without an adhesive wall that it does not come n
   end
 end)
 
+local function sessile(thickness)
+  local world = sq.world { box = { 9, 9 }, drag = 5 }
+  world.integrator.method = "overdamped"
+  local floor = world:add_wall { from = { -9, 0 }, to = { 9, 0 }, adhesion = 0.8 }
+  local material = sq.droplet { tension = 1, thickness = thickness }
+  local drop = world:add_cell { shape = circle(1, 48), material = material, at = { 0, 1 + thickness / 2 } }
+  world:minimize()
+  return world, drop, floor
+end
+
+t.test("a thin-skinned drop that just touches a wall wets it, though it shrinks at first", function()
+  local world, drop = sessile(0.002)
+  t.close(-world:energy().adhesion / 0.8, chord_of_cap(drop.area, 1 - 0.8), 0.005)
+end)
+
+t.test("a force on one vertex of a sessile drop has the same state of rest in a run as in a minimiser", function()
+  local function pulled(settle)
+    local world, drop = sessile(0.05)
+    local points, top = drop:vertices(), 1
+    for i, point in ipairs(points) do
+      top = point[2] > points[top][2] and i or top
+    end
+    drop:set_force(0, 0.4, top)
+    settle(world)
+    return drop.pressure, -world:energy().adhesion / 0.8
+  end
+  local pressure, wetted = pulled(function(world) world:run { duration = 200 } end)
+  t.close(pressure, pulled(function(world) world:minimize() end), 0.002)
+  t.close(2 * math.sqrt(1 - 0.2 ^ 2) - pressure * wetted, 0.4, 0.03) -- the balance of the wetted part
+end)
+
+-- A bridge's two sides can pull with no more than their tensions, since its pressure pushes.
+t.test("resampling a drop that is slowly drawn out between walls gives them no blow", function()
+  local world = sq.world { box = { 9, 9 }, drag = 5 }
+  world.integrator.method = "overdamped"
+  world:add_wall { from = { -9, 0 }, to = { 9, 0 }, adhesion = 0.8 }
+  local lid = world:add_wall { from = { -9, 2.01 }, to = { 9, 2.01 }, adhesion = 0.8 }
+  local material = sq.droplet { tension = 1, thickness = 0.01 }
+  local drop = world:add_cell { shape = circle(1, 48), material = material, at = { 0, 1.005 } }
+  world:minimize()
+  local most, first = 0, drop.perimeter
+  lid:move(sq.motion.linear { velocity = { 0, 0.02 } })
+  world:on_step(function() most = math.max(most, math.abs(select(2, lid:force()))) end)
+  world:run { duration = 60 }
+  assert(drop.perimeter > 1.1 * first and most < 2, most)
+end)
+
 t.test("a slight adhesion changes a drop's collision only slightly", function()
   local function run(adhesion)
     local world = sq.world { box = { 9, 9 } }

@@ -120,6 +120,19 @@ t.test("a drop that a wall wets more than its tension stops spreading, at Young'
   t.near(cosine_at_plane(drop, drop.thickness / 2), 1 - 1.5, 0.06)
 end)
 
+t.test("the contact angle does not depend on a thin skin", function()
+  local function cosine(thickness)
+    local world, drops = sq.world { box = { 9, 9 } }, {}
+    for k, side in ipairs { -1, 1 } do
+      local material = rubbing { tension = 1, adhesion = 0.8, thickness = thickness }
+      drops[k] = world:add_cell { shape = circle(1, 64), material = material, at = { side * (1 + thickness / 2), 0 } }
+    end
+    world:minimize { force_tol = 1e-5 }
+    return cosine_at_plane(drops[2], thickness / 2)
+  end
+  t.near(cosine(0.005), 1 - 0.8 / 2, 0.04)
+end)
+
 -- A surface that rubs must be free to roll through a contact, which it can with equal edges.
 t.test("a drop that adheres stops sliding once it is given a contact drag", function()
   local world = sq.world { box = { 9, 9 }, drag = 2 }

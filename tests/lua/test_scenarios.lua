@@ -242,7 +242,7 @@ t.test("unjamming: a sheet is solid at a low shape index, and fluid at a high on
 end)
 
 t.test("foam: bubbles grow and shrink as von Neumann said", function()
-  local output = t.command(0, { whole_path "foam", "bubbles=20", "duration=10" })
+  local output = t.command(0, { whole_path "foam", "bubbles=60", "duration=6" })
   t.near(tonumber(output:match "the slope is (%S+)"), 1, 0.3)
 end)
 
