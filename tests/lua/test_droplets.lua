@@ -322,8 +322,9 @@ t.test("a force on one vertex of a sessile drop has the same state of rest in a 
   t.close(2 * math.sqrt(1 - 0.2 ^ 2) - pressure * wetted, 0.4, 0.03) -- the balance of the wetted part
 end)
 
--- A bridge's two sides can pull with no more than their tensions, since its pressure pushes.
-t.test("resampling a drop that is slowly drawn out between walls gives them no blow", function()
+-- A bridge's two sides can pull with no more than their tensions, since its pressure pushes. The pull on
+-- the end of a contact follows the edge beside it, which resampling may lengthen by half.
+t.test("resampling a drop that is slowly drawn out between walls does not push it into them", function()
   local world = sq.world { box = { 9, 9 }, drag = 5 }
   world.integrator.method = "overdamped"
   world:add_wall { from = { -9, 0 }, to = { 9, 0 }, adhesion = 0.8 }
@@ -335,7 +336,7 @@ t.test("resampling a drop that is slowly drawn out between walls gives them no b
   lid:move(sq.motion.linear { velocity = { 0, 0.02 } })
   world:on_step(function() most = math.max(most, math.abs(select(2, lid:force()))) end)
   world:run { duration = 60 }
-  assert(drop.perimeter > 1.1 * first and most < 2, most)
+  assert(drop.perimeter > 1.1 * first and most < 1.5 * 2, most)
 end)
 
 t.test("a slight adhesion changes a drop's collision only slightly", function()
