@@ -10,8 +10,8 @@ static const double BORROWED = 0.125; // of the volume of a neighbour
 
 enum { NEARBY = 2 }; // in spacings
 
-// What has happened to a point.
-enum { GAINED_LINK = 1, LOST_LINK = 2, SWEPT = 4, EMPTY = 8 };
+// What has happened to a point. LENT is added for each neighbour that has borrowed from it.
+enum { GAINED_LINK = 1, LOST_LINK = 2, SWEPT = 4, EMPTY = 8, LENT = 16 };
 
 // A compartment of one mesh, and that of the other which has most of its points.
 typedef struct {
@@ -123,13 +123,14 @@ static void hand_back(const Sweep *s, int point) {
     s->amounts[point] = 0;
 }
 
+// The givers pay afterwards, so that the order of the points does not matter.
 static void borrow(const Sweep *s, int point) {
     int givers[4], count = find_neighbours(s, s->now, point, givers);
     if (count > 0) s->volumes[point] = 0, s->marks[point] = SWEPT;
     for (int k = 0; k < count; k++) {
-        double amount = BORROWED * s->amounts[givers[k]], volume = BORROWED * s->volumes[givers[k]];
-        s->amounts[givers[k]] -= amount, s->amounts[point] += amount;
-        s->volumes[givers[k]] -= volume, s->volumes[point] += volume;
+        s->amounts[point] += BORROWED * s->amounts[givers[k]];
+        s->volumes[point] += BORROWED * s->volumes[givers[k]];
+        s->marks[givers[k]] += LENT;
     }
 }
 
@@ -168,6 +169,10 @@ static void displace(const Sweep *s) {
     }
     for (int i = 0; i < count; i++) {
         if (s->marks[i] & SWEPT && !is_solid(s->now, i)) borrow(s, i);
+    }
+    for (int i = 0; i < count; i++) {
+        int takers = s->marks[i] / LENT;
+        s->amounts[i] *= 1 - BORROWED * takers, s->volumes[i] *= 1 - BORROWED * takers;
     }
     settle_pools(s);
 }

@@ -88,7 +88,8 @@ claims["docs/tissues.md"] = {
     assert(#cell:contents() == 1)
     close(cell.rest_area + daughter.rest_area, math.pi * 1.5 ^ 2, 0.01)]],
   ['name = "food"'] = [[
-    assert(food:at(cell:center()) < 0.9 and food:at(0.3, 0.3) > 0.99)
+    close(1 - food:at(cell:center()), 2 * 1.5 ^ 2 / (2 * 50) * (math.log(8.6 / 1.5) + 0.5), 0.2) -- a disk that consumes
+    assert(food:at(0.3, 0.3) > 0.99)
     close(cell.growth, 0.05 * food:at(cell:center()), 0.05)
     assert(cell.rest_area + daughter.rest_area > 1.08 * math.pi * 1.5 ^ 2)]],
   ["hammock:pin(1)"] = [[

@@ -153,7 +153,7 @@ return {
   {
     "a moving wall",
     build = function(s, w)
-      local v = s.vector(0.1, 0.05, 1, -1)
+      local v = s.vector(0.1037, 0.05, 1, -1) -- so that no step ends with it right on a point of a grid
       post(s, w):set_velocity(v[1], v[2], s.turn(s.of(1, 0, -1)))
     end,
   },
