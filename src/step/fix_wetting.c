@@ -48,9 +48,9 @@ static bool nears_adhesive_wall(Sim *sim, const Cell *c, bool *ok) {
 }
 
 // The first drop that is due to turn, from the cell `*index` on. It is the count if there is none.
-static bool find_due(Sim *sim, size_t *index) {
+static bool find_due(Sim *sim, bool walls, size_t *index) {
     const World *w = &sim->world;
-    bool ok = true, walls = sim_features(sim).adhesive_walls;
+    bool ok = true;
     for (; ok && *index < w->cells.count; ++*index) {
         const Cell *c = &w->cells.at[*index];
         if (cell_may_turn_sticky(w, c) && (adhesion_makes_corner(c, cell_most_adhesion(w, c)) ||
@@ -63,12 +63,14 @@ static bool find_due(Sim *sim, size_t *index) {
 bool sim_has_wetting_drop(Sim *sim) {
     size_t index = 0;
     Features features = sim_features(sim);
-    return is_on(&sim->world, &features) && find_due(sim, &index) && index < sim->world.cells.count;
+    return is_on(&sim->world, &features) && find_due(sim, features.adhesive_walls, &index) &&
+           index < sim->world.cells.count;
 }
 
 static bool turn_drops(Sim *sim, Error *err) {
     World *w = &sim->world;
-    for (size_t index = 0; find_due(sim, &index); index++) {
+    bool walls = sim_features(sim).adhesive_walls;
+    for (size_t index = 0; find_due(sim, walls, &index); index++) {
         if (index == w->cells.count) return true;
         if (!cell_set_sticky(w, &w->cells.at[index], true, err)) return false;
     }
