@@ -4,9 +4,9 @@
 
 #include "model/local.h"
 
-// A vertex with more cover than the first is in the contact, and one with less than the second is
-// well out of it.
-static const double FIRM = 0.5, FAINT = 0.15;
+// A vertex with more cover than the first is in the contact. That ends sharply there if the cover
+// falls by the second within one edge.
+static const double FIRM = 0.5, SHARP = 0.7;
 
 void sliding_free(Sliding *s) {
     for (size_t i = 0; i < s->tiles.count; i++) {
@@ -304,13 +304,12 @@ double sliding_wall_length(const Sliding *s, const World *w, const Cell *c, int 
 // By the covers of a vertex and of the two beside it. One within two contacts is at a corner, which
 // counts as an end.
 static void mark(uint8_t *marks, int *contacts, double cover, double before, double after) {
-    double least = lesser(before, after);
-    if (cover > FAINT && least < 1 - FAINT) *marks |= CONTACT_FADES;
     if (cover <= FIRM) return;
+    double least = lesser(before, after);
     *marks |= IN_CONTACT;
     if (++*contacts > 1 || least <= FIRM) *marks |= CONTACT_ENDS;
     if (greater(before, after) <= FIRM) *marks |= TOUCHES_ALONE;
-    if (cover - least > 1 - 2 * FAINT) *marks |= ENDS_SHARPLY;
+    if (cover - least > SHARP) *marks |= ENDS_SHARPLY;
 }
 
 static void mark_cell(Sliding *s, const Cell *c, const SlidingCell *own, const Attachment *list) {

@@ -138,13 +138,12 @@ static int vertices_wanted(const World *w, const Cell *c, const Draft *d) {
     return fits && least <= c->n ? c->n : remeshed_vertices(&ring, w, c, least);
 }
 
-// Where a contact fades slowly, any of its vertices will do for its end, or none. To insist on one
-// would move the end to and fro for ever.
-static bool have_ends_moved(const Draft *d, const double *ends, const uint8_t *contacts) {
+// A contact that fades slowly needs no end, and an end that is no longer needed does no harm. To
+// insist on either would move the end to and fro for ever.
+static bool lacks_an_end(const Draft *d, const double *ends, const uint8_t *contacts) {
     for (int i = 0; i < d->n; i++) {
         int marks = d->origins[i].marks;
-        if (ends[i] > 0 ? !marks && !(contacts[i] & CONTACT_FADES)
-                        : marks & MARK_TIED || (marks && contacts[i] & ENDS_SHARPLY))
+        if (ends[i] == 0 && (marks & MARK_TIED || (marks && contacts[i] & ENDS_SHARPLY)))
             return true;
     }
     return false;
@@ -157,7 +156,7 @@ bool cell_wants_evening(const Surgery *s, const Cell *c, const uint8_t *contacts
         vertices_wanted(s->world, c, &d) != c->n)
         return true;
     if (ends) {
-        if (have_ends_moved(&d, ends, contacts) || cell_has_collapsed_edge(c, s->world->position))
+        if (lacks_an_end(&d, ends, contacts) || cell_has_collapsed_edge(c, s->world->position))
             return true;
         for (int i = 0; i < d.n; i++) d.origins[i].marks = ends[i] > 0 ? MARK_CORNER : 0;
     }

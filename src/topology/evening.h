@@ -4,10 +4,9 @@
 
 #include "topology/surgery.h"
 
-// What is known of each vertex: that a contact ends there, or that it alone touches some outline.
-// A contact may fade out over several vertices. The next two say that it does so here, and that it
-// ends so abruptly that no other vertex could stand for its end.
-enum { CONTACT_ENDS = 1, TOUCHES_ALONE = 2, CONTACT_FADES = 4, ENDS_SHARPLY = 8, IN_CONTACT = 16 };
+// What is known of each vertex: that it is in a contact; that a contact ends there; that it ends so
+// abruptly that no other vertex could stand for its end; and that it alone touches some outline.
+enum { IN_CONTACT = 1, CONTACT_ENDS = 2, ENDS_SHARPLY = 4, TOUCHES_ALONE = 8 };
 
 // Whether two of its vertices are about to meet. This is quick.
 bool cell_has_collapsed_edge(const Cell *c, VecArray position);
