@@ -46,8 +46,9 @@ static double clearance_at(const Lattice *l, const World *w, Vec p) {
     return greater(s->clearance - vec_dot(s->to_wall, apart) / vec_length(s->to_wall), 0);
 }
 
-static Vec chord_at(const Ring *ring, int i) {
-    return vec_sub(ring_end(ring, i), ring_previous(ring, i));
+static Vec chord_at(const Ring *ring, int i, int reach) {
+    return vec_sub(ring_point(ring, ring_ahead(i, reach, ring->n)),
+                   ring_point(ring, ring_ahead(i, ring->n - reach, ring->n)));
 }
 
 // A marker goes at most halfway to a wall, or to the middle of a narrow cell.
@@ -56,8 +57,10 @@ Ring offset_ring(const Lattice *l, const World *w, const Cell *c, Offsets *room)
     double offset = contrast_at(w, c).offset * w->fluid->spacing;
     if (!(room->used = offset != 0)) return ring;
     offset = greater(offset, -c->rest_area / (cell_mean_edge(c) * c->n));
+    int reach = room->reach =
+        (int)clamp(round(w->fluid->spacing / cell_mean_edge(c)), 1, (c->n + 5) / 8.0);
     for (int i = 0; i < c->n; i++) {
-        Vec p = ring_point(&ring, i), chord = chord_at(&ring, i);
+        Vec p = ring_point(&ring, i), chord = chord_at(&ring, i, reach);
         double own = offset > 0 ? lesser(offset, clearance_at(l, w, p) / 2) : offset;
         p = vec_step(p, -own / sqrt(greater(vec_dot(chord, chord), 1e-290)), vec_perp(chord));
         room->x[i] = p.x, room->y[i] = p.y;
@@ -66,7 +69,7 @@ Ring offset_ring(const Lattice *l, const World *w, const Cell *c, Offsets *room)
     // As complex numbers, a lever is the offset over the conjugate of the markers' chord. At a
     // sharp corner that chord may vanish.
     for (int i = 0; i < c->n; i++) {
-        Vec chord = chord_at(&moved, i), own = chord_at(&ring, i);
+        Vec chord = chord_at(&moved, i, reach), own = chord_at(&ring, i, reach);
         double length2 = greater(vec_dot(chord, chord), vec_dot(own, own) / 8 + 1e-290);
         room->spread[i] = clamp(length2 / (vec_dot(own, own) + 1e-290), 0.25, 4);
         room->levers[i] = vec_turn(vec_sub(ring_point(&moved, i), ring_point(&ring, i)),
@@ -79,18 +82,18 @@ Ring offset_ring(const Lattice *l, const World *w, const Cell *c, Offsets *room)
 static Vec levered(Vec lever, Vec v) { return vec_turn(lever, (Vec){v.x, -v.y}); }
 
 void offsets_carry_velocities(const Offsets *o, const Ring *ring, VecArray velocities) {
-    Vec first = vecs_get(velocities, 0), before = vecs_get(velocities, ring->n - 1);
-    for (int i = 0; i < ring->n; i++) {
-        Vec own = vecs_get(velocities, i),
-            next = i + 1 < ring->n ? vecs_get(velocities, i + 1) : first;
-        vecs_set(velocities, i, vec_add(own, levered(o->levers[i], vec_sub(next, before))));
-        before = own;
-    }
+    Vec carried[MAX_VERTICES];
+    Ring markers = {velocities.x, velocities.y, .n = ring->n};
+    for (int i = 0; i < ring->n; i++)
+        carried[i] = levered(o->levers[i], chord_at(&markers, i, o->reach));
+    for (int i = 0; i < ring->n; i++)
+        vecs_set(velocities, i, vec_add(vecs_get(velocities, i), carried[i]));
 }
 
 void offsets_carry_forces(const Offsets *o, const Ring *ring, VecArray forces, VecArray out) {
     for (int i = 0; i < ring->n; i++) {
-        int prior = ring_prior(ring, i), next = ring_next(ring, i);
+        int prior = ring_ahead(i, ring->n - o->reach, ring->n),
+            next = ring_ahead(i, o->reach, ring->n);
         Vec couple = vec_sub(levered(o->levers[prior], vecs_get(forces, prior)),
                              levered(o->levers[next], vecs_get(forces, next)));
         vecs_set(out, i, vec_add(vecs_get(forces, i), couple));

@@ -23,7 +23,8 @@ typedef struct {
     double x[MAX_VERTICES + MAX_LANES], y[MAX_VERTICES + MAX_LANES];
     Vec levers[MAX_VERTICES];
     double spread[MAX_VERTICES]; // the markers' chord over the vertices', squared
-    bool used;                   // else they are the vertices
+    int reach; // a chord spans this many edges to each side: about a spacing, however fine they are
+    bool used; // else they are the vertices
 } Offsets;
 
 // A marker for each vertex.

@@ -168,6 +168,23 @@ t.test("max_dt caps the fluid's step too", function()
   t.close(fluid.dt, 1e-3, 1e-12)
 end)
 
+t.test("a viscous plug keeps its shape when its vertices are far finer than the grid", function()
+  local function deformation(n)
+    local world = sq.world { box = { 30, 9 } }
+    for _, y in ipairs { 0.45, 8.55 } do
+      world:add_wall { from = { -5, y }, to = { 35, y } }
+    end
+    world:set_fluid { viscosity = 1, density = 3, spacing = 1, gap = 9,
+      left = { velocity = 0.03 }, right = { pressure = 0 } }
+    local material = sq.droplet { tension = 1, density = 3, inner_viscosity = 5, thickness = 0.45 }
+    local shape = sq.shapes.ellipse { a = 8, b = 3.8, n = n }
+    local plug = world:add_cell { shape = shape, material = material, at = { 10, 4.5 } }
+    world:run { duration = 8 / 0.03 }
+    return plug.asphericity - n * math.tan(math.pi / n) / math.pi
+  end
+  t.close(deformation(110), deformation(44), 0.08)
+end)
+
 t.test("a cell that has left by an outlet yields to a push, so that it dams no others", function()
   local world = sq.world { box = { 5, 4 } }
   local gone = world:add_cell { shape = DISK, at = { 6.1, 2 }, material = sq.materials.stiff }
