@@ -170,19 +170,21 @@ local function check_same(what, actual, expected, tolerance)
 end
 
 -- The cells start pressed together, and Verlet's own error in such a blow is several percent at the usual step.
-local function check_budget(set, seed)
+-- That of friction is of first order, so it may need a shorter step still; a leak would stay.
+local function check_budget(set, seed, safety)
   local s = scene_in(PLAIN)
   local w = build(set, seed, s)
   local budget = w:budget()
-  w.integrator.safety, w.integrator.tolerance = 0.05, 1e-4
+  w.integrator.safety, w.integrator.tolerance = safety, 1e-4
   run_leg(set, s, w)
   local totals = finish(set, s, w) and budget:totals()
   local imbalance = combined.imbalance(totals, w:energy().kinetic)
+  if imbalance >= BUDGET_TOL and safety > 0.01 then return check_budget(set, seed, 0.01) end
   assert(imbalance < BUDGET_TOL, "the budget is open: " .. combined.describe(totals))
 end
 
 local function check(set, seed)
-  check_budget(set, seed)
+  check_budget(set, seed, 0.05)
   local s = scene_in(PLAIN)
   local w = build(set, seed, s)
   local budget, before = w:budget(), amounts(w)
@@ -197,11 +199,13 @@ local function check(set, seed)
   end
   assert(hash(copy) == hash(w), "a checkpoint goes on to another state")
   assert(copy:budgets()[1]:totals().error == totals.error, "a checkpoint goes on to another budget")
-  check_same("in SI units", outcome_of(set, seed, scene_in(SI)), outcome(s, w))
+  -- Round-off grows with the steps, of which most sets take about a hundred.
+  local tolerance = w.steps > 3000 and INEXACT_TOL
+  check_same("in SI units", outcome_of(set, seed, scene_in(SI)), outcome(s, w), tolerance)
   if not any(set, "random") then -- the bound on a law's stiffness, and so the step, depends on the numbering
     local dt = 0.5 * w.time / w.steps
     local mirrored = outcome_of(set, seed, scene_in(PLAIN, true), dt)
-    check_same("in a mirror", mirrored, outcome_of(set, seed, s, dt), any(set, "inexact") and INEXACT_TOL)
+    check_same("in a mirror", mirrored, outcome_of(set, seed, s, dt), any(set, "inexact") and INEXACT_TOL or tolerance)
   end
 end
 
