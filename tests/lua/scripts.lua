@@ -219,9 +219,10 @@ function scripts.trial(program, seed)
     at = at + (duration - at) * math.random() * 0.8
     start(broken, at, math.random(3) == 1 and "KILL" or "TERM")
   end
+  -- The hidden record of files to put back need not hold one that an earlier start wrote and this one only reads.
   for _ = 1, 2 do -- the second finds it finished
     start(broken, "", "")
-    local status, differences = shell.run { "diff", "-r", "-q", "-x", "state.sq", whole, broken }
+    local status, differences = shell.run { "diff", "-r", "-q", "-x", "state.sq", "-x", ".originals", whole, broken }
     assert(status == 0, ("seed %d: %s"):format(seed, differences))
   end
   return stops
