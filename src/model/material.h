@@ -26,11 +26,9 @@ typedef struct {
     Habits habits;
 } Material;
 
-static inline bool material_slides(const Material *m) {
-    return m->tissue || m->uneven || m->sticky;
-}
 // A surface that flows has no spring at all.
 static inline bool material_flows(const Material *m) { return m->tissue || m->uneven; }
+static inline bool material_slides(const Material *m) { return material_flows(m) || m->sticky; }
 static inline bool material_has_stretches(const Material *m) {
     return m->sticky && !material_flows(m);
 }
